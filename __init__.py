@@ -1,0 +1,18 @@
+"""Spirit Level: a Blender extension, and the Python package that holds its maths.
+
+Nothing here needs Blender until `register` is called, so `spirit_level.core` imports anywhere.
+"""
+
+__version__ = "1.0.0"
+
+
+def register() -> None:
+    from .addon import registration
+
+    registration.register()
+
+
+def unregister() -> None:
+    from .addon import registration
+
+    registration.unregister()

@@ -1,0 +1,69 @@
+"""The maths of Spirit Level, on the standard library alone. `__all__` is the supported API."""
+
+from .collision.overlaps import Overlap, OverlapKind, OverlapLimitWarning, find_overlaps
+from .collision.queries import Contact, Relation, contact, relate
+from .collision.shapes import (
+    Capsule,
+    Circle,
+    Compound,
+    Point,
+    Polygon,
+    Rect,
+    Segment,
+    Shape,
+    Triangle,
+)
+from .collision.triangles import barycentric, point_in_triangle, points_in_triangle
+from .errors import AmbiguousTextError, GeometryError, ParseError, SpiritLevelError
+from .linalg import (
+    inverse,
+    matrix_difference,
+    matrix_product,
+    matrix_sum,
+    outer_product,
+    scalar_multiple,
+    scalar_quotient,
+    transpose,
+)
+from .reflection import householder, reflect_pose
+from .trs import Decomposition, compose, decompose
+
+__all__ = [
+    "AmbiguousTextError",
+    "Capsule",
+    "Circle",
+    "Compound",
+    "Contact",
+    "Decomposition",
+    "GeometryError",
+    "Overlap",
+    "OverlapKind",
+    "OverlapLimitWarning",
+    "ParseError",
+    "Point",
+    "Polygon",
+    "Rect",
+    "Relation",
+    "Segment",
+    "Shape",
+    "SpiritLevelError",
+    "Triangle",
+    "barycentric",
+    "compose",
+    "contact",
+    "decompose",
+    "find_overlaps",
+    "householder",
+    "inverse",
+    "matrix_difference",
+    "matrix_product",
+    "matrix_sum",
+    "outer_product",
+    "point_in_triangle",
+    "points_in_triangle",
+    "reflect_pose",
+    "relate",
+    "scalar_multiple",
+    "scalar_quotient",
+    "transpose",
+]

@@ -1,0 +1,98 @@
+"""Quaternions (w, x, y, z), Euler angles and rotation matrices.
+
+An Euler order names the axes as they are applied, as Blender does: "XYZ" is Rz·Ry·Rx.
+"""
+
+from collections.abc import Sequence
+from math import atan2, cos, hypot, sin
+
+from .errors import GeometryError
+from .linalg import IDENTITY, Matrix, Vec3, VectorLike, as_numbers
+
+Quaternion = tuple[float, float, float, float]
+NO_ROTATION: Quaternion = (1.0, 0.0, 0.0, 0.0)
+
+
+def as_quaternion(values: VectorLike) -> Quaternion:
+    numbers = as_numbers(values, "the rotation")
+    if len(numbers) != 4:
+        raise GeometryError(f"a rotation is a quaternion of 4 numbers, not {len(numbers)}")
+    length = hypot(*numbers)
+    if length == 0:
+        raise GeometryError("the rotation is a zero quaternion")
+    w, x, y, z = numbers
+    return w / length, x / length, y / length, z / length
+
+
+def quaternion_product(a: Sequence[float], b: Sequence[float]) -> Quaternion:
+    aw, ax, ay, az = a
+    bw, bx, by, bz = b
+    return (
+        aw * bw - ax * bx - ay * by - az * bz,
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+    )
+
+
+def quaternion_to_matrix(unit: Quaternion) -> Matrix:
+    w, x, y, z = unit
+    return (
+        (1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y), 0.0),
+        (2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x), 0.0),
+        (2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y), 0.0),
+        IDENTITY[3],
+    )
+
+
+def axes_to_quaternion(x: Vec3, y: Vec3, z: Vec3) -> Quaternion:
+    """The rotation onto these right-handed unit axes, with w >= 0."""
+    # Each row is the quaternion times one of its own parts; the largest survives half turns.
+    squares = (
+        1 + x[0] + y[1] + z[2],
+        1 + x[0] - y[1] - z[2],
+        1 - x[0] + y[1] - z[2],
+        1 - x[0] - y[1] + z[2],
+    )
+    wx, wy, wz = y[2] - z[1], z[0] - x[2], x[1] - y[0]
+    xy, xz, yz = x[1] + y[0], z[0] + x[2], y[2] + z[1]
+    row = (
+        (squares[0], wx, wy, wz),
+        (wx, squares[1], xy, xz),
+        (wy, xy, squares[2], yz),
+        (wz, xz, yz, squares[3]),
+    )[squares.index(max(squares))]
+    length = hypot(*row) if row[0] >= 0 else -hypot(*row)
+    return (
+        row[0] / length + 0.0,
+        row[1] / length + 0.0,
+        row[2] / length + 0.0,
+        row[3] / length + 0.0,
+    )
+
+
+def euler_to_quaternion(angles: Sequence[float], order: str) -> Quaternion:
+    result = NO_ROTATION
+    for axis in map("XYZ".index, order):
+        turn = [cos(angles[axis] / 2), 0.0, 0.0, 0.0]
+        turn[axis + 1] = sin(angles[axis] / 2)
+        result = quaternion_product(turn, result)
+    return result
+
+
+def quaternion_to_euler(unit: Quaternion, order: str) -> Vec3:
+    """Angles about x, y and z, with the middle rotation within a quarter turn."""
+    matrix = quaternion_to_matrix(unit)
+    i, j, k = map("XYZ".index, order)
+    sign = 1.0 if order in "XYZXY" else -1.0
+    level = hypot(matrix[i][i], matrix[j][i])
+    # In gimbal lock the first and last axes coincide, and the last takes the whole turn.
+    first = atan2(sign * matrix[k][j], matrix[k][k]) if level > 1e-7 else 0.0
+    c, s = cos(first), sign * sin(first)
+    angles = [0.0, 0.0, 0.0]
+    angles[i] = first
+    angles[j] = atan2(-sign * matrix[k][i], level)
+    angles[k] = sign * atan2(
+        s * matrix[i][k] - c * matrix[i][j], c * matrix[j][j] - s * matrix[j][k]
+    )
+    return angles[0] + 0.0, angles[1] + 0.0, angles[2] + 0.0

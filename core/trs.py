@@ -1,0 +1,146 @@
+"""Composing and decomposing transforms without losing a mirror or shear."""
+
+from math import atan2, cos, hypot, sin
+from typing import NamedTuple
+
+from .errors import GeometryError
+from .linalg import (
+    IDENTITY,
+    Matrix,
+    MatrixLike,
+    Vec3,
+    VectorLike,
+    as_affine,
+    as_numbers,
+    as_vec3,
+    chain,
+    column,
+    cross,
+    diagonal,
+    dot,
+    from_columns,
+    normalized,
+)
+from .rotations import Quaternion, as_quaternion, axes_to_quaternion, quaternion_to_matrix
+from .tolerances import SKEW_TOLERANCE
+
+# Unit axes that span less area or volume than this are flat, and have no handedness.
+_FLAT = 1e-14
+
+
+class Decomposition(NamedTuple):
+    """M = T·R·Shear·S, where Shear leans the unit axes without changing their lengths."""
+
+    translation: Vec3
+    rotation: Quaternion
+    scale: Vec3
+    """The column lengths. A mirror makes exactly one of them negative."""
+    shear: Vec3
+    """Radians by which Y leans towards X, Z towards X, and Z towards Y."""
+    mirrored: bool
+
+    @property
+    def skew(self) -> float:
+        """The largest lean, in radians."""
+        return max(map(abs, self.shear))
+
+    @property
+    def sheared(self) -> bool:
+        return self.skew > SKEW_TOLERANCE
+
+    def matrix(self) -> Matrix:
+        xy, xz, yz = self.shear
+        lean = from_columns(
+            (
+                (1.0, 0.0, 0.0),
+                (sin(xy), cos(xy), 0.0),
+                (sin(xz), cos(xz) * sin(yz), cos(xz) * cos(yz)),
+            )
+        )
+        return chain(
+            compose(self.translation, self.rotation, (1, 1, 1)), lean, diagonal(*self.scale)
+        )
+
+
+def compose(translation: VectorLike, rotation: VectorLike, scale: VectorLike) -> Matrix:
+    """T·R·S. The rotation is a quaternion (w, x, y, z) of any length but zero."""
+    factors = as_numbers(scale, "the scale")
+    if len(factors) != 3:
+        raise GeometryError(f"the scale needs 3 numbers, not {len(factors)}")
+    sx, sy, sz = factors
+    rows = zip(
+        quaternion_to_matrix(as_quaternion(rotation)),
+        as_vec3(translation, "the translation"),
+        strict=False,
+    )
+    return (*((x * sx, y * sy, z * sz, offset) for (x, y, z, _), offset in rows), IDENTITY[3])
+
+
+def decompose(matrix: MatrixLike) -> Decomposition:
+    """Split any affine matrix, flat ones too; `.matrix()` of the result gives it back.
+
+    A mirror goes on the one axis that leaves the least rotation.
+    """
+    return decompose_affine(as_affine(matrix))
+
+
+def decompose_affine(matrix: Matrix, mirror_axis: int | None = None) -> Decomposition:
+    """`decompose` for a matrix that is already checked, with a say in where a mirror goes."""
+    columns = [column(matrix, axis) for axis in range(3)]
+    scale = [hypot(*axis) for axis in columns]
+    units = _unit_axes(columns, scale)
+    mirrored = dot(units[0], cross(units[1], units[2])) < -_FLAT
+    if mirrored:
+        if mirror_axis is None:
+            x, y, z = _square_up(units)
+            # Turning round the axis that points most backwards raises the trace the most.
+            forwardness = [round(value, 9) for value in (x[0], y[1], -z[2])]
+            mirror_axis = forwardness.index(min(forwardness))
+        scale[mirror_axis] *= -1
+        a, b, c = units[mirror_axis]
+        units[mirror_axis] = (-a, -b, -c)
+    x, y, z = _square_up(units)
+    along_y, along_z = dot(units[2], y), dot(units[2], z)
+    leans = (
+        atan2(dot(units[1], x), dot(units[1], y)),
+        atan2(dot(units[2], x), hypot(along_y, along_z)),
+        atan2(along_y, along_z),
+    )
+    xy, xz, yz = (lean if abs(lean) > _FLAT else 0.0 for lean in leans)
+    return Decomposition(
+        column(matrix, 3),
+        axes_to_quaternion(x, y, z),
+        (scale[0], scale[1], scale[2]),
+        (xy, xz, yz),
+        mirrored,
+    )
+
+
+def _unit_axes(columns: list[Vec3], lengths: list[float]) -> list[Vec3]:
+    """The columns' directions. An axis of zero scale is set square to the others."""
+    if all(lengths):
+        return [normalized(axis) for axis in columns]
+    known = {i: normalized(columns[i]) for i in range(3) if lengths[i]} or {0: (1.0, 0.0, 0.0)}
+    for i in range(3):
+        if i not in known:
+            after, before = known.get((i + 1) % 3), known.get((i + 2) % 3)
+            if after and before and hypot(*cross(after, before)) > _FLAT:
+                known[i] = normalized(cross(after, before))
+            else:
+                known[i] = _perpendicular(after or before or known[0], column(IDENTITY, i))
+    return [known[0], known[1], known[2]]
+
+
+def _square_up(units: list[Vec3]) -> tuple[Vec3, Vec3, Vec3]:
+    """Right-handed square axes that keep X, and keep Y in its plane with X."""
+    x = units[0]
+    y = _perpendicular(x, units[1])
+    return x, y, cross(x, y)
+
+
+def _perpendicular(unit: Vec3, wish: Vec3) -> Vec3:
+    """The direction square to `unit` that is nearest to `wish`."""
+    normal = cross(unit, wish)
+    if hypot(*normal) <= _FLAT:
+        normal = cross(unit, column(IDENTITY, min(range(3), key=lambda i: abs(unit[i]))))
+    return normalized(cross(normal, unit))
