@@ -26,6 +26,8 @@ from .linalg import (
     transpose,
 )
 from .reflection import householder, reflect_pose
+from .transforms.parsing import parse_transform
+from .transforms.writers import ShearLostWarning, format_transform
 from .trs import Decomposition, compose, decompose
 
 __all__ = [
@@ -46,6 +48,7 @@ __all__ = [
     "Relation",
     "Segment",
     "Shape",
+    "ShearLostWarning",
     "SpiritLevelError",
     "Triangle",
     "barycentric",
@@ -53,12 +56,14 @@ __all__ = [
     "contact",
     "decompose",
     "find_overlaps",
+    "format_transform",
     "householder",
     "inverse",
     "matrix_difference",
     "matrix_product",
     "matrix_sum",
     "outer_product",
+    "parse_transform",
     "point_in_triangle",
     "points_in_triangle",
     "reflect_pose",

@@ -1,6 +1,7 @@
 """Composing and decomposing transforms without losing a mirror or shear."""
 
-from math import atan2, cos, hypot, sin
+from collections.abc import Sequence
+from math import atan2, copysign, cos, hypot, sin
 from typing import NamedTuple
 
 from .errors import GeometryError
@@ -21,7 +22,13 @@ from .linalg import (
     from_columns,
     normalized,
 )
-from .rotations import Quaternion, as_quaternion, axes_to_quaternion, quaternion_to_matrix
+from .rotations import (
+    Quaternion,
+    as_quaternion,
+    axes_to_quaternion,
+    quaternion_product,
+    quaternion_to_matrix,
+)
 from .tolerances import SKEW_TOLERANCE
 
 # Unit axes that span less area or volume than this are flat, and have no handedness.
@@ -144,3 +151,22 @@ def _perpendicular(unit: Vec3, wish: Vec3) -> Vec3:
     if hypot(*normal) <= _FLAT:
         normal = cross(unit, column(IDENTITY, min(range(3), key=lambda i: abs(unit[i]))))
     return normalized(cross(normal, unit))
+
+
+def with_signs(parts: Decomposition, signs: Sequence[float]) -> Decomposition:
+    """The same matrix with these signs on its scale, if they give the same handedness."""
+    flips = [
+        copysign(1, old) * copysign(1, new) for old, new in zip(parts.scale, signs, strict=True)
+    ]
+    x, y, z = flips
+    if x * y * z < 0 or x == y == z:
+        return parts
+    # Two flipped axes are a half turn about the third.
+    w, i, j, k = quaternion_product(parts.rotation, (0.0, *(float(flip > 0) for flip in flips)))
+    sign = -1.0 if w < 0 else 1.0
+    (sx, sy, sz), (xy, xz, yz) = parts.scale, parts.shear
+    return parts._replace(
+        rotation=(sign * w + 0.0, sign * i + 0.0, sign * j + 0.0, sign * k + 0.0),
+        scale=(sx * x, sy * y, sz * z),
+        shear=(xy * x * y, xz * x * z, yz * y * z),
+    )

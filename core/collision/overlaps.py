@@ -92,18 +92,26 @@ def overlaps_among(
     allowance: float = 0.0,
 ) -> Iterator[Overlap]:
     """The narrow phase. `allowance` adds to the tolerance per unit of distance from the origin."""
+    stacks: dict[Shape, Overlap] = {}  # In a stack of n copies, n²/2 pairs share one answer.
     for first, second in pairs:
         if first > second:
             first, second = second, first
         a, b = shapes[first], shapes[second]
         p, q = a._bounds, b._bounds
+        identical = p == q and a == b
+        if identical and (known := stacks.get(a)):
+            yield Overlap(first, second, *known[2:])
+            continue
         size = max(-p[0], -p[1], p[2], p[3], -q[0], -q[1], q[2], q[3])
         slack, noise = tolerance + allowance * size, FLOAT64_NOISE * size
         if found := overlap(a, b, slack, 2 * noise):
             depth, normal, point = found
             slack += noise
             kind = _KINDS[covers(a, b, slack) + covers(b, a, slack)]
-            yield Overlap(first, second, depth if depth > 0 else 0.0, normal, point, kind)
+            result = Overlap(first, second, depth if depth > 0 else 0.0, normal, point, kind)
+            if identical:
+                stacks[a] = result
+            yield result
 
 
 _KINDS = (OverlapKind.PARTIAL, OverlapKind.CONTAINED, OverlapKind.DUPLICATE)

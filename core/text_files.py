@@ -1,0 +1,89 @@
+"""Reading text and JSON as people save them, and writing files whole or not at all."""
+
+import codecs
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .errors import ParseError
+
+MAX_NESTING = 32
+MAX_FILE_BYTES = 200_000_000
+
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_NOT_BRACKETS = re.compile(r"[^\[\]{}]+")
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    try:
+        if path.stat().st_size > limit:
+            raise ParseError(f"the file is over the limit of {limit // 1_000_000} MB")
+        data = path.read_bytes()
+    except FileNotFoundError:
+        raise ParseError("there is no such file; check the path") from None
+    except OSError as error:
+        raise ParseError(f"the file cannot be opened: {error.strerror}") from None
+    # Without a byte-order mark, the zero bytes around a first ASCII character give UTF-16 away.
+    encoding = json.detect_encoding(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        if encoding != "utf-8" or data.startswith(codecs.BOM_UTF8):
+            raise ParseError(f"the file is not valid {encoding}; save it again") from None
+        return data.decode("cp1252", "replace")
+
+
+def parse_json(text: str) -> Any:
+    text = text.lstrip("\ufeff")
+    if not text.strip():
+        raise ParseError("the file is empty; save it again")
+    too_deep = ParseError(f"the JSON is nested deeper than the limit of {MAX_NESTING} levels")
+    try:
+        document = json.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise ParseError(f"not valid JSON, perhaps cut short: {error}"[:200]) from None
+    brackets = _NOT_BRACKETS.sub("", _JSON_STRING.sub("", text))
+    brackets = brackets.replace("{", "[").replace("}", "]")
+    for _ in range(MAX_NESTING):
+        brackets = brackets.replace("[]", "")
+    if brackets:
+        raise too_deep
+    return document
+
+
+def check_version(document: dict[str, Any], supported: int) -> None:
+    version = document.get("version", supported)
+    if type(version) is int and version > supported:
+        raise ParseError(f"its format version is {version}; update Spirit Level to read it")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path of the same name. All that is written there moves into place on success."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".spirit-level-", dir=path.parent))
+    try:
+        yield scratch / path.name
+        for written in sorted(scratch.iterdir(), key=lambda other: other.name == path.name):
+            written.replace(path.parent / written.name)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    if path.exists() and not path.is_file() and not path.is_dir():
+        path.write_text(text, encoding="utf-8")  # A pipe or device must not be replaced.
+        return
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,0 +1,1 @@
+"""Transforms in each engine's terms: its axes, its inspector's numbers and its texts."""
