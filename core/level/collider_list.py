@@ -1,0 +1,180 @@
+"""Collider lists: JSON that describes a level's shapes, and needs no Blender to check."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from ..collision.queries import checked_tolerance
+from ..collision.shapes import (
+    Capsule,
+    Circle,
+    Compound,
+    Point,
+    Polygon,
+    Rect,
+    Segment,
+    Shape,
+    Triangle,
+)
+from ..errors import ParseError, SpiritLevelError
+from ..text_files import check_version, parse_json
+from .check import Rules, name_pairs
+from .findings import Collider, Finding
+
+_VERSION = 1
+_TYPES: dict[str, type[Shape]] = {
+    kind.__name__.lower(): kind
+    for kind in (Point, Segment, Circle, Capsule, Rect, Triangle, Polygon, Compound)
+}
+_OPTIONAL = ("angle", "holes")
+
+
+class NotAColliderListError(ParseError):
+    """Sound JSON that is about something else."""
+
+
+class ColliderList(NamedTuple):
+    colliders: list[Collider]
+    unreadable: list[Finding]
+    rules: Rules
+
+
+def parse_collider_list(text: str) -> ColliderList:
+    document = parse_json(text)
+    fields = _lower_keys(document) if isinstance(document, dict) else {}
+    if "colliders" not in fields:
+        raise NotAColliderListError('it has no "colliders"; write one with `spirit-level export`')
+    check_version(fields, _VERSION)
+    if not isinstance(fields["colliders"], list):
+        raise ParseError('"colliders" must be a list')
+    result = ColliderList([], [], _rules(fields.get("rules", {})))
+    for position, record in enumerate(fields["colliders"], 1):
+        name = f"#{position}"
+        try:
+            record = _lower_keys(record)
+            name = _label(record, "name") or name
+            span = _field(record, "span", _point) if record.get("span") else None
+            labels = (_label(record, key) for key in ("part", "layer", "body"))
+            result.colliders.append(Collider(name, _shape(record), *labels, span=span))
+        except SpiritLevelError as error:
+            result.unreadable.append(
+                Finding("bad_collider", (name,), f'"{name}" cannot be read: {error}')
+            )
+    return result
+
+
+def format_collider_list(colliders: Iterable[Collider], rules: Rules, source: str) -> str:
+    """One collider to a line, so that two exports compare well."""
+    settings = {
+        key: sorted(v) if isinstance(v, frozenset) else v for key, v in rules._asdict().items()
+    }
+    lines = []
+    for collider in colliders:
+        extras = {key: getattr(collider, key) for key in ("part", "layer", "body", "span")}
+        record = {"name": collider.name, **_record(collider.shape)}
+        lines.append(json.dumps(record | {key: value for key, value in extras.items() if value}))
+    header = json.dumps({"version": _VERSION, "source": source, "rules": settings})
+    return f'{header[:-1]}, "colliders": [\n' + ",\n".join(lines) + "\n]}\n"
+
+
+def _record(shape: Shape) -> dict[str, Any]:
+    fields = {name: getattr(shape, name) for name in shape._fields if getattr(shape, name) != ()}
+    if isinstance(shape, Compound):
+        fields = {"parts": [_record(part) for part in shape.parts]}
+    return {"type": type(shape).__name__.lower(), **fields}
+
+
+def _shape(record: Any) -> Shape:
+    record = _lower_keys(record)
+    kind = _TYPES.get(_label(record, "type").strip().lower())
+    if kind is None:
+        raise ParseError(f"'type' is one of {', '.join(_TYPES)}, not {record.get('type')!r:.40}")
+    values = {
+        key: _field(record, key, _READERS.get(key, _point))
+        for key in kind._fields
+        if key not in _OPTIONAL or record.get(key) is not None
+    }
+    try:
+        return kind(**values)
+    except SpiritLevelError as error:
+        raise ParseError(f"{error} (see {', '.join(map(repr, values))})") from None
+
+
+def _field(record: dict[str, Any], key: str, read: Callable[[Any], Any]) -> Any:
+    if key not in record:
+        raise ParseError(f"'{key}' is missing")
+    try:
+        return read(record[key])
+    except SpiritLevelError as error:
+        raise ParseError(f"'{key}': {error}") from None
+
+
+def _lower_keys(record: Any) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise ParseError(f"expected an object with named fields, not {record!r:.40}")
+    lowered = {key.strip().lower(): value for key, value in record.items()}
+    if len(lowered) < len(record):
+        lowered |= record  # An extra "Type" must not displace "type".
+    return lowered
+
+
+def _label(record: dict[str, Any], key: str) -> str:
+    return "" if record.get(key) is None else str(record[key])
+
+
+def _number(value: Any) -> float:
+    try:
+        if not isinstance(value, bool):
+            return float(value.replace("−", "-") if isinstance(value, str) else value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ParseError(f"{value!r:.40} is not a number")
+
+
+def _point(value: Any) -> tuple[float, float]:
+    if isinstance(value, dict):
+        value = [_field(_lower_keys(value), axis, _number) for axis in "xy"]
+    if not isinstance(value, list) or len(value) not in (2, 3):
+        raise ParseError(f"expected two numbers, not {value!r:.40}")
+    return _number(value[0]), _number(value[1])
+
+
+def _each(read: Callable[[Any], Any]) -> Callable[[Any], list[Any]]:
+    def read_all(values: Any) -> list[Any]:
+        if not isinstance(values, list):
+            raise ParseError(f"expected a list, not {values!r:.40}")
+        return [read(value) for value in values]
+
+    return read_all
+
+
+def _name_pair(value: Any) -> list[str]:
+    if not isinstance(value, list) or len(value) != 2:
+        raise ParseError(f"expected two names, not {value!r:.40}")
+    return [str(name) for name in value]
+
+
+def _rules(record: Any) -> Rules:
+    record = _lower_keys(record)
+    readers: dict[type, Callable[[Any], Any]] = {
+        float: lambda value: checked_tolerance(_number(value), "it"),
+        bool: lambda value: str(value).lower() in ("true", "1"),
+        frozenset: lambda value: name_pairs(_each(_name_pair)(value)),
+    }
+    defaults = Rules._field_defaults
+    return Rules(
+        **{
+            key: _field(record, key, readers[type(defaults[key])])
+            for key in defaults
+            if key in record
+        }
+    )
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "radius": _number,
+    "angle": _number,
+    "points": _each(_point),
+    "holes": _each(_each(_point)),
+    "parts": _each(_shape),
+}

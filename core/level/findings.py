@@ -1,0 +1,53 @@
+"""What a check finds, in the one form that the list and every report share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ..collision.shapes import Shape
+
+COLLIDER_CODES = ("overlap", "gap", "bad_collider")
+TRANSFORM_CODES = ("mirrored", "sheared", "zero_scale")
+CODES = COLLIDER_CODES + TRANSFORM_CODES
+
+
+class Collider(NamedTuple):
+    name: str
+    """The object's name. Instances carry their instancer's."""
+    shape: Shape
+    part: str = ""
+    """Which of an instancer's instances this is."""
+    layer: str = ""
+    body: str = ""
+    span: tuple[float, float] | None = None
+    """Its least and greatest position along the plane's normal."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} > {self.part}" if self.part else self.name
+
+
+class Finding(NamedTuple):
+    code: str
+    objects: tuple[str, ...]
+    message: str
+    details: Mapping[str, Any] = MappingProxyType({})
+    """The keys that the JSON report adds for this code."""
+    pair: tuple[Collider, ...] = ()
+
+
+def report_order(finding: Finding) -> tuple[int, tuple[str, ...], str]:
+    return CODES.index(finding.code), finding.objects, finding.message
+
+
+@dataclass
+class FileReport:
+    path: str
+    colliders: Sequence[Collider] = ()
+    findings: list[Finding] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    error: str = ""
+    """Why the file was not checked, or not all of it."""
+    known: int = 0
+    """How many findings a baseline excused."""

@@ -1,0 +1,1 @@
+"""Making collider shapes out of projected geometry: unions, fits and placements."""

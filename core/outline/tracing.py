@@ -1,0 +1,25 @@
+"""A shape's outline as runs of points, for drawing."""
+
+from math import atan2, cos, pi, sin
+
+from ..collision.predicates import Ring
+from ..collision.shapes import Polygon, Shape, body_of, parts_of
+
+_HALF_CIRCLE_STEPS = 24
+
+
+def traced(shape: Shape) -> list[Ring]:
+    """Closed rings. A segment is a ring of two points, and a point a ring of one."""
+    if type(shape) is Polygon:
+        return [shape.points, *shape.holes]
+    parts = parts_of(shape)
+    if parts[0] is not shape:
+        return [ring for part in parts for ring in traced(part)]
+    body = body_of(shape)
+    if not body.radius:
+        return [body.hull]
+    (ax, ay), (bx, by) = body.edges[0]
+    start = atan2(by - ay, bx - ax) + pi / 2
+    angles = [start + pi * step / _HALF_CIRCLE_STEPS for step in range(_HALF_CIRCLE_STEPS + 1)]
+    ends = (ax, ay, body.radius), (bx, by, -body.radius)
+    return [tuple((x + r * cos(t), y + r * sin(t)) for x, y, r in ends for t in angles)]

@@ -1,0 +1,41 @@
+"""JUnit XML: a suite for each file, and a failed case for each finding."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from ..level.findings import FileReport, report_order
+from .plain import printable, summary
+
+
+def xml_text(root: Element) -> str:
+    """In ASCII with character references, so that no locale can garble it."""
+    for element in root.iter():
+        element.text = element.text and _legal(element.text)
+        element.attrib = {key: _legal(value) for key, value in element.attrib.items()}
+    indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root).decode("ascii") + "\n"
+
+
+def _legal(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def junit_report(reports: Sequence[FileReport]) -> str:
+    root = Element("testsuites", name="spirit-level")
+    for report in reports:
+        suite = SubElement(root, "testsuite", name=report.path)
+        for finding in sorted(report.findings, key=report_order):
+            name = f"{finding.code}: {', '.join(finding.objects)}"
+            case = SubElement(suite, "testcase", classname=report.path, name=name)
+            SubElement(
+                case, "failure", type=finding.code, message=finding.message
+            ).text = finding.message
+        if report.error or not report.findings:
+            case = SubElement(suite, "testcase", classname=report.path, name="check")
+            if report.error:
+                SubElement(case, "error", message=report.error).text = report.error
+        SubElement(suite, "system-out").text = "\n".join([summary(report), *report.warnings])
+    for element in (root, *root):
+        for key, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+            element.set(key, str(len(element.findall(f".//{tag}"))))
+    return xml_text(root)

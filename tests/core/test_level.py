@@ -1,0 +1,183 @@
+import json
+import random
+import re
+from xml.etree import ElementTree
+
+import pytest
+from random_shapes import KINDS, random_shape
+
+from spirit_level.core import Compound, ParseError, Rect
+from spirit_level.core.level.check import Rules, check_colliders, name_pairs
+from spirit_level.core.level.collider_list import format_collider_list, parse_collider_list
+from spirit_level.core.level.findings import Collider, FileReport
+from spirit_level.core.level.names import (
+    marked_mesh_shape,
+    marked_shape,
+    names_for_copies,
+    other_side,
+)
+from spirit_level.core.reports.junit import junit_report
+from spirit_level.core.reports.plain import json_report, text_report
+from spirit_level.core.reports.svg import svg_report
+
+
+def tile(name, x, **fields):
+    return Collider(name, Rect((x, 0), (1, 1)), **fields)
+
+
+def codes(colliders, **rules):
+    return [finding.code for finding in check_colliders(colliders, Rules(**rules))[0]]
+
+
+def test_a_hairline_crack_is_a_gap_when_asked_for():
+    tiles = [tile("A", 0), tile("B", 1.002), tile("C", 2.002), tile("D", 3.5)]
+    assert codes(tiles) == []
+    (gap,) = check_colliders(tiles, Rules(gap_width=0.01))[0]
+    assert (gap.objects, gap.details["width"]) == (("A", "B"), pytest.approx(0.002))
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"ignore_same_body": True},
+        {"ignore_apart": True},
+        {"allowed_layers": name_pairs([("Trigger", "")])},
+        {"accepted": name_pairs([("B", "A")])},
+    ],
+)
+def test_each_rule_silences_its_own_pair_only(rule):
+    excused = [
+        tile("A", 0, body="Cart", span=(0, 1)),
+        tile("B", 0.5, body="Cart", span=(1, 2), layer="Trigger"),
+    ]
+    others = [tile("C", 5, span=(0, 0)), tile("D", 5.5, span=(0, 1))]
+    assert codes(excused + others) == ["overlap"] * 2
+    assert [f.objects for f in check_colliders(excused + others, Rules(**rule))[0]] == [("C", "D")]
+
+
+def test_a_collider_list_round_trips_with_its_rules():
+    rng = random.Random(1)
+    shapes = [random_shape(rng, kind) for kind in KINDS]
+    colliders = [
+        Collider(f"é{i}", s, "p", "l", "b", (0, 1))
+        for i, s in enumerate([*shapes, Compound(shapes)])
+    ]
+    rules = Rules(0.5, 1e-7, 0.1, True, True, name_pairs([("l", "")]), name_pairs([("b", "a")]))
+    assert parse_collider_list(format_collider_list(colliders, rules, "x")) == (
+        colliders,
+        [],
+        rules,
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "named"),
+    [
+        ({"type": "blob"}, "'type'"),
+        ({"type": "circle", "center": [0, 0]}, "'radius' is missing"),
+        ({"type": "circle", "center": [0, 0], "radius": "1,5"}, "'radius'"),
+        ({"type": "circle", "center": [0, True], "radius": 1}, "'center'"),
+        ({"type": "rect", "center": [0, 0], "size": [1, -1]}, "size is negative"),
+        ({"type": "polygon", "points": [[0, 0], [1, 1], [1, 0], [0, 1]]}, "'points'"),
+        ({"type": "point", "at": ["nan", 0]}, "'at'"),
+    ],
+)
+def test_a_bad_collider_is_named_with_its_field_and_the_rest_are_read(fields, named):
+    records = [
+        {"name": "Bad", **fields},
+        {"NAME": "Good", "Type": "POINT", "At": ["1", 2], "note": 1},
+    ]
+    found = parse_collider_list(json.dumps({"Colliders": records}))
+    assert [collider.shape.at for collider in found.colliders] == [(1, 2)]
+    assert re.search(f'"Bad".*{named}', found.unreadable[0].message)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" ", "empty"),
+        ('{"colliders": [', "cut short"),
+        ('{"version": 2, "colliders": []}', "update"),
+        pytest.param("[" * 40 + "]" * 40, "nested", id="deep"),
+        pytest.param("[" * 100_000, "nested", id="very deep"),
+        ('{"colliders": [], "rules": {"tolerance": -1}}', "tolerance"),
+    ],
+)
+def test_an_unreadable_list_names_its_cause(text, cause):
+    with pytest.raises(ParseError, match=cause):
+        parse_collider_list(text)
+
+
+def test_names_stay_text_in_every_report():
+    names = ["<script>\"&'", "壁\nline\x1b\ud800"]
+    colliders = [tile(names[0], 0), tile(names[1], 0.5)]
+    reports = [FileReport("a&b.json", colliders, check_colliders(colliders, Rules())[0])]
+    assert json.loads(json_report(reports))["files"][0]["findings"][0]["objects"] == names
+    assert len(text_report(reports).encode().splitlines()) == 2
+    assert "\x1b" not in text_report(reports)
+    failure = ElementTree.fromstring(junit_report(reports)).find(".//failure")
+    drawn = "".join(ElementTree.fromstring(svg_report(reports)).itertext())
+    for text in (failure.get("message"), drawn):
+        assert names[0] in text
+        assert "壁\nline\\x1b" in text
+
+
+def test_reports_do_not_depend_on_the_order_of_colliders():
+    colliders = [tile(f"T{index}", index * 0.6) for index in range(20)]
+    reports = [
+        [FileReport("x", c, check_colliders(c, Rules())[0])] for c in (colliders, colliders[::-1])
+    ]
+    for write in (text_report, json_report, junit_report, svg_report):
+        assert write(reports[0]) == write(reports[1])
+
+
+def test_engine_markers():
+    expected = {
+        "UBX_Rock": "BOX",
+        "USP_Rock_00": "CIRCLE",
+        "UCP_Rock": "CAPSULE",
+        "UCX_Rock_01": "HULL",
+        "Wall-col.001": "OUTLINE",
+        "Wall_COL_02": "OUTLINE",
+        "Wall$color": "OUTLINE",
+        "Wall-colonly": "OUTLINE",
+        "Wall-convcolonly": "HULL",
+        "Wall_Collider.002": "OUTLINE",
+        "Wall-col.L": None,
+        "Wall.col": None,
+        "Wallcol": None,
+        "Protocol": None,
+        "Wall-column": None,
+    }
+    assert {name: marked_shape(name) for name in expected} == expected
+    assert [marked_mesh_shape(name) for name in ("Wall-convcol", "Wall-colonly")] == ["HULL", None]
+
+
+def test_side_names_swap_and_markers_survive():
+    swaps = {
+        "Arm.L": "Arm.R",
+        "door_left-col": "door_right-col",
+        "LeftWing.001": "RightWing.001",
+        "Bright": "Bright",
+        "l_eye": "r_eye",
+    }
+    assert {name: other_side(name) for name in swaps} == swaps
+    names = [
+        "Rock",
+        "UCX_Rock_00",
+        "Wall-col",
+        "Gate.L",
+        "UBX_Gate.L",
+        "UCX_Lone",
+        "x" * 59 + "-col",
+    ]
+    copies = names_for_copies(names, set(names), 63)
+    assert [copies[name] for name in names[:-1]] == [
+        "Rock.001",
+        "UCX_Rock.001_00",
+        "Wall-col.001",
+        "Gate.R",
+        "UBX_Gate.R",
+        "UCX_Lone_01",
+    ]
+    assert copies[names[-1]] == "x" * 55 + "-col.001"
