@@ -4,7 +4,7 @@ An Euler order names the axes as they are applied, as Blender does: "XYZ" is RzÂ
 """
 
 from collections.abc import Sequence
-from math import atan2, cos, hypot, sin
+from math import atan2, cos, dist, hypot, pi, sin, tau
 
 from .errors import GeometryError
 from .linalg import IDENTITY, Matrix, Vec3, VectorLike, as_numbers
@@ -96,3 +96,33 @@ def quaternion_to_euler(unit: Quaternion, order: str) -> Vec3:
         s * matrix[i][k] - c * matrix[i][j], c * matrix[j][j] - s * matrix[j][k]
     )
     return angles[0] + 0.0, angles[1] + 0.0, angles[2] + 0.0
+
+
+def nearest_euler(unit: Quaternion, order: str, near: Sequence[float]) -> Vec3:
+    """Of all the angles that give this rotation, those closest to `near`."""
+    plain = quaternion_to_euler(unit, order)
+    middle = "XYZ".index(order[1])
+    other = [pi - angle if axis == middle else angle + pi for axis, angle in enumerate(plain)]
+    best = min(
+        (
+            [a + tau * round((b - a) / tau) for a, b in zip(form, near, strict=True)]
+            for form in (plain, other)
+        ),
+        key=lambda form: dist(form, near),
+    )
+    return best[0], best[1], best[2]
+
+
+def axis_angle_to_quaternion(axis: Sequence[float], angle: float) -> Quaternion:
+    length = hypot(*axis)
+    if not length:
+        return NO_ROTATION
+    x, y, z = (part / length * sin(angle / 2) for part in axis)
+    return cos(angle / 2), x, y, z
+
+
+def quaternion_to_axis_angle(unit: Quaternion) -> tuple[Vec3 | None, float]:
+    """The axis is None where there is no rotation."""
+    w, x, y, z = unit
+    length = hypot(x, y, z)
+    return ((x / length, y / length, z / length), 2 * atan2(length, w)) if length else (None, 0.0)

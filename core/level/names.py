@@ -9,6 +9,8 @@ _GODOT = re.compile(r"[-_](conv)?col(only)?[\d\s_.]*$|\$(conv)?col(only)?", re.I
 _GODOT_MESH = re.compile(r"[-_](conv)?col[\d\s_.]*$|\$(conv)?col", re.IGNORECASE)
 _COLLIDER = re.compile(r"_collider[\d\s_.]*$", re.IGNORECASE)
 
+_COLLECTION = re.compile(r"(colliders?|collisions?|.*_colliders)[\d\s_.]*", re.IGNORECASE)
+
 _SIDE = re.compile(
     r"(?<![A-Za-z])(?:left|right|LEFT|RIGHT)(?![A-Za-z])|(?:Left|Right)(?![a-z])"
     r"|(?<=[._ -])[LRlr](?=$|[._ $-])|^[LRlr](?=[._ -])"
@@ -33,6 +35,16 @@ def marked_mesh_shape(mesh_name: str) -> str | None:
     """Godot also reads -col and -convcol from the name of the mesh data."""
     found = _GODOT_MESH.search(mesh_name)
     return found and ("HULL" if "conv" in found[0].lower() else "OUTLINE")
+
+
+def names_colliders(collection_name: str) -> bool:
+    return bool(_COLLECTION.fullmatch(collection_name) or marked_shape(collection_name))
+
+
+def unreal_mesh_name(name: str) -> str | None:
+    """The render mesh that an Unreal collider belongs to."""
+    found = _UNREAL_NAME.fullmatch(name)
+    return found and found[2]
 
 
 def other_side(name: str) -> str:

@@ -1,0 +1,133 @@
+"""The options that panels and operators share, declared once."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
+
+from ..core.tolerances import DEFAULT_TOLERANCE
+from ..core.transforms.engines import ENGINES
+
+Option = Callable[..., Any]
+
+
+def _enum(name: str, description: str, *items: tuple[str, str, str], **more: Any) -> Option:
+    return partial(EnumProperty, name=name, description=description, items=items, **more)
+
+
+_ENGINES = [
+    (key.upper(), e.label, f"The axes, units and text of {e.label}") for key, e in ENGINES.items()
+]
+
+mirror_plane = _enum(
+    "Plane",
+    "The plane to reflect across",
+    ("WORLD_X", "World X", "Swap left and right through the world origin"),
+    ("WORLD_Y", "World Y", "Swap front and back through the world origin"),
+    ("WORLD_Z", "World Z", "Swap up and down through the world origin"),
+    ("CURSOR", "3D Cursor", "Through the 3D cursor, square to one of its axes"),
+    ("OBJECT", "Active Object", "Through the active object, square to one of its axes"),
+    ("FACE", "Active Face", "The plane of the active object's active face"),
+    ("VIEW", "View", "Through the center of the view, square to one of its axes"),
+    ("CUSTOM", "Custom", "A typed normal and point"),
+)
+mirror_axis = _enum(
+    "Axis",
+    "The axis that is reversed",
+    *((axis, axis, f"Reverse the {axis} axis") for axis in "XYZ"),
+)
+normal = partial(
+    FloatVectorProperty,
+    name="Normal",
+    description="The direction square to the plane, of any length",
+    subtype="XYZ",
+    default=(1, 0, 0),
+)
+point = partial(
+    FloatVectorProperty, name="Point", description="Any point of the plane", subtype="TRANSLATION"
+)
+mirror_space = _enum(
+    "Space",
+    "The space in which the plane is given",
+    ("WORLD", "World", "One plane for all objects"),
+    ("PARENT", "Parent", "Each selected object is reflected in its parent's space"),
+)
+handedness = _enum(
+    "Handedness",
+    "Where the mirror goes",
+    ("BAKE", "Bake", "The true mirror image with positive scale: the mirror goes into the data"),
+    ("POSE", "Pose", "Mirror position and aim only: shapes and data stay as they are"),
+    ("SCALE", "Scale", "The true mirror image by one negative scale axis: data stays as it is"),
+)
+duplicate = partial(
+    BoolProperty, name="Duplicate", description="Reflect copies, to make the other half of a level"
+)
+
+convention = _enum("Engine", "Whose numbers and text to give", *_ENGINES)
+paste_convention = _enum(
+    "Paste From",
+    "Whose text is pasted",
+    ("AUTO", "Detect", "Recognize the engine from the text"),
+    *_ENGINES,
+)
+transform_space = _enum(
+    "Space",
+    "What the transform is relative to",
+    ("WORLD", "World", "Relative to the world"),
+    ("LOCAL", "Local", "Relative to the parent object"),
+)
+
+plane = _enum(
+    "Plane",
+    "The plane on which colliders are compared",
+    ("XY", "XY", "Top-down"),
+    ("XZ", "XZ", "Side-on, from the front"),
+    ("YZ", "YZ", "Side-on, from the right"),
+)
+colliders = _enum(
+    "Check",
+    "Which objects are colliders",
+    ("MARKED", "Marked", "Objects with a shape chosen, or marked by their name or collection"),
+    ("SELECTED", "Selected", "The selected objects that have geometry"),
+    ("ALL", "All", "Every object that has geometry"),
+)
+tolerance = partial(
+    FloatProperty,
+    name="Tolerance",
+    description="Colliders that reach no deeper into each other than this only touch. An allowance for rounding is added far from the origin",
+    default=DEFAULT_TOLERANCE,
+    soft_min=0,
+    precision=5,
+    step=0.01,
+    subtype="DISTANCE",
+)
+
+invoke_count = partial(
+    IntProperty,
+    name="Invoke Count",
+    description="How many calls to time in each case. Cases on a whole level take fewer",
+    default=2000,
+    min=1,
+    soft_max=1_000_000,
+)
+cases = _enum(
+    "Cases",
+    "What to time",
+    ("TRIANGLE", "Point in Triangle", "Barycentric, same side, and mathutils"),
+    ("PAIRS", "Shape Pairs", "The overlap test of each pair of shapes"),
+    ("MATRICES", "Matrices", "Decompose and reflect, beside mathutils"),
+    ("BROAD_PHASE", "Broad Phase", "Finding near pairs, beside brute force"),
+    ("SCENE", "This Scene", "Reading, broad phase and narrow phase of this scene's colliders"),
+    default={"TRIANGLE", "PAIRS", "MATRICES", "BROAD_PHASE", "SCENE"},
+)
+
+
+def draw_plane_options(layout: Any, options: Any) -> None:
+    """The same in the tab and in the redo panel."""
+    layout.prop(options, "mirror_plane")
+    if options.mirror_plane == "CUSTOM":
+        for key in ("normal", "point"):
+            layout.column().prop(options, key)
+    elif options.mirror_plane in ("CURSOR", "OBJECT", "VIEW"):
+        layout.row().prop(options, "mirror_axis", expand=True)

@@ -1,0 +1,108 @@
+"""The check of a whole scene, which can be brought up to date one object at a time."""
+
+from collections.abc import Collection, Iterable
+
+import bpy
+from bpy.types import Object
+
+from ...core.level.findings import Collider, FileReport, Finding
+from ...core.level.tracker import Tracker
+from ..scene.audit import audit_by_object
+from ..scene.matrices import Places
+from .marks import Marks, prefab_sources
+from .models import Models
+from .reading import Progress, Reader, Reading
+from .rules import Options
+
+NO_COLLIDERS = "no collider was found; mark some, or check all objects"
+
+
+class Level:
+    """Of the current scene. Objects are known by `session_uid`, which outlives a rename."""
+
+    def __init__(
+        self, options: Options, progress: Progress | None = None, scope: set[int] | None = None
+    ) -> None:
+        """`scope` stands for the selection, where that has changed since it was first checked."""
+        context = bpy.context
+        context.view_layer.update()
+        self.options = options
+        self.scope = None
+        if options.colliders == "SELECTED":
+            self.scope = scope or {obj.session_uid for obj in context.selected_objects}
+        self.readings: dict[int, Reading] = {}
+        self._transform_findings: dict[int, list[Finding]] = {}
+        self._models = Models()
+        objects = list(context.scene.objects)
+        self._survey(objects)
+        self.readings = self._read(objects, Places.of_scene(context.scene), progress)
+        self.tracker = Tracker(
+            (c for r in self.readings.values() for c in r.colliders), options.rules
+        )
+        self._troubled = {uid: r for uid, r in self.readings.items() if r.problems or r.warnings}
+
+    def update(
+        self, changed: Iterable[Object], removed: Collection[int] = (), survey: bool = False
+    ) -> tuple[list[Collider], list[Collider]]:
+        """Returns the colliders that are gone, and those that are new or whose findings changed.
+
+        With `survey`, collections have changed, so what marks an object is worked out again.
+        """
+        changed = list(changed)
+        if survey:
+            self._survey(list(bpy.context.scene.objects))
+        for uid in removed:
+            self._transform_findings.pop(uid, None)
+        old, new = [], []
+        for uid, reading in (
+            self._read(changed, Places(changed)) | dict.fromkeys(removed, Reading())
+        ).items():
+            before = self.readings.get(uid, Reading())
+            if reading != before:
+                old += before.colliders
+                new += reading.colliders
+                self.readings[uid] = reading
+                self._troubled.pop(uid, None)
+                if reading.problems or reading.warnings:
+                    self._troubled[uid] = reading
+        return old, self.tracker.replace(old, new) if old or new else []
+
+    def findings(self) -> list[Finding]:
+        problems = [finding for reading in self._troubled.values() for finding in reading.problems]
+        transforms = [finding for found in self._transform_findings.values() for finding in found]
+        return self.tracker.findings + problems + transforms
+
+    def warnings(self) -> list[str]:
+        return sorted(
+            warning for reading in self._troubled.values() for warning in reading.warnings
+        )
+
+    def error(self) -> str:
+        """Why the absence of findings would not mean a clean level."""
+        found_none = not self.tracker.size and not any(r.problems for r in self._troubled.values())
+        return NO_COLLIDERS if found_none else self.tracker.incomplete
+
+    def report(self, path: str) -> FileReport:
+        return FileReport(
+            path, self.tracker.colliders, self.findings(), self.warnings(), self.error()
+        )
+
+    def _survey(self, objects: list[Object]) -> None:
+        self._marks = Marks(everything=self.options.colliders != "MARKED")
+        self._prefabs = {obj.session_uid for obj in prefab_sources(objects, bpy.context.view_layer)}
+
+    def _read(
+        self, objects: list[Object], places: Places, progress: Progress | None = None
+    ) -> dict[int, Reading]:
+        by_uid = {obj.session_uid: obj for obj in objects}
+        if self.scope is not None:
+            by_uid = {uid: obj for uid, obj in by_uid.items() if uid in self.scope}
+        for uid in self._transform_findings.keys() & by_uid.keys():
+            del self._transform_findings[uid]
+        audited = audit_by_object(by_uid.values(), places)
+        self._transform_findings |= {obj.session_uid: found for obj, found in audited.items()}
+        prefabs = {uid: Reading() for uid in self._prefabs if by_uid.pop(uid, None)}
+        reader = Reader(self.options, self._marks, self._models, places)
+        return (
+            dict(zip(by_uid, reader.read(list(by_uid.values()), progress), strict=True)) | prefabs
+        )

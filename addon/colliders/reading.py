@@ -1,0 +1,259 @@
+"""Reading objects as colliders: their own evaluated geometry, and that of their instances."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from math import isfinite
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.collision.shapes import Point
+from ...core.errors import GeometryError
+from ...core.level.findings import Collider, Finding
+from ...core.linalg import IDENTITY, Matrix, chain, determinant, inverse
+from ...core.outline.placing import shifted
+from ..scene.geometry import (
+    MESH_LIKE,
+    Piece,
+    evaluated_pieces,
+    makes_instances,
+    mesh_of,
+    transformed,
+)
+from ..scene.matrices import Places
+from ..scene.relations import instance_members, instanced_collection
+from ..scene.stage import staged
+from .marks import ROUND_EMPTIES, Marks, body_name
+from .models import Model, Models
+from .rules import Options
+
+Progress = Callable[[float], object]
+
+
+@dataclass(slots=True)
+class Reading:
+    colliders: list[Collider] = field(default_factory=list)
+    problems: list[Finding] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def is_as_stored(obj: Object) -> bool:
+    """Whether its mesh can be read as it is, with no need to evaluate it."""
+    if obj.type != "MESH" or obj.modifiers or obj.instance_type != "NONE":
+        return False
+    mesh = obj.data
+    return not (
+        mesh.shape_keys
+        or mesh.is_editmode
+        or (obj.parent and obj.parent_type in ("ARMATURE", "LATTICE"))
+    )
+
+
+class Reader:
+    """Serves one pass over a scene that does not change meanwhile."""
+
+    def __init__(self, options: Options, marks: Marks, models: Models, places: Places) -> None:
+        self._options, self._marks, self._models, self._places = options, marks, models, places
+        self._axes, self._error = options.axes, options.rules.tolerance / 4
+        self._stored: dict[object, Model | None] = {}
+        self._evaluated: dict[Object, list[Piece]] = {}
+
+    def read(self, objects: Sequence[Object], progress: Progress | None = None) -> list[Reading]:
+        readings = [Reading() for _ in objects]
+        later = []
+        for count, (obj, reading) in enumerate(zip(objects, readings, strict=True)):
+            if progress and not count % 256:
+                progress(count / len(objects))
+            shape = self._marks.shape_of(obj)
+            if not is_as_stored(obj):
+                later.append((obj, shape, reading))
+            elif shape:
+                self._add(
+                    reading, obj, obj, "", shape, self._stored_model(obj), self._places.world(obj)
+                )
+        members = {
+            obj: list(instance_members(obj, self._places.world(obj), self._places))
+            for obj, _, _ in later
+            if instanced_collection(obj) and obj.spirit_level.shape != "NONE"
+        }
+        inside = {path[-1] for found in members.values() for path, _ in found}
+        self._evaluate({obj for obj, shape, _ in later if shape or makes_instances(obj)} | inside)
+        for obj, shape, reading in later:
+            if obj in members:
+                self._read_instancer(reading, obj, shape, members[obj])
+            else:
+                self._read_object(reading, obj, obj, "", shape, self._places.world(obj))
+        return readings
+
+    def _stored_model(self, obj: Object) -> Model | None:
+        mesh = obj.data
+        if mesh not in self._stored:
+            self._stored[mesh] = self._models.of_mesh(mesh)
+        return self._stored[mesh]
+
+    def _evaluate(self, objects: set[Object]) -> None:
+        def model_of(evaluated: Object) -> Model | None:
+            with mesh_of(evaluated) as mesh:
+                return self._models.of_mesh(mesh)
+
+        needed = [
+            o
+            for o in objects
+            if (o.type in MESH_LIKE or makes_instances(o)) and not is_as_stored(o)
+        ]
+        shown = {obj: obj for obj in needed if obj.visible_get()}
+        if shown:
+            self._evaluated |= evaluated_pieces(
+                bpy.context.evaluated_depsgraph_get(), shown, model_of
+            )
+        if len(shown) < len(needed):
+            with staged(obj for obj in needed if obj not in shown) as stage:
+                stage.evaluate()
+                self._evaluated |= evaluated_pieces(stage.depsgraph, stage.actors, model_of)
+
+    def _pieces(self, obj: Object, world: Matrix) -> Iterator[Piece]:
+        """Its own geometry and its instances, as they are when it stands at `world`."""
+        if is_as_stored(obj):
+            yield Piece(self._stored_model(obj), world)
+        for piece in self._evaluated.get(obj, ()):
+            own = self._places.world(obj)
+            if piece.source is None:
+                yield piece._replace(matrix=world)
+            elif world == own or not abs(determinant(own)) > 0:
+                yield piece
+            else:
+                yield piece._replace(matrix=chain(world, inverse(own), piece.matrix))
+
+    def _read_object(
+        self,
+        reading: Reading,
+        owner: Object,
+        obj: Object,
+        part: str,
+        shape: str | None,
+        world: Matrix,
+    ) -> None:
+        if obj.spirit_level.shape == "NONE":
+            return
+        if obj.type == "EMPTY" and shape:
+            is_round = shape == "CIRCLE" or (
+                shape in ("OUTLINE", "HULL") and obj.empty_display_type in ROUND_EMPTIES
+            )
+            kind = "CIRCLE" if is_round else "HULL" if shape == "OUTLINE" else shape
+            self._add(
+                reading,
+                owner,
+                obj,
+                part,
+                kind,
+                self._models.of_empty(obj.empty_display_size, is_round),
+                world,
+            )
+            return
+        pieces = [piece for piece in self._pieces(obj, world) if piece.data]
+        for number, (model, matrix, source) in enumerate(pieces):
+            if source is None or (source == obj and len(pieces) == 1 and obj.type != "MESH"):
+                kind, label = shape, part
+            else:
+                kind, label = (
+                    self._marks.shape_of(source, shape),
+                    f"{part} > " * bool(part) + f"{source.name} #{number + 1}",
+                )
+            if kind:
+                self._add(reading, owner, source or obj, label, kind, model, matrix)
+        # A metaball's surface belongs to the first of its family.
+        if shape and not pieces and not (obj.type == "META" and "." in obj.name):
+            self._add(reading, owner, obj, part, shape, None, world)
+
+    def _read_instancer(
+        self,
+        reading: Reading,
+        obj: Object,
+        shape: str | None,
+        members: list[tuple[tuple[Object, ...], Matrix]],
+    ) -> None:
+        if shape and obj.spirit_level.shape != "AUTO":
+            # A shape chosen for the instancer is one collider round all that it shows.
+            content = obj.instance_collection
+            if content not in self._stored:
+                inside = filter(_is_wanted, instance_members(obj, IDENTITY, self._places))
+                pieces = [p for path, at in inside for p in self._pieces(path[-1], at) if p.data]
+                self._stored[content] = _joined(pieces)
+            self._add(reading, obj, obj, "", shape, self._stored[content], self._places.world(obj))
+            return
+        for path, world in filter(_is_wanted, members):
+            inherited = shape
+            for link in path[:-1]:
+                inherited = self._marks.shape_of(link) or inherited
+            if not instanced_collection(path[-1]):
+                part = " > ".join(link.name for link in path)
+                self._read_object(
+                    reading, obj, path[-1], part, self._marks.shape_of(path[-1], inherited), world
+                )
+
+    def _add(
+        self,
+        reading: Reading,
+        owner: Object,
+        source: Object,
+        part: str,
+        kind: str,
+        model: Model | None,
+        world: Matrix,
+    ) -> None:
+        first, second, third = self._axes
+        across, up, normal = world[first], world[second], world[third]
+        x, y, depth = across[3], up[3], normal[3]
+        name = owner.name
+        try:
+            if not isfinite(x + y + depth):
+                raise GeometryError("its transform holds NaN or infinity")
+            if kind == "POINT":
+                shape, span, is_ellipse = Point((x, y)), (depth, depth), False
+            elif model:
+                shape, span, is_ellipse = model.fit(
+                    kind, across[:3], up[:3], normal[:3], self._error
+                )
+                shape, span = shifted(shape, (x, y)), (span[0] + depth, span[1] + depth)
+            else:
+                raise GeometryError("it has no geometry")
+        except GeometryError as error:
+            label = f"{name} > {part}" if part else name
+            reading.problems.append(
+                Finding("bad_collider", (name,), f'"{label}" cannot be read: {error}')
+            )
+            return
+        layers, layer = self._options.layers, ""
+        if len(layers) > 1:
+            number = source.spirit_level.layer_number or owner.spirit_level.layer_number
+            layer = layers.get(number, layers[0])
+        # The instances of a scatter are as many bodies; those of a collection are one.
+        scattered = part and not instanced_collection(owner)
+        body = "" if scattered or not self._options.rules.ignore_same_body else body_name(owner)
+        reading.colliders.append(collider := Collider(name, shape, part, layer, body, span))
+        if is_ellipse:
+            reading.warnings.append(
+                f'"{collider.label}" is a circle under non-uniform scale: it is checked as an ellipse, but engines keep it round'
+            )
+
+
+def _is_wanted(member: tuple[tuple[Object, ...], Matrix]) -> bool:
+    return all(link.spirit_level.shape != "NONE" for link in member[0])
+
+
+def _joined(pieces: list[Piece]) -> Model | None:
+    if not pieces:
+        return None
+    if len(pieces) == 1 and pieces[0].matrix == IDENTITY:
+        return pieces[0].data
+    starts = np.cumsum([0, *(len(piece.data.points) for piece in pieces)])
+    return Model(
+        np.concatenate([transformed(piece.data.points, piece.matrix) for piece in pieces]),
+        np.concatenate(
+            [piece.data.triangles + start for piece, start in zip(pieces, starts, strict=False)]
+        ),
+        np.concatenate(
+            [piece.data.loose_edges + start for piece, start in zip(pieces, starts, strict=False)]
+        ),
+    )

@@ -1,0 +1,200 @@
+"""Carrying out a set of plans once."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from bpy.types import Collection, Object
+
+from ...core.errors import GeometryError
+from ...core.linalg import FLIP_X, IDENTITY, Matrix, chain, determinant, inverse, transform_point
+from ..scene.audit import audit_by_object
+from ..scene.matrices import Places, parent_inverse
+from ..scene.relations import (
+    Reference,
+    Role,
+    constraints_of,
+    instanced_collection,
+    node_tree_targets,
+    objects_in_use,
+    references,
+)
+from .bake.armatures import flip_pose
+from .bake.data import bake_data, needs_own_data
+from .bake.finishing import freeze, frozen_mesh, transform_result
+from .bake.settings import carry_offsets, flip_constraint, flip_modifier
+from .copies import homes_by_object
+from .journal import Journal
+from .outcome import Note, UnfitError
+from .placement import Placement, pin
+from .plans import Approach, Goal, Plan, Way
+from .rewrites import ActionCopies, Rewrites
+from .self_check import Fault
+from .stand_ins import StandIns
+from .twins import Twins
+
+ContentMaker = Callable[[Collection, Matrix], Collection]
+
+
+class Attempt:
+    def __init__(
+        self, journal: Journal, goal: Goal, plans: Mapping[Object, Plan], twins: Twins
+    ) -> None:
+        self._journal, self._goal, self._plans, self._twins = journal, goal, plans, twins
+        self._actions = ActionCopies(journal)
+        self._baking = goal in (Goal.BAKE, Goal.REPAIR)
+        self.faults: dict[Object, Fault] = {}
+        self.notes: list[Note] = []
+
+    def run(
+        self,
+        approaches: Mapping[Object, Approach],
+        places: Places,
+        make_content: ContentMaker,
+        spared: set[Object],
+    ) -> None:
+        """Everything that is copied or read comes first, while the scene is still as it was."""
+        data: dict[Object, Any] = {}
+        pins: dict[Object, Matrix] = {}
+        for obj, plan in self._plans.items():
+            with self._blaming(obj):
+                if self._baking and (new := self._new_data(obj, plan, places, make_content)):
+                    data[obj] = new
+                if approaches[obj].pinned:
+                    pins[obj] = chain(inverse(places.anchor(obj)), places.world(obj))
+        if self.faults:
+            return
+        self._protect_dependents(set(data), spared)
+        self._move_instance_offsets()
+        carriers = {}
+        for obj, plan in self._plans.items():
+            with self._blaming(obj, misplaced=True):
+                if obj in pins:
+                    pin(self._journal, obj, pins[obj])
+                if carrier := self._change(obj, plan, data.get(obj)):
+                    carriers[obj] = carrier
+        homes = homes_by_object() if carriers else {}
+        for obj, carrier in carriers.items():
+            for home in homes.get(obj, ()):
+                home.objects.link(carrier)
+            self.notes.append(
+                Note(
+                    obj.name,
+                    f'is now a child of "{carrier.name}", which turns its animation',
+                    False,
+                )
+            )
+
+    @contextmanager
+    def _blaming(self, obj: Object, misplaced: bool = False) -> Iterator[None]:
+        try:
+            yield
+        except UnfitError as error:
+            self.faults[obj] = Fault(str(error))
+        except GeometryError:
+            self.faults[obj] = Fault("it or its parent has a scale of zero", misplaced)
+
+    def _new_data(self, obj: Object, plan: Plan, places: Places, make_content: ContentMaker) -> Any:
+        baked = _undoing(plan.change)
+        if content := instanced_collection(obj):
+            if plan.keeps_content or plan.way is Way.NEGATIVE:
+                return None
+            if baked is IDENTITY and not self._has_faults(content, places):
+                return None
+            return self._twins.of(content, baked, partial(make_content, content, baked))
+        if baked is IDENTITY or plan.way is Way.NODES or not needs_own_data(obj, baked):
+            return None
+        if plan.way is Way.FROZEN:
+            return frozen_mesh(self._journal, obj, baked)
+
+        def make() -> Any:
+            copy = self._journal.made(obj.data.copy())
+            bake_data(obj.type, copy, baked)
+            return copy
+
+        return self._twins.of(obj.data, baked, make)
+
+    def _has_faults(self, content: Collection, places: Places) -> bool:
+        """Inside, and in objects that this edit will not mend where they are."""
+        repair = self._goal is Goal.REPAIR
+        members = [obj for obj in content.all_objects if not (repair and obj in self._plans)]
+        codes = ("mirrored", "sheared") if repair else ("mirrored",)
+        audited = audit_by_object(members, places).values()
+        return any(finding.code in codes for findings in audited for finding in findings)
+
+    def _protect_dependents(self, given_content: set[Object], spared: set[Object]) -> None:
+        """Whatever is not part of the edit must go on seeing the changed objects as they were."""
+        changing = {obj for obj, plan in self._plans.items() if plan.moves}
+        repair = self._goal is Goal.REPAIR
+        needs: list[tuple[Object, Reference]] = []
+        for obj in objects_in_use() if changing else ():
+            plan = self._plans.get(obj)
+            for reference in references(obj):
+                if reference.role is Role.PROFILE:
+                    needed = self._baking
+                elif reference.role is Role.CONTENT:
+                    needed = (
+                        not repair
+                        and obj not in given_content
+                        and not (plan and plan.keeps_content)
+                    )
+                else:
+                    needed = plan is None and (not repair or obj in spared)
+                if needed:
+                    needs.append((obj, reference))
+            if plan is None and not repair and (followed := node_tree_targets(obj) & changing):
+                name = min(other.name for other in followed)
+                self.notes.append(Note(obj.name, f'may have changed: its node tree reads "{name}"'))
+        stand_ins = StandIns(self._journal)
+        stand_ins.leave_behind(needs, changing)
+        self.notes += stand_ins.notes
+
+    def _move_instance_offsets(self) -> None:
+        mirrors = {
+            obj.instance_collection: p.mirror for obj, p in self._plans.items() if p.keeps_content
+        }
+        for content, mirror in mirrors.items():
+            self._journal.set(
+                content, "instance_offset", transform_point(mirror, content.instance_offset)
+            )
+
+    def _change(self, obj: Object, plan: Plan, data: Any) -> Object | None:
+        journal, rewrites, carrier = self._journal, Rewrites(self._journal, obj), None
+        baked = _undoing(plan.change) if self._baking else IDENTITY
+        may_mirror = self._goal is Goal.SCALE or plan.way is Way.NEGATIVE
+        tidy_signs = self._goal in (Goal.BAKE, Goal.POSE) and not may_mirror
+        if plan.change is not IDENTITY or plan.carried is not IDENTITY or tidy_signs:
+            lead = chain(plan.carried, parent_inverse(obj))
+            carrier = Placement(journal, rewrites, obj, plan.change).move(
+                lead, plan.mirror, may_mirror
+            )
+        if plan.way is Way.FROZEN and data:
+            freeze(journal, obj, data)
+        elif data:
+            journal.set(
+                obj, "instance_collection" if isinstance(data, Collection) else "data", data
+            )
+        native = plan.way in (Way.NATIVE, Way.FLIP_ONLY)
+        if plan.way is Way.NODES and baked is not IDENTITY:
+            transform_result(journal, obj, baked)
+        elif native and determinant(baked) < 0:
+            for modifier in obj.modifiers:
+                flip_modifier(rewrites, modifier)
+            if obj.pose:
+                flip_pose(rewrites, obj)
+        if determinant(plan.change) < 0:
+            for constraint in obj.constraints if baked is IDENTITY else constraints_of(obj):
+                flip_constraint(rewrites, constraint)
+        if obj.modifiers or obj.constraints:
+            hooks = plan.change if native and self._baking else IDENTITY
+            carry_offsets(journal, obj, plan.mirror, hooks, self._change_of)
+        rewrites.apply_to_animation(self._actions)
+        return carrier
+
+    def _change_of(self, obj: Object) -> Matrix:
+        return self._plans[obj].change if obj in self._plans else IDENTITY
+
+
+def _undoing(change: Matrix) -> Matrix:
+    return change if change is IDENTITY or change == FLIP_X else inverse(change)

@@ -1,0 +1,198 @@
+"""Keeping the last check current: handlers note what changed, and a timer rechecks just that.
+
+Nothing here writes to the scene or pushes an undo step.
+"""
+
+from typing import Any
+
+import bpy
+from bpy.app import handlers, timers
+from bpy.types import Depsgraph, Scene
+
+from . import results
+from .colliders.changes import Changes
+from .colliders.drawing import Drawing
+from .colliders.level import Level
+from .colliders.reading import Progress
+from .colliders.rules import options_of
+
+# Seconds between looks at hidden objects, whose changes Blender does not report.
+_IDLE_INTERVAL = 0.5
+
+
+class Monitor:
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self.level: Level | None = None
+        self.out_of_date = False
+        self._drawing: Drawing | None = None
+        self._changes: Changes | None = None
+        self._overrides: dict[str, tuple[Any, Any]] = {}
+        self._scene = 0
+        self._busy = False
+
+    @property
+    def drawing(self) -> Drawing | None:
+        if self._drawing is None and self.level and self._scene == bpy.context.scene.session_uid:
+            self._drawing = Drawing(self.level)
+        return self._drawing if self._scene == bpy.context.scene.session_uid else None
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """Where the last check departed from the panel. That holds until the panel is changed."""
+        settings = bpy.context.scene.spirit_level
+        return {
+            key: value
+            for key, (value, was) in self._overrides.items()
+            if getattr(settings, key) == was
+        }
+
+    def check(
+        self, overrides: dict[str, Any] | None = None, progress: Progress | None = None
+    ) -> Level:
+        """A full check, which the list and the overlay then show. By default, as the last one."""
+        scene = bpy.context.scene
+        same_scope = overrides is None and self.level and self._scene == scene.session_uid
+        scope = self.level.scope if same_scope and self.level else None
+        overrides = self.overrides if overrides is None else overrides
+        level = Level(options_of(scene, **overrides), progress, scope)
+        self.forget()
+        self.level, self._scene = level, scene.session_uid
+        self._overrides = {
+            key: (value, getattr(scene.spirit_level, key)) for key, value in overrides.items()
+        }
+        if scene.spirit_level.live:
+            self._changes = Changes()
+        results.list_findings(level.findings())
+        return level
+
+    def refresh(self, at_hidden: bool = True) -> None:
+        """In live mode, rechecks what has changed. Otherwise notes whether anything has."""
+        scene = bpy.context.scene
+        if self.level is None and not scene.spirit_level.live:
+            return
+        bpy.context.view_layer.update()
+        options = options_of(scene, **self.overrides)
+        same_question = (
+            self.level and options == self.level.options and self._scene == scene.session_uid
+        )
+        if not scene.spirit_level.live:
+            self._changes = None
+            if not same_question:
+                self.invalidate()
+        elif self.level is None or self._changes is None or not same_question:
+            self.check()
+            results.redraw()
+        else:
+            self._changes.look(at_hidden)
+            if self._changes:
+                self._update(self.level, self._changes)
+
+    def _update(self, level: Level, changes: Changes) -> None:
+        self._busy = True  # Evaluating a hidden object sets off the handlers.
+        try:
+            gone, touched = level.update(*changes.take())
+        except ReferenceError:  # Something was deleted since it was noted.
+            self.check()
+            return
+        finally:
+            self._busy = False
+        if self._drawing:
+            self._drawing.redo(gone, touched)
+        results.list_findings(level.findings())
+        results.redraw()
+
+    def note(self, depsgraph: Depsgraph, new_frame: bool) -> None:
+        if self._busy:
+            return
+        if self._changes is not None:
+            self._changes.note(depsgraph)
+            if new_frame:
+                self._changes.note_frame()
+        elif results.latest.findings is not None and any(
+            isinstance(update.id, bpy.types.Object | bpy.types.Collection)
+            for update in depsgraph.updates
+        ):
+            self.invalidate()
+
+    def invalidate(self) -> None:
+        """Also lets go of every object, which undo may have freed."""
+        self._changes = None
+        if not self.out_of_date and results.latest.findings is not None:
+            self.out_of_date = True
+            results.redraw()
+
+
+monitor = Monitor()
+
+
+def _refresh_now() -> None:
+    monitor.refresh(at_hidden=False)
+
+
+def _refresh_when_idle() -> float:
+    if not bpy.app.is_job_running("RENDER"):
+        monitor.refresh()
+    return _IDLE_INTERVAL
+
+
+def _noted(scene: Scene, depsgraph: Depsgraph | None, new_frame: bool) -> None:
+    if depsgraph and depsgraph.mode == "VIEWPORT" and scene == bpy.context.scene:
+        monitor.note(depsgraph, new_frame)
+        if (
+            scene.spirit_level.live
+            and not bpy.app.background
+            and not timers.is_registered(_refresh_now)
+        ):
+            timers.register(_refresh_now)
+
+
+@handlers.persistent
+def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
+    _noted(scene, depsgraph, new_frame=False)
+
+
+@handlers.persistent
+def _after_frame(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
+    _noted(scene, depsgraph, new_frame=True)
+
+
+@handlers.persistent
+def _before_undo(*_: Any) -> None:
+    monitor.invalidate()
+
+
+@handlers.persistent
+def _around_load(*_: Any) -> None:
+    monitor.forget()
+    results.clear()
+
+
+_HANDLERS: tuple[tuple[Any, Any], ...] = (
+    (handlers.depsgraph_update_post, _after_update),
+    (handlers.frame_change_post, _after_frame),
+    (handlers.undo_pre, _before_undo),
+    (handlers.redo_pre, _before_undo),
+    (handlers.load_pre, _around_load),
+    (handlers.load_post, _around_load),
+)
+
+
+def register() -> None:
+    for hooks, handler in _HANDLERS:
+        hooks.append(handler)
+    if not bpy.app.background:
+        timers.register(_refresh_when_idle, first_interval=_IDLE_INTERVAL, persistent=True)
+
+
+def unregister() -> None:
+    for timer in (_refresh_now, _refresh_when_idle):
+        if timers.is_registered(timer):
+            timers.unregister(timer)
+    for hooks, handler in _HANDLERS:
+        if handler in hooks:
+            hooks.remove(handler)
+    monitor.forget()
+    results.latest.clear()

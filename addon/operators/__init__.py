@@ -1,0 +1,1 @@
+"""Operators poll, call into the layers below, and report."""

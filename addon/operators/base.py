@@ -1,0 +1,127 @@
+"""What the operators share: defaults from the panel, reasons for a greyed button, and reports."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Operator
+
+from ...core.errors import SpiritLevelError
+from ...core.reports.plain import counted, printable
+from .. import results
+from ..colliders.reading import Progress
+from ..edit.outcome import Outcome
+
+# An argument that is left out takes the panel's setting, not the one from the last call.
+FRESH = {"SKIP_SAVE"}
+
+
+class BaseOperator(Operator):
+    panel_defaults: ClassVar[dict[str, str]] = {}
+    """For each argument that has one, the name of its setting on the scene."""
+
+    def run(self, context: Context) -> bool | None:
+        """False where there was nothing to do, so that no undo step is made."""
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[Any]:
+        try:
+            self.take_defaults(context)
+            done = self.run(context) is not False
+        except SpiritLevelError as error:
+            self.say("ERROR", str(error))
+            return {"CANCELLED"}
+        except OSError as error:
+            self.say("ERROR", f"the file cannot be written: {error}")
+            return {"CANCELLED"}
+        finally:
+            results.redraw()
+        return {"FINISHED"} if done else {"CANCELLED"}
+
+    def given(self, key: str) -> bool:
+        return self.properties.is_property_set(key)
+
+    def take_defaults(self, context: Context) -> None:
+        for key, setting in self.panel_defaults.items():
+            if not self.given(key):
+                setattr(self, key, getattr(context.scene.spirit_level, setting))
+
+    def say(self, level: Any, message: str) -> None:
+        self.report({level}, printable(message[:1].upper() + message[1:]))
+
+    def tell(self, verb: str, outcome: Outcome) -> None:
+        """The summary comes last, as that is the line which the status bar shows."""
+        results.list_notes(outcome.notes)
+        for note in outcome.notes:
+            self.say("WARNING" if note.warning else "INFO", note.message)
+        summary = f"{verb} {counted(outcome.changed, 'object')}"
+        warnings = [note for note in outcome.notes if note.warning]
+        if len(warnings) == 1:
+            self.say("WARNING", f"{summary}; {warnings[0].message}")
+        elif warnings:
+            self.say("WARNING", f"{summary}, with {len(warnings)} warnings under Notes")
+        else:
+            self.say("INFO", summary)
+
+
+class JsonFile:
+    """For operators that read or write a file, which a button asks for with `browse`."""
+
+    filepath: StringProperty(name="File Path", subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    browse: BoolProperty(description="Ask for the file", options={"SKIP_SAVE", "HIDDEN"})
+    filter_glob: StringProperty(default="*.json;*.txt", options={"HIDDEN"})
+    default_name = ""
+
+    @property
+    def path(self) -> Path:
+        return Path(bpy.path.abspath(self.filepath))
+
+    def ask_for_file(self: Any, context: Context) -> set[Any]:
+        self.take_defaults(context)
+        self.filepath = self.filepath or self.default_name
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def invoke(self: Any, context: Context, event: Event) -> set[Any]:
+        return self.ask_for_file(context) if self.browse else self.execute(context)
+
+
+def refuse(operator: type[Operator], reason: str) -> bool:
+    operator.poll_message_set(reason)
+    return False
+
+
+def in_object_mode(operator: type[Operator], context: Context) -> bool:
+    mode = "Edit" if context.mode.startswith("EDIT") else context.mode.replace("_", " ").title()
+    return context.mode == "OBJECT" or refuse(
+        operator, f"Leave {mode} Mode first: this works in Object Mode"
+    )
+
+
+def has_selection(operator: type[Operator], context: Context) -> bool:
+    selected = next(iter(context.view_layer.objects.selected), None)
+    return selected is not None or refuse(
+        operator, "Nothing is selected: select some objects first"
+    )
+
+
+class EditsSelection(BaseOperator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return in_object_mode(cls, context) and has_selection(cls, context)
+
+
+@contextmanager
+def cursor_progress(context: Context) -> Iterator[Progress]:
+    manager = context.window_manager
+    manager.progress_begin(0, 1)
+    try:
+        manager.progress_update(0)
+        yield manager.progress_update
+    finally:
+        manager.progress_end()

@@ -1,0 +1,69 @@
+"""Reflect."""
+
+from bpy.types import Context
+
+from .. import choices
+from ..edit.plans import Goal
+from ..edit.reflect import reflect_objects
+from ..scene.planes import plane_of
+from .base import FRESH, EditsSelection, cursor_progress
+
+
+class Reflect(EditsSelection):
+    """Reflect the selected objects and their children across a plane, leaving no negative scale"""
+
+    bl_idname = "spirit_level.reflect"
+    bl_label = "Reflect"
+
+    mirror_plane: choices.mirror_plane(options=FRESH)
+    mirror_axis: choices.mirror_axis(options=FRESH)
+    normal: choices.normal(options=FRESH)
+    point: choices.point(options=FRESH)
+    space: choices.mirror_space(options=FRESH)
+    handedness: choices.handedness(options=FRESH)
+    duplicate: choices.duplicate(options=FRESH)
+
+    panel_defaults = {
+        "space": "mirror_space",
+        **{
+            key: key
+            for key in ("mirror_plane", "mirror_axis", "normal", "point", "handedness", "duplicate")
+        },
+    }
+
+    def take_defaults(self, context: Context) -> None:
+        """A normal or a point from a script makes the plane a custom one."""
+        context.view_layer.update()
+        missing = [key for key in ("normal", "point") if not self.given(key)]
+        if len(missing) < 2 and not self.given("mirror_plane"):
+            self.mirror_plane = "CUSTOM"
+            if missing:
+                normal, point = plane_of(context.scene.spirit_level, context)
+                setattr(self, missing[0], normal if missing == ["normal"] else point)
+        super().take_defaults(context)
+
+    def run(self, context: Context) -> bool:
+        # Kept, so that switching to Custom in the redo panel starts from this plane.
+        self.normal, self.point = normal, point = plane_of(self, context)
+        with cursor_progress(context):
+            outcome = reflect_objects(
+                context.selected_objects,
+                normal,
+                point,
+                in_parent_space=self.space == "PARENT",
+                goal=Goal[self.handedness],
+                duplicate=self.duplicate,
+            )
+        self.tell("Reflected", outcome)
+        return outcome.changed > 0
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        layout.use_property_split = True
+        choices.draw_plane_options(layout, self)
+        for key in ("space", "handedness"):
+            layout.row().prop(self, key, expand=True)
+        layout.prop(self, "duplicate")
+
+
+CLASSES = (Reflect,)

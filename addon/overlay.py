@@ -1,0 +1,135 @@
+"""Drawing outlines and the mirror plane in the viewport. The only user of `gpu`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import gpu
+from gpu_extras.batch import batch_for_shader
+from mathutils import Vector
+
+from ..core.errors import SpiritLevelError
+from .colliders.drawing import Drawing
+from .live import monitor
+from .preferences import preference
+from .scene.planes import plane_of
+
+_COLORS = ("outline_color", "overlap_color", "marker_color")
+_DOT_SIZE = 7
+# Outlines from a check that is out of date fade, so that they are not taken for current ones.
+_FADED = 0.3
+
+
+def _line_shader() -> Any:
+    return gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+
+
+def _dot_shader() -> Any:
+    # Vulkan, which came in 4.5, sizes points only in a shader made for them.
+    return gpu.shader.from_builtin(
+        "POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5) else "UNIFORM_COLOR"
+    )
+
+
+def _batch(shader: Any, kind: str, points: Sequence[Any]) -> Any:
+    return batch_for_shader(shader, kind, {"pos": points}) if points else None
+
+
+def _draw_lines(batches: Sequence[Any], color: Sequence[float], width: float) -> None:
+    shader = _line_shader()
+    shader.bind()
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", width * bpy.context.preferences.system.ui_scale)
+    _draw(shader, batches, color)
+
+
+def _draw(shader: Any, batches: Sequence[Any], color: Sequence[float]) -> None:
+    shader.bind()
+    shader.uniform_float("color", color)
+    for batch in filter(None, batches):
+        batch.draw(shader)
+
+
+class _Overlay:
+    def __init__(self) -> None:
+        self.handle: Any = None
+        self._source: Drawing | None = None
+        self._groups: dict[int, list[tuple[Any, Any]]] = {}
+
+    def draw(self) -> None:
+        context = bpy.context
+        settings = context.scene.spirit_level
+        if not context.space_data.overlay.show_overlays:
+            return
+        gpu.state.blend_set("ALPHA")
+        try:
+            if settings.show_plane:
+                _draw_plane(settings)
+            if settings.show_overlay and (drawing := monitor.drawing):
+                self._draw_colliders(drawing)
+        finally:
+            gpu.state.blend_set("NONE")
+            gpu.state.depth_test_set("NONE")
+            gpu.state.point_size_set(1)
+
+    def _draw_colliders(self, drawing: Drawing) -> None:
+        if drawing is not self._source:
+            self._source, self._groups = drawing, {}
+        for group, picture in drawing.take_changes():
+            self._groups[group] = [
+                (_batch(_line_shader(), "LINES", lines), _batch(_dot_shader(), "POINTS", dots))
+                for lines, dots in picture
+            ]
+        gpu.state.depth_test_set("NONE")
+        gpu.state.point_size_set(_DOT_SIZE * bpy.context.preferences.system.ui_scale)
+        for layer, key in enumerate(_COLORS):
+            *rgb, alpha = preference(key)
+            color = (*rgb, alpha * _FADED if monitor.out_of_date else alpha)
+            batches = [group[layer] for group in self._groups.values()]
+            _draw_lines(
+                [lines for lines, _ in batches], color, preference("line_width") + bool(layer)
+            )
+            _draw(_dot_shader(), [dots for _, dots in batches], color)
+
+
+def _draw_plane(settings: Any) -> None:
+    context = bpy.context
+    try:
+        normal, point = map(Vector, plane_of(settings, context))
+    except SpiritLevelError:
+        return  # The Reflect button names the cause.
+    active = context.view_layer.objects.active
+    if settings.mirror_space == "PARENT" and active and active.parent:
+        frame = active.parent.matrix_world
+        normal, point = frame.to_3x3().adjugated().transposed() @ normal, frame @ point
+    if not normal.length:
+        return
+    view, turn = context.region_data, normal.to_track_quat("Z", "Y")
+    center = view.view_location - (view.view_location - point).project(normal)
+    size = view.view_distance / 4
+    a, b, c, d = (
+        center + turn @ Vector((x, y, 0)) * size for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    )
+    *rgb, alpha = preference("plane_color")
+    fill = gpu.shader.from_builtin("UNIFORM_COLOR")
+    gpu.state.depth_test_set("LESS_EQUAL")
+    _draw(fill, [_batch(fill, "TRIS", (a, b, c, a, c, d))], (*rgb, alpha * 0.15))
+    _draw_lines(
+        [_batch(_line_shader(), "LINES", (a, b, b, c, c, d, d, a))],
+        (*rgb, alpha),
+        preference("line_width"),
+    )
+
+
+_overlay = _Overlay()
+
+
+def register() -> None:
+    _overlay.handle = bpy.types.SpaceView3D.draw_handler_add(
+        _overlay.draw, (), "WINDOW", "POST_VIEW"
+    )
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_overlay.handle, "WINDOW")
+    _overlay.__init__()

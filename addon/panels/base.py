@@ -1,0 +1,40 @@
+"""What the panels share."""
+
+import textwrap
+from typing import Any
+
+from bpy.types import Context, Panel, UILayout
+
+# At an interface scale of 1: an average character, and what the tab strip and margins take.
+_CHARACTER_PIXELS, _MARGIN_PIXELS = 6.1, 62
+
+
+class TabPanel(Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Spirit Level"
+
+    def form(self) -> UILayout:
+        """The layout, with labels to the left of their values."""
+        layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        return layout
+
+
+def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
+    """Labels do not wrap by themselves."""
+    pixels = context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS
+    width = max(12, int((pixels - 20 * (icon != "NONE")) / _CHARACTER_PIXELS))
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text, width)):
+        column.label(
+            text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False
+        )
+
+
+def main_button(layout: UILayout, operator: str, **looks: Any) -> UILayout:
+    row = layout.row(align=True)
+    row.scale_y = 1.3
+    row.operator(operator, **looks)
+    return row

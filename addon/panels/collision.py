@@ -1,0 +1,137 @@
+"""The Colliders panel and its sub-panels."""
+
+from typing import Any
+
+from bpy.types import Context, UILayout, UIList
+
+from ...core.level.names import marked_shape, names_colliders
+from ..results import active_row
+from ..settings import layer_names
+from .base import TabPanel, main_button
+
+
+class SPIRIT_LEVEL_PT_colliders(TabPanel):
+    bl_label = "Colliders"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.form(), context.scene.spirit_level
+        layout.row().prop(settings, "plane", expand=True)
+        layout.prop(settings, "colliders")
+        row = main_button(layout, "spirit_level.flag_overlaps", icon="SELECT_INTERSECT")
+        row.operator("spirit_level.flag_overlaps", text="", icon="EXPORT").browse = True
+        row = layout.row(align=True)
+        row.use_property_split = False
+        row.prop(settings, "live", toggle=True, icon="FILE_REFRESH")
+        row.prop(settings, "show_overlay", toggle=True, icon="OVERLAY")
+
+
+class _SubPanel(TabPanel):
+    bl_parent_id = "SPIRIT_LEVEL_PT_colliders"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+class SPIRIT_LEVEL_PT_marking(_SubPanel):
+    bl_label = "Marking"
+
+    def draw(self, context: Context) -> None:
+        layout, obj = self.form(), context.view_layer.objects.active
+        layout.operator(
+            "spirit_level.mark_colliders", text="Mark or Unmark Selected", icon="PHYSICS"
+        )
+        if obj:
+            layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
+            layout.prop(obj.spirit_level, "shape")
+            if obj.spirit_level.shape == "AUTO" and (shape := marked_shape(obj.name)):
+                layout.label(text=f"Its name makes it: {shape.title()}", icon="INFO")
+            layout.prop(obj.spirit_level, "layer")
+        collection = context.collection
+        if collection and collection != context.scene.collection:
+            layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
+            if names_colliders(collection.name):
+                layout.label(text="Its name marks it", icon="INFO")
+            else:
+                layout.prop(collection, "spirit_level_colliders")
+
+
+class SPIRIT_LEVEL_PT_rules(_SubPanel):
+    bl_label = "Rules"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.form(), context.scene.spirit_level
+        layout.prop(settings, "tolerance")
+        row = layout.row(heading="Gaps")
+        row.prop(settings, "find_gaps", text="")
+        width = row.row()
+        width.active = settings.find_gaps
+        width.prop(settings, "gap_width", text="")
+        column = layout.column(heading="Ignore", align=True)
+        column.prop(settings, "ignore_apart")
+        column.prop(settings, "ignore_same_body")
+
+
+class SPIRIT_LEVEL_PT_layers(_SubPanel):
+    bl_label = "Layers"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.form(), context.scene.spirit_level
+        row = layout.row()
+        row.template_list(
+            "UI_UL_list",
+            "spirit_level_layers",
+            settings,
+            "layers",
+            settings,
+            "active_layer",
+            rows=3,
+        )
+        buttons = row.column(align=True)
+        buttons.operator("spirit_level.add_layer", text="", icon="ADD")
+        buttons.operator("spirit_level.remove_layer", text="", icon="REMOVE")
+        if active := active_row(settings.layers, settings.active_layer):
+            column = layout.column(heading="May Overlap", align=True)
+            layers = {layer.number: layer for layer in settings.layers}
+            for number, name in layer_names(settings).items():
+                low, high = sorted((number, active.number))
+                column.prop(layers[high], "may_overlap", index=low, text=name, translate=False)
+
+
+class SPIRIT_LEVEL_UL_accepted(UIList):
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        data: Any,
+        item: Any,
+        icon: Any,
+        owner: Any,
+        key: Any,
+    ) -> None:
+        names = (obj.name if obj else "(deleted)" for obj in (item.first, item.second))
+        layout.label(text=", ".join(names), icon="CHECKMARK", translate=False)
+
+
+class SPIRIT_LEVEL_PT_accepted(_SubPanel):
+    bl_label = "Accepted Pairs"
+
+    def draw(self, context: Context) -> None:
+        settings, row = context.scene.spirit_level, self.layout.row()
+        row.template_list(
+            "SPIRIT_LEVEL_UL_accepted",
+            "",
+            settings,
+            "accepted",
+            settings,
+            "active_accepted",
+            rows=3,
+        )
+        row.operator("spirit_level.remove_accepted_pair", text="", icon="REMOVE")
+
+
+CLASSES = (
+    SPIRIT_LEVEL_PT_colliders,
+    SPIRIT_LEVEL_PT_marking,
+    SPIRIT_LEVEL_PT_rules,
+    SPIRIT_LEVEL_PT_layers,
+    SPIRIT_LEVEL_UL_accepted,
+    SPIRIT_LEVEL_PT_accepted,
+)

@@ -1,0 +1,29 @@
+"""The entries in the Object menu."""
+
+from bpy.types import Context, Menu
+
+_SECTIONS = (
+    ("reflect",),
+    ("extract_trs", "apply_trs", "audit_transforms", "repair_transforms"),
+    ("flag_overlaps", "mark_colliders", "separate", "select_duplicates"),
+)
+
+
+class SPIRIT_LEVEL_MT_object(Menu):
+    bl_label = "Spirit Level"
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator_context = "INVOKE_REGION_WIN"
+        for number, section in enumerate(_SECTIONS):
+            if number:
+                self.layout.separator()
+            for operator in section:
+                self.layout.operator(f"spirit_level.{operator}")
+
+
+def draw_in_object_menu(menu: Menu, _context: Context) -> None:
+    menu.layout.separator()
+    menu.layout.menu(SPIRIT_LEVEL_MT_object.__name__)
+
+
+CLASSES = (SPIRIT_LEVEL_MT_object,)

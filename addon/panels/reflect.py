@@ -1,0 +1,32 @@
+"""The Reflect panel."""
+
+from bpy.types import Context
+
+from ..choices import draw_plane_options
+from .base import TabPanel, main_button
+
+
+class SPIRIT_LEVEL_PT_reflect(TabPanel):
+    bl_label = "Reflect"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.form(), context.scene.spirit_level
+        draw_plane_options(layout, settings)
+        column = layout.column(align=True)
+        column.prop(settings, "show_plane")
+        column.prop(settings, "duplicate")
+        main_button(layout, "spirit_level.reflect", icon="MOD_MIRROR")
+
+
+class SPIRIT_LEVEL_PT_reflect_options(TabPanel):
+    bl_label = "Options"
+    bl_parent_id = "SPIRIT_LEVEL_PT_reflect"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.form(), context.scene.spirit_level
+        layout.prop(settings, "mirror_space")
+        layout.prop(settings, "handedness")
+
+
+CLASSES = (SPIRIT_LEVEL_PT_reflect, SPIRIT_LEVEL_PT_reflect_options)

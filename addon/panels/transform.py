@@ -1,0 +1,88 @@
+"""The Transform panel: the active object in an engine's numbers."""
+
+from collections.abc import Iterable
+from math import degrees
+
+from bpy.types import Context, UILayout
+
+from ...core.errors import SpiritLevelError
+from ...core.transforms.engines import BLENDER, engine_named
+from ..edit.trs import euler_shown, extract
+from ..scene.matrices import Places, lineage, needs_stage
+from .base import TabPanel, paragraph
+
+
+class SPIRIT_LEVEL_PT_transform(TabPanel):
+    bl_label = "Transform"
+
+    def draw(self, context: Context) -> None:
+        row = self.layout.row(align=True)
+        row.operator("spirit_level.audit_transforms", text="Audit", icon="VIEWZOOM")
+        row.operator("spirit_level.repair_transforms", text="Repair", icon="TOOL_SETTINGS")
+
+
+class SPIRIT_LEVEL_PT_engine(TabPanel):
+    bl_label = "Copy and Paste"
+    bl_parent_id = "SPIRIT_LEVEL_PT_transform"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.form(), context.scene.spirit_level
+        layout.prop(settings, "convention")
+        layout.row().prop(settings, "transform_space", expand=True)
+        _draw_numbers(layout.box(), context)
+        layout.prop(settings, "paste_convention")
+        row = layout.row()
+        for operator, text, icon, file_icon in (
+            ("spirit_level.extract_trs", "Copy", "COPYDOWN", "EXPORT"),
+            ("spirit_level.apply_trs", "Paste", "PASTEDOWN", "IMPORT"),
+        ):
+            pair = row.row(align=True)
+            pair.operator(operator, text=text, icon=icon)
+            pair.operator(operator, text="", icon=file_icon).browse = True
+
+
+def _draw_numbers(layout: UILayout, context: Context) -> None:
+    obj, settings = context.view_layer.objects.active, context.scene.spirit_level
+    # A panel may not create data, which evaluating a hidden, animated object takes.
+    if obj is None or any(map(needs_stage, lineage(obj))):
+        layout.label(text="No active object" if obj is None else "Unhide it to see its numbers")
+        return
+    engine = engine_named(settings.convention)
+    try:
+        parts = extract(obj, engine, settings.transform_space == "LOCAL", Places()).parts
+    except SpiritLevelError as error:
+        paragraph(layout, context, str(error), "ERROR")
+        return
+    column = layout.column(align=True)
+    column.scale_y = 0.85
+    _draw_vector(
+        column, "Translation (cm)" if engine.key == "unreal" else "Translation", parts.translation
+    )
+    _draw_vector(
+        column,
+        f"Rotation ({'degrees' if engine.in_degrees else 'radians'})",
+        euler_shown(obj, engine, parts),
+    )
+    _draw_vector(
+        column,
+        f"Quaternion ({'wxyz' if engine is BLENDER else 'xyzw'})",
+        engine.ordered(parts.rotation),
+    )
+    _draw_vector(column, "Scale", parts.scale)
+    if parts.mirrored:
+        layout.label(text="Mirrored", icon="ERROR")
+    if parts.sheared:
+        layout.label(text=f"Sheared by {degrees(parts.skew):.4g}°", icon="ERROR")
+
+
+def _draw_vector(layout: UILayout, label: str, values: Iterable[float]) -> None:
+    heading = layout.row()
+    heading.active = False
+    heading.label(text=label)
+    row = layout.row(align=True)
+    for value in values:
+        row.label(text=f"{round(value, 3) + 0.0:.7g}")
+
+
+CLASSES = (SPIRIT_LEVEL_PT_transform, SPIRIT_LEVEL_PT_engine)

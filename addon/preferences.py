@@ -1,0 +1,57 @@
+"""The overlay's colours."""
+
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty, FloatVectorProperty
+from bpy.types import AddonPreferences, Context
+
+_PACKAGE = (__package__ or "").rpartition(".")[0]
+_DEFAULTS = {
+    "outline_color": (1.0, 1.0, 1.0, 0.9),
+    "overlap_color": (1.0, 0.1, 0.1, 1.0),
+    "marker_color": (1.0, 0.8, 0.1, 1.0),
+    "plane_color": (0.2, 0.6, 1.0, 1.0),
+    "line_width": 1.5,
+}
+
+
+def _color(key: str, name: str, description: str) -> Any:
+    return FloatVectorProperty(
+        name=name,
+        description=description,
+        subtype="COLOR_GAMMA",
+        size=4,
+        min=0,
+        max=1,
+        default=_DEFAULTS[key],
+    )
+
+
+class Preferences(AddonPreferences):
+    bl_idname = _PACKAGE
+
+    outline_color: _color("outline_color", "Outline", "Colliders that overlap nothing")
+    overlap_color: _color("overlap_color", "Overlap", "Colliders that overlap another")
+    marker_color: _color(
+        "marker_color", "Marker", "The place and push direction of overlaps, and gaps"
+    )
+    plane_color: _color("plane_color", "Mirror Plane", "The plane that Reflect would use")
+    line_width: FloatProperty(
+        name="Line Width",
+        description="Of outlines, in pixels",
+        min=1,
+        max=8,
+        default=_DEFAULTS["line_width"],
+    )
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        for key in _DEFAULTS:
+            self.layout.prop(self, key)
+
+
+def preference(key: str) -> Any:
+    """The default where the package was registered from a script, which has no preferences."""
+    addon = bpy.context.preferences.addons.get(_PACKAGE)
+    return getattr(addon.preferences, key) if addon else _DEFAULTS[key]

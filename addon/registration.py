@@ -1,0 +1,64 @@
+"""Everything that is added to Blender, and taken away again in reverse order."""
+
+import atexit
+from contextlib import ExitStack
+
+import bpy
+
+from ..cli import main
+from . import live, preferences, results, settings
+from .operators import benchmark as benchmark_operators
+from .operators import collision as collision_operators
+from .operators import reflect as reflect_operators
+from .operators import transform as transform_operators
+from .panels import benchmark, collision, findings, menu, reflect, transform
+
+_CLASSES = (
+    preferences.Preferences,
+    *settings.CLASSES,
+    *results.CLASSES,
+    *reflect_operators.CLASSES,
+    *transform_operators.CLASSES,
+    *collision_operators.CLASSES,
+    *benchmark_operators.CLASSES,
+    # Panels appear in this order.
+    *reflect.CLASSES,
+    *transform.CLASSES,
+    *collision.CLASSES,
+    *findings.CLASSES,
+    *benchmark.CLASSES,
+    *menu.CLASSES,
+)
+_registered = ExitStack()
+
+
+def register() -> None:
+    unregister()
+    with ExitStack() as undo:
+        for cls in _CLASSES:
+            bpy.utils.register_class(cls)
+            undo.callback(bpy.utils.unregister_class, cls)
+        for owner, name, definition in (*settings.PROPERTIES, *results.PROPERTIES):
+            setattr(owner, name, definition)
+            undo.callback(delattr, owner, name)
+        bpy.types.VIEW3D_MT_object.append(menu.draw_in_object_menu)
+        undo.callback(bpy.types.VIEW3D_MT_object.remove, menu.draw_in_object_menu)
+        undo.callback(
+            bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("spirit_level", main)
+        )
+        live.register()
+        undo.callback(live.unregister)
+        if not bpy.app.background:
+            from . import overlay
+
+            overlay.register()
+            undo.callback(overlay.unregister)
+        # The bpy module of Blender 4 crashes or hangs at exit if operators are still registered.
+        if not bpy.app.binary_path:
+            atexit.register(unregister)
+            undo.callback(atexit.unregister, unregister)
+        _registered.push(undo.pop_all())
+
+
+def unregister() -> None:
+    _registered.close()

@@ -1,0 +1,164 @@
+"""What the lists show. It lives on the window manager, so it is neither saved nor undone."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Context, PropertyGroup
+
+from ..core.bench.runner import Timing
+from ..core.level.findings import CODES, Finding
+from ..core.reports.plain import printable, tally
+from .edit.outcome import Note
+from .scene.selection import show_objects
+
+# A list is redrawn whole, so it holds only the worst. Counts and reports cover all.
+MAX_ROWS = 500
+CODE_LABELS = {
+    "overlap": ("Overlaps", "SELECT_INTERSECT"),
+    "gap": ("Gaps", "ARROW_LEFTRIGHT"),
+    "bad_collider": ("Bad Colliders", "ERROR"),
+    "mirrored": ("Mirrored", "MOD_MIRROR"),
+    "sheared": ("Sheared", "MOD_SIMPLEDEFORM"),
+    "zero_scale": ("Zero Scale", "FULLSCREEN_EXIT"),
+}
+
+
+class Latest:
+    """The results themselves, of which the rows are a view."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.findings: list[Finding] | None = None
+        self.tally = ""
+        self.listed: list[Finding] = []
+        self.matching = 0
+        self.timings: list[Timing] = []
+        self.benchmark_progress: float | None = None
+
+
+latest = Latest()
+
+
+class Row(PropertyGroup):
+    name: StringProperty(name="Objects", description="Click to select and frame")
+    message: StringProperty()
+    icon: StringProperty()
+    amount: StringProperty()
+    first: StringProperty()
+    second: StringProperty()
+
+
+def active_row(rows: Any, index: int) -> Any:
+    return rows[index] if 0 <= index < len(rows) else None
+
+
+def _show_finding(lists: Any, context: Context) -> None:
+    if row := active_row(lists.findings, lists.active_finding):
+        show_objects(context, (row.first, row.second))
+
+
+def _show_note(lists: Any, context: Context) -> None:
+    if row := active_row(lists.notes, lists.active_note):
+        show_objects(context, (row.first,))
+
+
+def _refilter(_lists: Any, _context: Context) -> None:
+    list_findings(latest.findings or [])
+
+
+class Lists(PropertyGroup):
+    findings: CollectionProperty(type=Row)
+    active_finding: IntProperty(
+        name="Finding", description="Click to select and frame", update=_show_finding
+    )
+    code: EnumProperty(
+        name="Show",
+        description="Which findings to list",
+        items=[("ALL", "All", "List every finding")]
+        + [
+            (code.upper(), label, f"List only: {label.lower()}")
+            for code, (label, _) in CODE_LABELS.items()
+        ],
+        update=_refilter,
+    )
+    search: StringProperty(
+        name="Search",
+        description="List only findings with this text",
+        options={"TEXTEDIT_UPDATE"},
+        update=_refilter,
+    )
+    notes: CollectionProperty(type=Row)
+    active_note: IntProperty(
+        name="Note", description="Click to select and frame", update=_show_note
+    )
+
+
+def lists() -> Any:
+    return bpy.context.window_manager.spirit_level
+
+
+def list_findings(findings: list[Finding]) -> None:
+    """Overlaps first, the deepest at the top."""
+    shown = lists()
+    code, search = shown.code.lower(), shown.search.casefold()
+    latest.findings, latest.tally = findings, tally(findings)
+    matching = [
+        f
+        for f in findings
+        if code in ("all", f.code) and (not search or search in f.message.casefold())
+    ]
+    matching.sort(key=lambda f: (CODES.index(f.code), -f.details.get("depth", 0), f.message))
+    old, latest.listed, latest.matching = latest.listed, matching[:MAX_ROWS], len(matching)
+    rows = shown.findings
+    if len(rows) != len(old):
+        rows.clear()
+        old = []
+    # While an object is dragged few findings change, so the other rows are left as they are.
+    wanted = {id(finding) for finding in latest.listed}
+    for index in reversed(range(len(old))):
+        if id(old[index]) not in wanted:
+            rows.remove(index)
+    kept = {id(finding) for finding in old}
+    for index, finding in enumerate(latest.listed):
+        if id(finding) not in kept:
+            _fill(rows.add(), finding)
+            rows.move(len(rows) - 1, index)
+
+
+def _fill(row: Any, finding: Finding) -> None:
+    details = finding.details
+    amount = details.get("depth", details.get("width"))
+    row.name, row.message = printable(", ".join(finding.objects)), printable(finding.message)
+    row.icon = "DUPLICATE" if details.get("kind") == "duplicate" else CODE_LABELS[finding.code][1]
+    row.amount = "" if amount is None else f"{amount:.3g}"
+    row.first, row.second = finding.objects[0], finding.objects[-1]
+
+
+def list_notes(notes: Iterable[Note]) -> None:
+    rows = lists().notes
+    rows.clear()
+    for note in sorted(notes, key=lambda note: (not note.warning, note.name)):
+        row = rows.add()
+        row.name, row.first, row.message = printable(note.name), note.name, printable(note.message)
+        row.icon = "ERROR" if note.warning else "INFO"
+
+
+def clear() -> None:
+    latest.clear()
+    lists().findings.clear()
+    lists().notes.clear()
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+
+
+CLASSES = (Row, Lists)
+PROPERTIES = ((bpy.types.WindowManager, "spirit_level", PointerProperty(type=Lists)),)

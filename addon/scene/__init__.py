@@ -1,0 +1,1 @@
+"""Reading scenes: true matrices, evaluated geometry, and who refers to whom."""

@@ -1,0 +1,50 @@
+"""The mirror plane that each preset stands for."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import Any
+
+from bpy.types import Context, Mesh
+from mathutils import Vector
+
+from ...core.errors import GeometryError, SpiritLevelError
+from ...core.linalg import IDENTITY, column
+
+Plane = tuple[Sequence[float], Sequence[float]]
+"""A normal and a point."""
+
+# Blender turns an infinity into the largest 32-bit float on its way into a property.
+_CLAMPED = 3e38
+
+
+def plane_of(options: Any, context: Context) -> Plane:
+    """`options` has the mirror settings: the scene's, or an operator's."""
+    preset, axis = options.mirror_plane, "XYZ".index(options.mirror_axis)
+    if preset.startswith("WORLD_"):
+        return column(IDENTITY, "XYZ".index(preset[-1])), (0, 0, 0)
+    if preset == "CUSTOM":
+        normal, point = (
+            [inf if abs(v) > _CLAMPED else v for v in values]
+            for values in (options.normal, options.point)
+        )
+        return normal, point
+    if preset == "VIEW":
+        view = context.region_data or getattr(context.space_data, "region_3d", None)
+        if view is None:
+            raise SpiritLevelError("the View plane needs a 3D viewport; give a normal and a point")
+        return view.view_rotation.to_matrix().col[axis][:], view.view_location[:]
+    if preset == "CURSOR":
+        matrix = context.scene.cursor.matrix
+        return matrix.col[axis][:3], matrix.translation[:]
+    obj = context.view_layer.objects.active
+    if obj is None:
+        raise SpiritLevelError("the plane comes from the active object, and there is none")
+    normal, point = Vector(column(IDENTITY, axis)), Vector()
+    if preset == "FACE":
+        faces = obj.data.polygons if isinstance(obj.data, Mesh) and obj.mode != "EDIT" else None
+        if not faces or not 0 <= faces.active < len(faces) or not faces[faces.active].select:
+            raise GeometryError(f'"{obj.name}" has no active face; click one in Edit Mode first')
+        normal, point = faces[faces.active].normal, faces[faces.active].center
+    # The adjugate turns normals as the inverse does, and exists for flat matrices too.
+    normal = obj.matrix_world.to_3x3().adjugated().transposed() @ normal
+    return normal.normalized()[:], (obj.matrix_world @ point)[:]

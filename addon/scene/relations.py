@@ -1,0 +1,173 @@
+"""Who refers to whom: children, instanced collections, and the targets of modifiers and the like."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from functools import cache
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.types import ID, Collection, NodeTree, Object
+
+from ...core.linalg import Matrix, chain, translation_matrix
+from .matrices import Places, lineage
+
+STAND_IN_TAG = "stand-in for "
+
+
+class Role(Enum):
+    PARENT = auto()
+    TARGET = auto()
+    """Used where it stands in the world."""
+    PROFILE = auto()
+    """Used for its own shape, wherever it stands."""
+    CONTENT = auto()
+    """The collection that an empty instances."""
+
+
+class Reference(NamedTuple):
+    holder: Any
+    key: str
+    """An attribute's name, or "[name]" for a custom property."""
+    target: Any
+    role: Role
+
+
+def instanced_collection(obj: Object) -> Collection | None:
+    collection = obj.instance_collection
+    return collection if collection and obj.instance_type == "COLLECTION" else None
+
+
+def instance_members(
+    instancer: Object, world: Matrix, places: Places, path: tuple[Object, ...] = ()
+) -> Iterator[tuple[tuple[Object, ...], Matrix]]:
+    """Each object inside, nested ones too, after the instancers that lead to it; and its place."""
+    collection = instanced_collection(instancer)
+    if collection is None or instancer in path[:-1]:
+        return
+    frame = chain(world, translation_matrix(-collection.instance_offset))
+    members = list(collection.all_objects)
+    places.prepare(members)
+    for member in members:
+        placed = chain(frame, places.world(member))
+        yield (*path, member), placed
+        yield from instance_members(member, placed, places, (*path, member))
+
+
+def children_by_parent(objects: Iterable[Object]) -> dict[Object, list[Object]]:
+    """`Object.children` searches the whole file each time."""
+    children: dict[Object, list[Object]] = {}
+    for obj in objects:
+        if parent := obj.parent:
+            children.setdefault(parent, []).append(obj)
+    return children
+
+
+def with_descendants(
+    objects: Iterable[Object], children: dict[Object, list[Object]]
+) -> list[Object]:
+    family = list(dict.fromkeys(objects))
+    seen = set(family)
+    for obj in family:
+        family += [child for child in children.get(obj, ()) if child not in seen]
+        seen.update(children.get(obj, ()))
+    return family
+
+
+def parents_first(objects: Iterable[Object]) -> list[Object]:
+    return sorted(objects, key=lambda obj: len(list(lineage(obj.parent))))
+
+
+def objects_in_use() -> list[Object]:
+    return [obj for obj in bpy.data.objects if obj.users]
+
+
+def is_linked(block: ID) -> bool:
+    """From a library, so that a change would be lost on reload."""
+    return bool(block.library or block.override_library)
+
+
+def is_stand_in(block: ID) -> bool:
+    """A copy that an edit made to play a target's part."""
+    return block.spirit_level_origin.startswith(STAND_IN_TAG)
+
+
+def objects_of(target: Object | Collection) -> list[Object]:
+    return list(target.all_objects) if isinstance(target, Collection) else [target]
+
+
+def constraints_of(obj: Object) -> list[Any]:
+    bones = obj.pose.bones if obj.pose else ()
+    return [*obj.constraints, *(constraint for bone in bones for constraint in bone.constraints)]
+
+
+def references(obj: Object) -> list[Reference]:
+    found = []
+    if parent := obj.parent:
+        found.append(Reference(obj, "parent", parent, Role.PARENT))
+    if content := instanced_collection(obj):
+        found.append(Reference(obj, "instance_collection", content, Role.CONTENT))
+    for holder in _holders(obj):
+        keys = _pointer_keys(type(holder))
+        values = [(key, getattr(holder, key)) for key in keys]
+        if isinstance(holder, bpy.types.NodesModifier) and not hasattr(holder, "properties"):
+            values += [(f"[{key}]", value) for key, value in holder.items()]
+        found += [
+            Reference(holder, key, value, Role.TARGET)
+            for key, value in values
+            if isinstance(value, Object | Collection) and value != obj
+        ]
+    if obj.type in ("CURVE", "FONT"):
+        for key in ("bevel_object", "taper_object", "follow_curve"):
+            if profile := getattr(obj.data, key, None):
+                found.append(Reference(obj.data, key, profile, Role.PROFILE))
+    return found
+
+
+def node_tree_targets(obj: Object) -> set[Object]:
+    """Objects named inside its node trees, which are shared and so cannot be pointed elsewhere."""
+    trees: list[NodeTree] = [
+        tree for m in obj.modifiers if (tree := getattr(m, "node_group", None))
+    ]
+    found = set()
+    for tree in trees:
+        for node in tree.nodes:
+            inner = getattr(node, "node_tree", None)
+            if inner and inner not in trees:
+                trees.append(inner)
+            for socket in node.inputs:
+                if socket.type in ("OBJECT", "COLLECTION") and (value := socket.default_value):
+                    found.update(objects_of(value))
+    return found
+
+
+def depends_on(obj: Object) -> set[Object]:
+    named = {other for reference in references(obj) for other in objects_of(reference.target)}
+    return named | node_tree_targets(obj)
+
+
+def _holders(obj: Object) -> list[Any]:
+    holders = [*obj.modifiers, *constraints_of(obj)]
+    if obj.type == "GPENCIL":
+        holders += obj.grease_pencil_modifiers
+    for holder in list(holders):
+        holders += [*getattr(holder, "targets", ()), *getattr(holder, "projectors", ())]
+        # Since Blender 5.2 each input of a node tree is a struct of its own.
+        if inputs := getattr(getattr(holder, "properties", None), "inputs", None):
+            sockets = (p for p in inputs.bl_rna.properties[1:] if p.type == "POINTER")
+            holders += [getattr(inputs, socket.identifier) for socket in sockets]
+    if obj.rigid_body_constraint:
+        holders.append(obj.rigid_body_constraint)
+    for driver in obj.animation_data.drivers if obj.animation_data else ():
+        holders += [target for variable in driver.driver.variables for target in variable.targets]
+    return holders
+
+
+@cache
+def _pointer_keys(struct: Any) -> tuple[str, ...]:
+    return tuple(
+        prop.identifier
+        for prop in struct.bl_rna.properties
+        if prop.type == "POINTER"
+        and not prop.is_readonly
+        and prop.fixed_type.identifier in ("Object", "Collection", "ID")
+    )

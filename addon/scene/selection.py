@@ -1,0 +1,29 @@
+"""Selecting objects by name, and framing them."""
+
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import Context, Object
+
+
+def select_only(context: Context, names: Iterable[str]) -> list[Object]:
+    """Returns the objects that could be selected. Outside Object Mode nothing changes."""
+    if context.mode != "OBJECT":
+        return []
+    wanted, objects = set(names), context.view_layer.objects
+    for obj in list(objects.selected):
+        obj.select_set(False)
+    found = [o for o in objects if o.name in wanted and o.visible_get() and not o.hide_select]
+    for obj in found:
+        obj.select_set(True)
+    if found and objects.active not in found:
+        objects.active = found[0]
+    return found
+
+
+def show_objects(context: Context, names: Iterable[str]) -> None:
+    area = context.area
+    if select_only(context, names) and area and area.type == "VIEW_3D":
+        region = next(region for region in area.regions if region.type == "WINDOW")
+        with context.temp_override(region=region):
+            bpy.ops.view3d.view_selected()

@@ -1,0 +1,46 @@
+"""A scratch scene on which any object can be evaluated, hidden or not, on any frame.
+
+Its dependency graph is never the active one, so nothing is written back to the user's objects.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import bpy
+from bpy.types import Depsgraph, Object, Scene
+
+
+class Stage:
+    def __init__(self, scene: Scene, frame: int, subframe: float) -> None:
+        self.scene, self._now = scene, (frame, subframe)
+        self.actors: dict[Object, Object] = {}
+        """For each object, itself or the copy that is evaluated in its place."""
+
+    @property
+    def depsgraph(self) -> Depsgraph:
+        return self.scene.view_layers[0].depsgraph
+
+    def evaluate(self, frame: int | None = None) -> None:
+        frame, subframe = self._now if frame is None else (frame, 0.0)
+        self.scene.frame_set(frame, subframe=subframe)
+
+    def evaluated(self, obj: Object) -> Object:
+        return self.actors[obj].evaluated_get(self.depsgraph)
+
+
+@contextmanager
+def staged(objects: Iterable[Object]) -> Iterator[Stage]:
+    home, scene = bpy.context.scene, bpy.data.scenes.new(".Spirit Level stage")
+    stage = Stage(scene, home.frame_current, home.frame_subframe)
+    try:
+        scene.render.fps, scene.render.fps_base = home.render.fps, home.render.fps_base
+        for obj in objects:
+            stage.actors[obj] = actor = obj.copy() if obj.hide_viewport else obj
+            if actor != obj:
+                actor.hide_viewport = False
+            scene.collection.objects.link(actor)
+        yield stage
+    finally:
+        bpy.data.scenes.remove(scene)
+        if copies := [actor for obj, actor in stage.actors.items() if actor != obj]:
+            bpy.data.batch_remove(copies)

@@ -1,0 +1,196 @@
+"""What is saved in the .blend file. Enums are stored by position, so new items go last."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    BoolVectorProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Context, PropertyGroup
+
+from . import choices
+
+MAX_LAYERS = 32
+DEFAULT_LAYER = "Default"
+
+
+def _touch(settings: Any, _context: Context) -> None:
+    """Makes a change from a script reach the live check, as one from a button does."""
+    settings.id_data.update_tag()
+
+
+def _stored(**more: Any) -> dict[str, Any]:
+    """Not animatable, and noticed when changed."""
+    return {"options": set(), "update": _touch, **more}
+
+
+class ColliderLayer(PropertyGroup):
+    name: StringProperty(name="Name", description="The layer's name", **_stored())
+    number: IntProperty(description="Never changes, so objects keep their layer when it is renamed")
+    may_overlap: BoolVectorProperty(
+        name="May Overlap",
+        description="Do not flag overlaps between these two layers",
+        size=MAX_LAYERS,
+        **_stored(),
+    )
+    """By layer number. Each pair is stored on the layer with the higher number."""
+
+
+class AcceptedPair(PropertyGroup):
+    first: PointerProperty(name="First", type=bpy.types.Object)
+    second: PointerProperty(name="Second", type=bpy.types.Object)
+
+
+class SceneSettings(PropertyGroup):
+    mirror_plane: choices.mirror_plane(**_stored())
+    mirror_axis: choices.mirror_axis(**_stored())
+    normal: choices.normal(**_stored())
+    point: choices.point(**_stored())
+    mirror_space: choices.mirror_space(**_stored())
+    handedness: choices.handedness(**_stored())
+    duplicate: choices.duplicate(**_stored())
+    show_plane: BoolProperty(
+        name="Show Plane", description="Draw the mirror plane in the viewport", **_stored()
+    )
+
+    convention: choices.convention(**_stored())
+    paste_convention: choices.paste_convention(**_stored())
+    transform_space: choices.transform_space(**_stored())
+
+    plane: choices.plane(**_stored())
+    colliders: choices.colliders(**_stored())
+    tolerance: choices.tolerance(**_stored(min=0))
+    find_gaps: BoolProperty(
+        name="Gaps", description="Also flag cracks between neighbors", **_stored()
+    )
+    gap_width: FloatProperty(
+        name="Gap Width",
+        description="Flag cracks narrower than this",
+        default=0.01,
+        min=0,
+        precision=4,
+        step=0.1,
+        subtype="DISTANCE",
+        **_stored(),
+    )
+    ignore_apart: BoolProperty(
+        name="Apart in Depth",
+        description="Ignore pairs that are apart along the plane's normal, such as floors of a building or parallax layers",
+        **_stored(),
+    )
+    ignore_same_body: BoolProperty(
+        name="Parts of One Body",
+        description="Ignore pairs under one parent, in one instance, or belonging to one Unreal mesh",
+        **_stored(),
+    )
+    layers: CollectionProperty(type=ColliderLayer)
+    active_layer: IntProperty(name="Layer", description="The layer being edited", options=set())
+    accepted: CollectionProperty(type=AcceptedPair)
+    active_accepted: IntProperty(
+        name="Accepted Pair", description="A pair that is not flagged", options=set()
+    )
+    show_overlay: BoolProperty(
+        name="Overlay",
+        description="Draw the outlines from the last check in the viewport",
+        default=True,
+        **_stored(),
+    )
+    live: BoolProperty(
+        name="Live", description="Check again whenever something changes", **_stored()
+    )
+
+    invoke_count: choices.invoke_count(options=set())
+    cases: choices.cases(options={"ENUM_FLAG"})
+
+
+def layer_names(settings: Any) -> dict[int, str]:
+    """By number, and distinct even where the user's names are not."""
+    names = {0: DEFAULT_LAYER}
+    for layer in settings.layers:
+        clash = not layer.name or layer.name in names.values()
+        names[layer.number] = f"{layer.name} ({layer.number})" if clash else layer.name
+    return names
+
+
+# Blender keeps pointers into the strings of a computed enum, so they must outlive the call.
+_layer_items: dict[tuple[int, str], tuple[str, str, str, int]] = {}
+
+
+def _layers(_settings: Any, _context: Context | None) -> list[tuple[str, str, str, int]]:
+    return [
+        _layer_items.setdefault(
+            (number, name), (name, name, "Put the object on this layer", number)
+        )
+        for number, name in layer_names(bpy.context.scene.spirit_level).items()
+    ]
+
+
+def _get_layer(settings: Any) -> int:
+    return (
+        settings.layer_number
+        if settings.layer_number in layer_names(bpy.context.scene.spirit_level)
+        else 0
+    )
+
+
+def _set_layer(settings: Any, number: int) -> None:
+    settings.layer_number = number
+
+
+class ObjectSettings(PropertyGroup):
+    shape: EnumProperty(
+        name="Shape",
+        description="The 2D collider that this object stands for",
+        items=(
+            ("AUTO", "Auto", "A collider if its name or collection marks it as one"),
+            ("NONE", "None", "Never a collider"),
+            ("OUTLINE", "Outline", "Its exact silhouette, with holes and islands"),
+            ("HULL", "Hull", "The convex hull of its silhouette"),
+            ("RECT", "Rectangle", "The smallest rectangle around it, turned as needed"),
+            ("CIRCLE", "Circle", "The smallest circle around it"),
+            ("CAPSULE", "Capsule", "A capsule along its length"),
+            ("POINT", "Point", "Its origin"),
+        ),
+        override={"LIBRARY_OVERRIDABLE"},
+        **_stored(),
+    )
+    layer_number: IntProperty(
+        min=0, max=MAX_LAYERS - 1, override={"LIBRARY_OVERRIDABLE"}, **_stored()
+    )
+    layer: EnumProperty(
+        name="Layer",
+        description="Its collider layer",
+        items=_layers,
+        get=_get_layer,
+        set=_set_layer,
+        options=set(),
+    )
+
+
+CLASSES = (ColliderLayer, AcceptedPair, SceneSettings, ObjectSettings)
+PROPERTIES = (
+    (bpy.types.Scene, "spirit_level", PointerProperty(type=SceneSettings)),
+    (
+        bpy.types.Object,
+        "spirit_level",
+        PointerProperty(type=ObjectSettings, override={"LIBRARY_OVERRIDABLE"}),
+    ),
+    (
+        bpy.types.Collection,
+        "spirit_level_colliders",
+        BoolProperty(
+            name="Colliders",
+            description="Treat all objects in this collection as colliders",
+            **_stored(),
+        ),
+    ),
+    # On data that an edit made: what it was made from, so that the next edit can reuse or undo it.
+    (bpy.types.ID, "spirit_level_origin", StringProperty(options={"HIDDEN"})),
+)

@@ -1,0 +1,162 @@
+"""The commands and their flags."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+from math import isfinite
+from pathlib import Path
+
+from .. import __version__
+from ..core.level.findings import CODES
+from . import commands
+from .check import REPORTS, check
+
+
+def _distance(text: str) -> float:
+    try:
+        if isfinite(value := float(text)) and value >= 0:
+            return value
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"expected a number, zero or more, not {text!r}")
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and int(text) > 0):
+        raise ArgumentTypeError(f"expected a whole number above zero, not {text!r}")
+    return int(text)
+
+
+def _codes(text: str) -> list[str]:
+    codes = text.lower().split(",")
+    if not set(codes) <= set(CODES):
+        raise ArgumentTypeError(f"the codes are {', '.join(CODES)}")
+    return codes
+
+
+def _add_level_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("settings", "Each defaults to what is saved in the file.")
+    group.add_argument(
+        "--plane", type=str.lower, choices=("xy", "xz", "yz"), help="the plane to check on"
+    )
+    group.add_argument(
+        "--colliders", type=str.lower, choices=("marked", "all"), help="which objects count"
+    )
+    group.add_argument(
+        "--tolerance", type=_distance, metavar="T", help="depth that still counts as touching"
+    )
+    group.add_argument(
+        "--gaps",
+        type=_distance,
+        metavar="WIDTH",
+        dest="gap_width",
+        help="flag narrower cracks; 0 for none",
+    )
+
+
+def _add_files(parser: ArgumentParser, output: str) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a .blend, .glb or .gltf file")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", required=True, help=output)
+    parser.add_argument("--overwrite", action="store_true", help="allow OUT to be FILE itself")
+
+
+def _add_edit_flags(parser: ArgumentParser) -> None:
+    _add_files(parser, "the .blend, .glb or .gltf file to write")
+    parser.add_argument(
+        "--select",
+        action="append",
+        metavar="PATTERN",
+        help="only objects or collections of this name; * and ? are wildcards",
+    )
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="spirit-level",
+        description="Mirror levels, repair transforms and find overlapping colliders.",
+        epilog="Exit status: 0 clean, 1 findings, 2 could not check.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(command: object, summary: str) -> ArgumentParser:
+        sub = subparsers.add_parser(
+            getattr(command, "__name__", ""), help=summary, description=summary
+        )
+        sub.set_defaults(command=command)
+        # Before Python 3.14, argparse takes a number such as -1e-3 for a flag.
+        sub._negative_number_matcher = re.compile(r"-\.?\d")
+        return sub
+
+    sub = add(check, "find overlapping colliders and broken transforms")
+    sub.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="scene files, collider lists, or folders of them",
+    )
+    _add_level_flags(sub)
+    sub.add_argument(
+        "--format", type=str.lower, choices=REPORTS, default="text", help="of the report"
+    )
+    sub.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="OUT",
+        help="write the report here instead of printing it",
+    )
+    sub.add_argument("--svg", type=Path, metavar="OUT", help="also draw a map of each level")
+    sub.add_argument(
+        "--ignore",
+        type=_codes,
+        action="extend",
+        default=[],
+        metavar="CODE",
+        help=f"switch off: {', '.join(CODES)}",
+    )
+    sub.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="JSON",
+        help="fail only on findings that are not in this file",
+    )
+    sub.add_argument(
+        "--write-baseline", type=Path, metavar="JSON", help="record today's findings as known"
+    )
+
+    sub = add(commands.reflect, "mirror a scene across a plane, leaving no negative scale")
+    _add_edit_flags(sub)
+    vector = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
+    sub.add_argument("--normal", required=True, help="the plane's normal", **vector)
+    sub.add_argument(
+        "--point", default=(0, 0, 0), help="a point of the plane; the origin by default", **vector
+    )
+    sub.add_argument(
+        "--duplicate", action="store_true", help="keep the originals, and reflect copies"
+    )
+    sub.add_argument(
+        "--handedness",
+        type=str.lower,
+        choices=("bake", "pose", "scale"),
+        default="bake",
+        help="where the mirror goes",
+    )
+
+    _add_edit_flags(add(commands.repair, "remove mirroring and shear, with nothing moving"))
+
+    sub = add(commands.export, "write a scene's colliders as a list that needs no Blender")
+    _add_files(sub, "the JSON file to write")
+    _add_level_flags(sub)
+
+    sub = add(commands.bench, "time the maths")
+    sub.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a scene whose check is timed too"
+    )
+    sub.add_argument(
+        "--invoke-count", type=_count, default=2000, metavar="N", help="calls to time in each case"
+    )
+    sub.add_argument(
+        "--format", type=str.lower, choices=("text", "json"), default="text", help="of the results"
+    )
+    return parser

@@ -1,0 +1,107 @@
+"""The check command: many files in, one report out."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..core.errors import ParseError, SpiritLevelError
+from ..core.level.check import check_colliders
+from ..core.level.collider_list import NotAColliderListError, parse_collider_list
+from ..core.level.findings import FileReport
+from ..core.reports.baseline import excuse_known, format_baseline, read_baseline
+from ..core.reports.junit import junit_report
+from ..core.reports.plain import json_report, text_report
+from ..core.reports.svg import svg_report
+from ..core.text_files import read_text, write_text
+from .commands import SCENE_SUFFIXES, overrides_of, same_file, scene_path
+from .console import CLEAN, COULD_NOT, FINDINGS, Console
+
+REPORTS = {"text": text_report, "json": json_report, "junit": junit_report}
+NO_COLLIDERS = "no collider was found"
+
+
+def check(arguments: Namespace, console: Console) -> int:
+    try:
+        baseline = read_baseline(arguments.baseline) if arguments.baseline else {}
+    except ParseError as error:
+        raise ParseError(f"{arguments.baseline}: {error}") from None
+    outputs = [path for path in (arguments.output, arguments.svg, arguments.write_baseline) if path]
+    reports = list(_check_files(arguments, console))
+    for report in reports:
+        if any(same_file(Path(report.path), output) for output in outputs):
+            raise SpiritLevelError(f"{report.path} is an input, so no report is written over it")
+    if arguments.write_baseline:
+        write_text(arguments.write_baseline, format_baseline(reports, arguments.write_baseline))
+        baseline = read_baseline(arguments.write_baseline)
+    for report in reports if baseline else ():
+        excuse_known(report, baseline, arguments.write_baseline or arguments.baseline)
+    if arguments.svg:
+        write_text(arguments.svg, svg_report(reports))
+    text = REPORTS[arguments.format](reports)
+    if arguments.output:
+        write_text(arguments.output, text)
+    elif arguments.format != "text":
+        console.write(text)
+    if arguments.output or arguments.format == "text":
+        console.write(text_report([r for r in reports if r.colliders or r.findings or not r.error]))
+    for report in reports:
+        if report.error:
+            console.complain(f"{report.path}: {report.error}")
+    if any(report.error and not report.findings for report in reports):
+        return COULD_NOT
+    return FINDINGS if any(report.findings for report in reports) else CLEAN
+
+
+def _check_files(arguments: Namespace, console: Console) -> Iterator[FileReport]:
+    named = {path for path in arguments.files if not path.is_dir()}
+    folders = {path: _files_in(path) for path in arguments.files if path not in named}
+    paths = dict.fromkeys(file for path in arguments.files for file in folders.get(path, [path]))
+    checked = set()
+    for number, path in enumerate(paths, 1):
+        console.progress(f"[{number}/{len(paths)}] {path}")
+        try:
+            report = _check_file(path, arguments, console)
+        except SpiritLevelError as error:
+            if isinstance(error, NotAColliderListError) and path not in named:
+                continue  # Folders hold other JSON too.
+            report = FileReport(str(path), error=str(error))
+        checked.add(path)
+        report.findings = [f for f in report.findings if f.code not in arguments.ignore]
+        if "overlap" in arguments.ignore and report.error.startswith(NO_COLLIDERS):
+            report.error = ""
+        yield report
+    for folder, files in folders.items():
+        if checked.isdisjoint(files):
+            yield FileReport(str(folder), error="the folder holds no scene file or collider list")
+
+
+def _files_in(folder: Path) -> list[Path]:
+    files = (
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in (*SCENE_SUFFIXES, ".json")
+        and not path.is_dir()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+    return sorted(files, key=Path.as_posix)
+
+
+def _check_file(path: Path, arguments: Namespace, console: Console) -> FileReport:
+    overrides = overrides_of(arguments)
+    if path.suffix.lower() in SCENE_SUFFIXES:
+        scene_path(path)
+        with console.blender() as scene_files:
+            report = scene_files.check_file(path, overrides)
+    else:
+        colliders, unreadable, rules = parse_collider_list(read_text(path))
+        rules = rules._replace(
+            **{key: value for key, value in overrides.items() if key in rules._fields}
+        )
+        findings, error = check_colliders(colliders, rules)
+        report = FileReport(str(path), colliders, findings + unreadable, error=error)
+    if not report.colliders and not any(f.code == "bad_collider" for f in report.findings):
+        remedy = "mark some, or pass --colliders all; --ignore overlap checks transforms alone"
+        report.error = (
+            f"{NO_COLLIDERS}; {remedy}" if path.suffix.lower() in SCENE_SUFFIXES else NO_COLLIDERS
+        )
+    return report

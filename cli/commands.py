@@ -1,0 +1,135 @@
+"""The commands that work on one file: reflect, repair, export and bench."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..core.bench.cases import core_cases
+from ..core.bench.runner import Case, Timing, run_cases
+from ..core.bench.summary import timings_json, timings_text
+from ..core.errors import ParseError, SpiritLevelError
+from ..core.level.collider_list import format_collider_list
+from ..core.reflection import householder
+from ..core.reports.plain import counted, printable
+from ..core.text_files import write_text
+from .console import CLEAN, FINDINGS, Console
+
+SCENE_SUFFIXES = (".blend", ".glb", ".gltf")
+_ALL_CASES = ("TRIANGLE", "PAIRS", "MATRICES", "BROAD_PHASE", "SCENE")
+
+
+def overrides_of(arguments: Namespace) -> dict[str, Any]:
+    flags = {
+        key: getattr(arguments, key) for key in ("plane", "colliders", "tolerance", "gap_width")
+    }
+    return {
+        key: v.upper() if isinstance(v, str) else v for key, v in flags.items() if v is not None
+    }
+
+
+def same_file(a: Path, b: Path) -> bool:
+    return a.exists() and b.exists() and a.samefile(b)
+
+
+def scene_path(path: Path) -> None:
+    """What can be refused without starting Blender."""
+    if not path.is_file():
+        raise ParseError("there is no such file; check the path")
+    if path.suffix.lower() not in SCENE_SUFFIXES:
+        raise ParseError(f"a scene file ends in {', '.join(SCENE_SUFFIXES)}")
+    if not path.stat().st_size:
+        raise ParseError("the file is empty; save it again")
+
+
+@contextmanager
+def _opened(path: Path, console: Console) -> Iterator[ModuleType]:
+    try:
+        scene_path(path)
+        with console.blender() as scene_files:
+            for warning in scene_files.open_scene(path):
+                console.complain(f"{path}: warning: {warning}")
+            yield scene_files
+    except SpiritLevelError as error:
+        raise SpiritLevelError(f"{path}: {error}") from None
+
+
+def _check_output(arguments: Namespace, suffixes: tuple[str, ...] = ()) -> None:
+    output = arguments.output
+    if same_file(arguments.file, output) and not (arguments.overwrite and suffixes):
+        raise SpiritLevelError(
+            f"{output} is the input; choose another name{', or pass --overwrite' * bool(suffixes)}"
+        )
+    if suffixes and output.suffix.lower() not in suffixes:
+        raise SpiritLevelError(f"{output}: the output must end in {', '.join(suffixes)}")
+
+
+def _tell(console: Console, verb: str, outcome: Any, output: Path) -> int:
+    for note in outcome.notes:
+        console.write(f"{'warning' if note.warning else 'note'}: {printable(note.message)}\n")
+    console.write(f"{verb} {counted(outcome.changed, 'object')}, and wrote {output}\n")
+    return FINDINGS if any(note.warning for note in outcome.notes) else CLEAN
+
+
+def reflect(arguments: Namespace, console: Console) -> int:
+    householder(arguments.normal, arguments.point)  # Refuses a bad plane before Blender starts.
+    _check_output(arguments, SCENE_SUFFIXES)
+    with _opened(arguments.file, console) as scene_files:
+        outcome = scene_files.reflect_objects(
+            scene_files.chosen_objects(arguments.select),
+            arguments.normal,
+            arguments.point,
+            goal=scene_files.Goal[arguments.handedness.upper()],
+            duplicate=arguments.duplicate,
+        )
+        scene_files.save_scene(arguments.output)
+    return _tell(console, "Reflected", outcome, arguments.output)
+
+
+def repair(arguments: Namespace, console: Console) -> int:
+    _check_output(arguments, SCENE_SUFFIXES)
+    with _opened(arguments.file, console) as scene_files:
+        outcome = scene_files.repair_objects(scene_files.chosen_objects(arguments.select))
+        scene_files.save_scene(arguments.output)
+    return _tell(console, "Repaired", outcome, arguments.output)
+
+
+def export(arguments: Namespace, console: Console) -> int:
+    _check_output(arguments)
+    with _opened(arguments.file, console) as scene_files:
+        level = scene_files.scene_level(overrides_of(arguments))
+        report = level.report(str(arguments.file))
+        if not report.colliders:
+            raise SpiritLevelError("no collider was found; mark some, or pass --colliders all")
+    colliders = sorted(report.colliders, key=lambda collider: (collider.name, collider.part))
+    write_text(
+        arguments.output, format_collider_list(colliders, level.options.rules, arguments.file.name)
+    )
+    unreadable = [finding.message for finding in report.findings if finding.code == "bad_collider"]
+    for message in (*unreadable, *report.warnings):
+        console.write(f"warning: {printable(message)}\n")
+    console.write(f"Wrote {counted(len(colliders), 'collider')} to {arguments.output}\n")
+    return FINDINGS if unreadable else CLEAN
+
+
+def bench(arguments: Namespace, console: Console) -> int:
+    timings: list[Timing] = []
+
+    def time(cases: list[Case]) -> None:
+        for share in run_cases(cases, arguments.invoke_count, timings):
+            console.progress(f"{share:.0%}")
+
+    if arguments.file:
+        with _opened(arguments.file, console) as scene_files:
+            time(scene_files.all_cases(_ALL_CASES))
+    else:
+        try:
+            with console.blender() as scene_files:
+                time(scene_files.all_cases(_ALL_CASES[:-1]))
+        except SpiritLevelError:
+            console.complain("Blender is not installed, so mathutils is left out")
+            time(core_cases(_ALL_CASES))
+    console.write((timings_json if arguments.format == "json" else timings_text)(timings))
+    return CLEAN

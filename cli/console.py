@@ -1,0 +1,80 @@
+"""Our own output, kept apart from Blender's chatter, and the exit statuses."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import ModuleType
+from typing import TextIO
+
+from ..core.errors import SpiritLevelError
+from ..core.reports.plain import printable
+
+CLEAN, FINDINGS, COULD_NOT = 0, 1, 2
+
+
+class Console:
+    def __init__(self) -> None:
+        self.out: TextIO = sys.stdout
+        self.err: TextIO = sys.stderr
+        self._diverted = False
+
+    def write(self, text: str) -> None:
+        self.progress("")
+        with suppress(BrokenPipeError):
+            self.out.write(_encodable(text, self.out))
+
+    def complain(self, message: str) -> None:
+        self.progress("")
+        self.err.write(_encodable(f"spirit-level: {printable(message)}\n", self.err))
+
+    def progress(self, message: str) -> None:
+        """On a terminal only, where each line overwrites the last."""
+        if self.err.isatty():
+            self.err.write(_encodable(f"\r{printable(message)[:79]:<79}\r", self.err))
+            self.err.flush()
+
+    def flush(self) -> None:
+        for stream in (self.out, self.err):
+            with suppress(OSError):
+                stream.flush()
+
+    @contextmanager
+    def blender(self) -> Iterator[ModuleType]:
+        """The module that handles scene files, with whatever Blender prints thrown away."""
+        self.flush()
+        if not self._diverted:
+            # For good: Blender's C library may hold its output back until the process ends.
+            self.out = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding)
+            _silence(1)
+            self._diverted = True
+        real_errors, self.err = self.err, os.fdopen(os.dup(2), "w", encoding=self.err.encoding)
+        _silence(2)
+        try:
+            try:
+                import bpy  # noqa: F401
+            except ImportError as error:
+                raise SpiritLevelError(
+                    f"scene files need Blender ({error}); install Spirit Level with its `blender` extra, "
+                    "or run `blender --command spirit_level`"
+                ) from None
+            from ..addon import scene_files
+
+            yield scene_files
+        finally:
+            sys.stderr.flush()
+            self.err.flush()
+            os.dup2(self.err.fileno(), 2)
+            self.err.close()
+            self.err = real_errors
+
+
+def _silence(descriptor: int) -> None:
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, descriptor)
+    os.close(nowhere)
+
+
+def _encodable(text: str, stream: TextIO) -> str:
+    encoding = stream.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)

@@ -1,0 +1,1 @@
+"""Timing the maths: seeded cases, and a runner that works in slices."""
