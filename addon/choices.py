@@ -64,6 +64,13 @@ duplicate = partial(
     BoolProperty, name="Duplicate", description="Reflect copies, to make the other half of a level"
 )
 
+keep_modifiers = partial(
+    BoolProperty,
+    name="Keep Modifiers",
+    description="Never apply modifiers to stay exact. Flat faces may then be split differently, "
+    "and an object may be left with a negative scale",
+)
+
 convention = _enum("Engine", "Whose numbers and text to give", *_ENGINES)
 paste_convention = _enum(
     "Paste From",
@@ -95,7 +102,8 @@ colliders = _enum(
 tolerance = partial(
     FloatProperty,
     name="Tolerance",
-    description="Colliders that reach no deeper into each other than this only touch. An allowance for rounding is added far from the origin",
+    description="Colliders that reach no deeper into each other than this only touch. "
+    "An allowance for rounding is added far from the origin",
     default=DEFAULT_TOLERANCE,
     soft_min=0,
     precision=5,

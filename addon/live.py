@@ -3,6 +3,7 @@
 Nothing here writes to the scene or pushes an undo step.
 """
 
+from time import perf_counter
 from typing import Any
 
 import bpy
@@ -133,9 +134,11 @@ def _refresh_now() -> None:
 
 
 def _refresh_when_idle() -> float:
+    started = perf_counter()
     if not bpy.app.is_job_running("RENDER"):
         monitor.refresh()
-    return _IDLE_INTERVAL
+    # Looking at thousands of hidden objects must not take more than a twentieth of the time.
+    return min(max(_IDLE_INTERVAL, 20 * (perf_counter() - started)), 5.0)
 
 
 def _noted(scene: Scene, depsgraph: Depsgraph | None, new_frame: bool) -> None:

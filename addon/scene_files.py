@@ -48,8 +48,8 @@ def _open_blend(path: Path) -> list[str]:
         bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise ParseError(
-            f"Blender {ours} cannot open it ({_gist(error, path)}): it is cut short, damaged or too new; "
-            "restore it, or use a newer Blender"
+            f"Blender {ours} cannot open it ({_gist(error, path)}): "
+            "it is cut short, damaged or too new; restore it, or use a newer Blender"
         ) from None
     newer = "it was saved by Blender {}.{}, and this is {}".format(*bpy.data.version[:2], ours)
     if bpy.data.version[0] > bpy.app.version[0]:
@@ -62,7 +62,8 @@ def _open_blend(path: Path) -> list[str]:
     }
     if lost:
         raise ParseError(
-            f"data linked from {', '.join(sorted(lost))} is missing; restore that library, or relocate it in the Outliner"
+            f"data linked from {', '.join(sorted(lost))} is missing; "
+            "restore that library, or relocate it in the Outliner"
         )
     scene = bpy.context.scene
     others = [other.name for other in bpy.data.scenes if other != scene and len(other.objects)]

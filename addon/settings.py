@@ -56,6 +56,7 @@ class SceneSettings(PropertyGroup):
     mirror_space: choices.mirror_space(**_stored())
     handedness: choices.handedness(**_stored())
     duplicate: choices.duplicate(**_stored())
+    keep_modifiers: choices.keep_modifiers(**_stored())
     show_plane: BoolProperty(
         name="Show Plane", description="Draw the mirror plane in the viewport", **_stored()
     )
@@ -82,12 +83,13 @@ class SceneSettings(PropertyGroup):
     )
     ignore_apart: BoolProperty(
         name="Apart in Depth",
-        description="Ignore pairs that are apart along the plane's normal, such as floors of a building or parallax layers",
+        description="Ignore pairs that are apart along the plane's normal, "
+        "such as floors of a building or parallax layers",
         **_stored(),
     )
     ignore_same_body: BoolProperty(
         name="Parts of One Body",
-        description="Ignore pairs under one parent, in one instance, or belonging to one Unreal mesh",
+        description="Ignore pairs under one parent, in one instance, or of one Unreal mesh",
         **_stored(),
     )
     layers: CollectionProperty(type=ColliderLayer)

@@ -62,6 +62,9 @@ def _add_files(parser: ArgumentParser, output: str) -> None:
 def _add_edit_flags(parser: ArgumentParser) -> None:
     _add_files(parser, "the .blend, .glb or .gltf file to write")
     parser.add_argument(
+        "--keep-modifiers", action="store_true", help="never apply modifiers to stay exact"
+    )
+    parser.add_argument(
         "--select",
         action="append",
         metavar="PATTERN",

@@ -83,6 +83,7 @@ def reflect(arguments: Namespace, console: Console) -> int:
             arguments.point,
             goal=scene_files.Goal[arguments.handedness.upper()],
             duplicate=arguments.duplicate,
+            keep_modifiers=arguments.keep_modifiers,
         )
         scene_files.save_scene(arguments.output)
     return _tell(console, "Reflected", outcome, arguments.output)
@@ -91,7 +92,8 @@ def reflect(arguments: Namespace, console: Console) -> int:
 def repair(arguments: Namespace, console: Console) -> int:
     _check_output(arguments, SCENE_SUFFIXES)
     with _opened(arguments.file, console) as scene_files:
-        outcome = scene_files.repair_objects(scene_files.chosen_objects(arguments.select))
+        chosen = scene_files.chosen_objects(arguments.select)
+        outcome = scene_files.repair_objects(chosen, arguments.keep_modifiers)
         scene_files.save_scene(arguments.output)
     return _tell(console, "Repaired", outcome, arguments.output)
 

@@ -55,8 +55,8 @@ class Console:
                 import bpy  # noqa: F401
             except ImportError as error:
                 raise SpiritLevelError(
-                    f"scene files need Blender ({error}); install Spirit Level with its `blender` extra, "
-                    "or run `blender --command spirit_level`"
+                    f"scene files need Blender ({error}); install Spirit Level with its "
+                    "`blender` extra, or run `blender --command spirit_level`"
                 ) from None
             from ..addon import scene_files
 

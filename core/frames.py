@@ -14,11 +14,13 @@ from .linalg import (
     from_columns,
     inverse,
     linear_part,
+    matrix_sum,
+    scalar_quotient,
     transpose,
 )
 from .rotations import Quaternion, quaternion_to_matrix
 from .tolerances import SKEW_TOLERANCE
-from .trs import decompose_affine
+from .trs import Decomposition, decompose_affine
 
 # Entries this small, beside the matrix's size, are what 32-bit rounding leaves of zero.
 _ROUNDING = 2e-6
@@ -63,6 +65,16 @@ def squaring(matrix: Matrix, uniform: bool = False) -> Matrix:
     square = chain(quaternion_to_matrix(parts.rotation), diagonal(*scale))
     wanted = from_columns(column(square, axis) for axis in (2, 1, 0))
     return tidied(chain(inverse(linear_part(matrix)), wanted))
+
+
+def unsheared(parts: Decomposition) -> Decomposition:
+    """With the rotation that is nearest to all three leaning axes, rather than true to X."""
+    if not 0 < parts.skew < 1.5:
+        return parts
+    lean = parts._replace(translation=(0, 0, 0), scale=(1, 1, 1)).matrix()
+    for _ in range(8):  # Newton's iteration for the polar decomposition.
+        lean = scalar_quotient(matrix_sum(lean, transpose(inverse(lean))), 2)
+    return parts._replace(rotation=decompose_affine(lean).rotation, shear=(0.0, 0.0, 0.0))
 
 
 def tidied(change: Matrix) -> Matrix:

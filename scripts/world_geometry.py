@@ -63,12 +63,23 @@ def snapshot() -> dict[str, Seen]:
             points, corners = _mesh_arrays(mesh)
             instance.object.to_mesh_clear()
             owner.points = np.vstack([owner.points, _moved(points, matrix)])
-            owner.corners = np.vstack([owner.corners, _corners_under(corners, matrix)])
+            # A metaball's surface is sampled afresh, so only its vertices can be compared.
+            if instance.object.original.type != "META":
+                owner.corners = np.vstack([owner.corners, _corners_under(corners, matrix)])
     return seen
 
 
-def fault(before: Seen, after: Seen, mirror: np.ndarray, allow_negative: bool = False) -> str:
-    """Why `after` is not the exact image of `before`, or nothing."""
+def fault(
+    before: Seen,
+    after: Seen,
+    mirror: np.ndarray,
+    allow_negative: bool = False,
+    any_split: bool = False,
+) -> str:
+    """Why `after` is not the exact image of `before`, or nothing.
+
+    `any_split` is for exported meshes, whose faces an exporter has cut into triangles.
+    """
     if after.negative and not allow_negative:
         return "negative scale"
     expected = mirror @ before.matrix
@@ -89,7 +100,8 @@ def fault(before: Seen, after: Seen, mirror: np.ndarray, allow_negative: bool = 
     corners = _corners_under(before.corners, mirror)
     if not len(corners):
         return ""
-    near = KDTree(after.corners[:, :6]).query_ball_point(corners[:, :6], 2 * reach)
+    width = 3 if any_split else 6
+    near = KDTree(after.corners[:, :width]).query_ball_point(corners[:, :width], 2 * reach)
     pairs = np.array([(i, j) for i, found in enumerate(near) for j in found], int).reshape(-1, 2)
     checks = (
         (6, -2, "faces differ"),

@@ -5,23 +5,18 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Depsgraph, Object, Scene
+from bpy.types import Collection, Depsgraph, Mesh, Object, Scene
 
-from ..scene.geometry import array_of
+from ..scene.geometry import array_of, positions
 from ..scene.relations import depends_on
 
 
 def _glance(obj: Object) -> tuple[Any, ...]:
     """What can change in an object that Blender does not evaluate, and so does not report."""
-    settings = obj.spirit_level
-    return (
-        obj.name,
-        obj.matrix_basis.copy(),
-        obj.parent,
-        obj.data,
-        settings.shape,
-        settings.layer_number,
-    )
+    settings, data = obj.spirit_level, obj.data
+    points = hash(positions(data).tobytes()) if isinstance(data, Mesh) else obj.empty_display_size
+    place = obj.matrix_basis.copy(), obj.matrix_parent_inverse.copy(), obj.parent
+    return obj.name, place, data, points, len(obj.modifiers), settings.shape, settings.layer_number
 
 
 class Changes:
@@ -52,9 +47,9 @@ class Changes:
 
     def look(self, at_hidden: bool = True) -> None:
         """Finds what Blender does not report: objects added or deleted, and hidden ones changed."""
-        if self._membership:
+        if self._membership or at_hidden:
             self._membership = False
-            self._collections |= not np.array_equal(self._uids, _scene_uids())
+            self._collections |= not np.array_equal(self._roll, _roll_call())
         if at_hidden and not self._collections:
             try:
                 self._ids.update(
@@ -80,8 +75,8 @@ class Changes:
         return [self._objects[uid] for uid in ids if uid in self._objects], set(), False
 
     def _survey(self) -> None:
-        self._uids = _scene_uids()
-        self._objects = dict(zip(self._uids.tolist(), bpy.context.scene.objects, strict=True))
+        self._roll = _roll_call()
+        self._objects = dict(zip(self._roll[0].tolist(), bpy.context.scene.objects, strict=True))
         self._everything = dict(self._objects)
         """With the objects outside the scene that those in it depend on."""
         self._known_collections = _collection_state()
@@ -104,8 +99,12 @@ class Changes:
                     queue.append(source)
 
 
-def _scene_uids() -> np.ndarray:
-    return array_of(bpy.context.scene.objects, "session_uid", 1, np.int32)
+def _roll_call() -> np.ndarray:
+    """Which objects the scene has, and which of them are disabled."""
+    objects = bpy.context.scene.objects
+    return np.array(
+        [array_of(objects, "session_uid", 1, np.int32), array_of(objects, "hide_viewport", 1, bool)]
+    )
 
 
 def _collection_state() -> list[tuple[Any, ...]]:

@@ -234,7 +234,8 @@ class Reader:
         reading.colliders.append(collider := Collider(name, shape, part, layer, body, span))
         if is_ellipse:
             reading.warnings.append(
-                f'"{collider.label}" is a circle under non-uniform scale: it is checked as an ellipse, but engines keep it round'
+                f'"{collider.label}" is a circle under non-uniform scale: '
+                "it is checked as an ellipse, but engines keep it round"
             )
 
 

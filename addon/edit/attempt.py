@@ -21,9 +21,9 @@ from ..scene.relations import (
     references,
 )
 from .bake.armatures import flip_pose
-from .bake.data import bake_data, needs_own_data
+from .bake.data import bake_data, curve_points, needs_own_data
 from .bake.finishing import freeze, frozen_mesh, transform_result
-from .bake.settings import carry_offsets, flip_constraint, flip_modifier
+from .bake.settings import carry_offsets, flip_constraint, flip_modifier, guide_tilts
 from .copies import homes_by_object
 from .journal import Journal
 from .outcome import Note, UnfitError
@@ -44,6 +44,9 @@ class Attempt:
         self._journal, self._goal, self._plans, self._twins = journal, goal, plans, twins
         self._actions = ActionCopies(journal)
         self._baking = goal in (Goal.BAKE, Goal.REPAIR)
+        self._tilts = guide_tilts(
+            obj for obj, plan in plans.items() if plan.way is Way.NATIVE and plan.change == FLIP_X
+        )
         self.faults: dict[Object, Fault] = {}
         self.notes: list[Note] = []
 
@@ -111,9 +114,12 @@ class Attempt:
         def make() -> Any:
             copy = self._journal.made(obj.data.copy())
             bake_data(obj.type, copy, baked)
+            for point in curve_points(copy) if tilt else ():
+                point.tilt += tilt
             return copy
 
-        return self._twins.of(obj.data, baked, make)
+        tilt = self._tilts.get(obj, 0.0)
+        return self._twins.of(obj.data, baked, make, tilt)
 
     def _has_faults(self, content: Collection, places: Places) -> bool:
         """Inside, and in objects that this edit will not mend where they are."""
@@ -132,7 +138,7 @@ class Attempt:
             plan = self._plans.get(obj)
             for reference in references(obj):
                 if reference.role is Role.PROFILE:
-                    needed = self._baking
+                    needed = self._goal is not Goal.POSE
                 elif reference.role is Role.CONTENT:
                     needed = (
                         not repair

@@ -39,6 +39,7 @@ class Engine:
         journal: Journal,
         goal: Goal,
         mirrors: Mapping[Object, Matrix],
+        keep_modifiers: bool,
         *,
         aligned: frozenset[Object] = frozenset(),
         bystanders: frozenset[Object] = frozenset(),
@@ -50,16 +51,17 @@ class Engine:
         ones are outside the edit but must not feel it.
         """
         self._journal, self._goal, self._mirrors = journal, goal, dict(mirrors)
-        self._aligned, self._spared = aligned, spared
+        self._keep_modifiers, self._aligned, self._spared = keep_modifiers, aligned, spared
         self._approaches: dict[Object, Approach] = defaultdict(Approach)
         self._approaches |= {obj: Approach(Way.NEGATIVE) for obj in bystanders}
         self._content_notes: dict[Collection, list[Note]] = {}
         self._twins = Twins(journal)
 
     def run(self, shared_twins: Twins | None = None) -> Result:
+        """`shared_twins` is given where the objects are the content of another edit's instancer."""
         own, stand_ins = set(self._mirrors), StandIns(self._journal)
-        if self._goal in (Goal.BAKE, Goal.SCALE):
-            for copy, user in stand_ins.bring_along(self._mirrors).items():
+        if shared_twins or self._goal in (Goal.BAKE, Goal.SCALE):
+            for copy, user in stand_ins.bring_along(self._mirrors, bool(shared_twins)).items():
                 self._mirrors[copy] = self._mirrors[user]
         order = parents_first(self._mirrors)
         places = Places(order)
@@ -75,7 +77,7 @@ class Engine:
             attempt = Attempt(self._journal, self._goal, plans, self._twins)
             if not faults:
                 attempt.run(self._approaches, places, self._make_content, set(self._spared))
-            faults = faults or attempt.faults or check.faults(plans)
+            faults = faults or attempt.faults or check.faults(plans, self._keep_modifiers)
             if not faults:
                 self._twins.share()
                 break
@@ -132,6 +134,8 @@ class Engine:
             approach.way = Way.LEFT
         else:
             approach.way = Way(way + 1)
+        if approach.way is Way.FROZEN and self._keep_modifiers:
+            approach.way = Way.FLIP_ONLY
 
     def _make_content(self, source: Collection, baked: Matrix) -> Collection:
         """A copy of an instanced collection with the matrix applied about its instance offset."""
@@ -141,17 +145,15 @@ class Engine:
         mirror = chain(translation_matrix(offset), baked, translation_matrix(-offset))
         mirrors = dict.fromkeys(copies.values(), IDENTITY if baked is IDENTITY else mirror)
         goal = self._goal if baked is IDENTITY else Goal.BAKE
-        result = Engine(self._journal, goal, mirrors).run(self._twins)
+        result = Engine(self._journal, goal, mirrors, self._keep_modifiers).run(self._twins)
         names = {copy.name: obj.name for obj, copy in copies.items()}
         for copy, reason in result.left.items():
             raise UnfitError(f'"{names[copy.name]}" inside it cannot be mirrored: {reason}')
         notes = [note._replace(name=names.get(note.name, note.name)) for note in result.notes]
         if goal is not self._goal:
-            notes += (
-                Engine(self._journal, self._goal, dict.fromkeys(mirrors, IDENTITY))
-                .run(self._twins)
-                .notes
-            )
+            in_place = dict.fromkeys(mirrors, IDENTITY)
+            repair = Engine(self._journal, self._goal, in_place, self._keep_modifiers)
+            notes += repair.run(self._twins).notes
         self._content_notes[content] = [note for note in notes if note.warning]
         return content
 
@@ -168,7 +170,8 @@ class Engine:
                 Note(name, f"got a last modifier that transforms its result{because}", False)
             )
         if plan.way is Way.FROZEN and changed:
-            notes.append(Note(name, f"had its modifiers applied and switched off{because}"))
+            frozen = "had its modifiers applied and switched off"
+            notes.append(Note(name, f"{frozen}{because} (Keep Modifiers prevents this)"))
         if approach.pinned:
             notes.append(Note(name, f"had its constraints and drivers switched off{because}"))
         if rider and obj.parent not in self._mirrors:

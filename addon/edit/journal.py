@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,6 +12,18 @@ from mathutils import Euler, Matrix, Quaternion, Vector
 
 _Block = TypeVar("_Block", bound=ID)
 Mark = tuple[int, int, int]
+
+
+# Assigning a parent, or the object of a Hook modifier, makes Blender reset these.
+_RESETS = {"parent": ("matrix_parent_inverse", "parent_type"), "object": ("matrix_inverse",)}
+
+
+def _assign_keeping(holder: Any, key: str, value: Any) -> None:
+    kept = {name: copy(getattr(holder, name)) for name in _RESETS[key] if hasattr(holder, name)}
+    setattr(holder, key, value)
+    for name, old in kept.items():
+        if getattr(holder, name) != old:
+            setattr(holder, name, old)
 
 
 class Journal:
@@ -31,24 +44,9 @@ class Journal:
             old = old[:]
         elif isinstance(old, Matrix):
             old = old.copy()
-        if isinstance(holder, Object) and key == "parent":
-            self._reparent(holder, value)
-            return
-        self._undo.append(partial(setattr, holder, key, old))
-        setattr(holder, key, Matrix(value) if isinstance(old, Matrix) else value)
-
-    def _reparent(self, obj: Object, parent: Object | None) -> None:
-        """Assigning a parent resets the parent inverse and the parent type."""
-
-        def attach(to: Object | None) -> None:
-            obj.parent = to
-            obj.matrix_parent_inverse = inverse
-            if to:
-                obj.parent_type = kind
-
-        inverse, kind = obj.matrix_parent_inverse.copy(), obj.parent_type
-        self.on_failure(partial(attach, obj.parent))
-        attach(parent)
+        assign = _assign_keeping if key in _RESETS else setattr
+        self._undo.append(partial(assign, holder, key, old))
+        assign(holder, key, Matrix(value) if isinstance(old, Matrix) else value)
 
     def made(self, block: _Block) -> _Block:
         """A new data-block. Changes to it need no record, since a failure deletes it."""

@@ -31,13 +31,14 @@ _NOTHING = np.empty((0, 3))
 class Surface(NamedTuple):
     points: np.ndarray
     corners: np.ndarray = _NOTHING
-    """For each corner of a face, a point just inside it."""
+    insets: np.ndarray = _NOTHING
+    """For each corner, a point just inside its face, which tells that face from its neighbours."""
     face_normals: np.ndarray = _NOTHING
     corner_normals: np.ndarray = _NOTHING
 
     def under(self, matrix: Matrix) -> "Surface":
-        places = (transformed(points, matrix) for points in self[:2])
-        return Surface(*places, *(turned_normals(normals, matrix) for normals in self[2:]))
+        places = (transformed(points, matrix) for points in self[:3])
+        return Surface(*places, *(turned_normals(normals, matrix) for normals in self[3:]))
 
 
 class Look(NamedTuple):
@@ -71,8 +72,11 @@ def same_place(expected: Matrix, found: Matrix) -> bool:
     return bool((np.abs(want - got) <= slack).all())
 
 
-def unlikeness(before: Look, mirror: Matrix, after: Look) -> str:
-    """What is wrong with `after` as the image of `before`, or nothing."""
+def unlikeness(before: Look, mirror: Matrix, after: Look, any_split: bool) -> str:
+    """What is wrong with `after` as the image of `before`, or nothing.
+
+    With `any_split`, a flat region may be cut into faces differently, as Booleans tend to do.
+    """
     expected, found = _whole(before.pieces).under(mirror), _whole(after.pieces)
     if not len(expected.points) and not len(found.points):
         return ""
@@ -82,9 +86,18 @@ def unlikeness(before: Look, mirror: Matrix, after: Look) -> str:
     cell = max(_PRECISION * np.ptp(both, axis=0).max(), 4 * _ROUNDING * np.abs(both).max(), 1e-12)
     if not _same_rows(expected.points / cell, found.points / cell):
         return "its shape would change"
-    for index, fault in ((2, "its faces would change"), (3, "its shading would change")):
+    for normals, fault in (
+        ("face_normals", "its faces would change"),
+        ("corner_normals", "its shading would change"),
+    ):
         keys = (
-            np.hstack([s.corners / cell, s[index] / _NORMAL_PRECISION]) for s in (expected, found)
+            np.hstack(
+                [
+                    (s.corners if any_split else s.insets) / cell,
+                    getattr(s, normals) / _NORMAL_PRECISION,
+                ]
+            )
+            for s in (expected, found)
         )
         if not _same_rows(*keys):
             return fault
@@ -126,7 +139,9 @@ def _surface(evaluated: Object) -> Surface:
     data: Any = evaluated.data
     with mesh_of(evaluated) as mesh:
         if mesh:
-            return _mesh_surface(mesh)
+            # A metaball's mesh is a sampling of its surface, whose faces no mirror keeps.
+            is_ball = evaluated.original.type == "META"
+            return Surface(positions(mesh)) if is_ball else _mesh_surface(mesh)
     if evaluated.type == "ARMATURE":
         bones = evaluated.pose.bones
         points = [p[:] for b in bones for p in (b.head, b.tail, b.head + b.z_axis * b.length)]
@@ -155,6 +170,5 @@ def _mesh_surface(mesh: Mesh) -> Surface:
     )
     face_normals = np.repeat(array_of(mesh.polygon_normals, "vector"), sizes, axis=0)
     corner_normals = array_of(mesh.corner_normals, "vector")
-    return Surface(
-        points, (0.75 * corners + 0.25 * centers)[real], face_normals[real], corner_normals[real]
-    )
+    per_corner = corners, 0.75 * corners + 0.25 * centers, face_normals, corner_normals
+    return Surface(points, *(values[real] for values in per_corner))

@@ -111,19 +111,25 @@ class Placement:
             yield IDENTITY
             return
         flips = self._flips()
-        if flips and self._keyed:
-            yield chain(lead, diagonal(*flips))
-        if (
-            old is not IDENTITY
-            and (undone := chain(lead, inverse(mirror)))
-            and determinant(undone) > 0
-        ):
-            yield undone  # After Ctrl+P the channels read as world coordinates, and still will.
+        flipped = flips and chain(lead, diagonal(*flips))
+        if flipped and self._keyed:
+            yield flipped
+        if old is not IDENTITY:
+            # After Ctrl+P the channels read as world coordinates. Across an axis they still can;
+            # turning both matrices obliquely would add rounding that a stretched parent magnifies.
+            if diagonal_of(mirror) and determinant(undone := chain(lead, inverse(mirror))) > 0:
+                yield undone
+            if (
+                flipped
+                and determinant(old) > 0 < determinant(flipped)
+                and diagonal_of(chain(lead, inverse(old)))
+            ):
+                yield flipped
         if determinant(old):
             yield old
         yield IDENTITY
-        if flips:
-            yield chain(lead, diagonal(*flips))
+        if flipped:
+            yield flipped
 
     def _by_signs(self, rest: Matrix) -> bool:
         obj, flips, stretch = self._obj, self._flips(), self._stretch

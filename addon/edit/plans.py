@@ -14,7 +14,18 @@ from bpy.types import Object
 
 from ...core.frames import diagonal_of, has_shear, similarity_of, squaring, tidied
 from ...core.level.audit import is_flat, is_stretched
-from ...core.linalg import FLIP_X, IDENTITY, Matrix, chain, determinant, inverse, linear_part
+from ...core.linalg import (
+    FLIP_X,
+    IDENTITY,
+    Matrix,
+    chain,
+    column,
+    determinant,
+    diagonal,
+    inverse,
+    linear_part,
+    translation_matrix,
+)
 from ...core.trs import decompose_affine
 from ..scene.audit import audit_content
 from ..scene.matrices import Places, lineage, parent_inverse
@@ -33,7 +44,7 @@ class Goal(Enum):
 
 
 class Way(IntEnum):
-    """The ways to get an object right, best first. One that fails its check gives way to the next."""
+    """The ways to get an object right, best first. After a failed check the next is tried."""
 
     NATIVE = auto()
     """The data and the settings of its modifiers are mirrored."""
@@ -117,15 +128,24 @@ class Planner:
             anchor = places.anchor(obj)
             moved = chain(above.mirror, anchor, above.change) if above else anchor
             return chain(inverse(moved), mirror, anchor)
+        # A bone or vertex that it hangs from moves with its owner's data only if that is baked.
+        shift = (
+            chain(places.world(parent), above.change, inverse(places.world(parent)))
+            if (self._goal is Goal.POSE and obj.parent_type != "OBJECT")
+            else IDENTITY
+        )
+        if obj.parent_type == "VERTEX":  # It takes the vertex's place, and none of its axes.
+            anchor = places.anchor(obj)
+            moved = translation_matrix(column(chain(mirror, shift, anchor), 3))
+            return chain(inverse(moved), mirror, anchor)
         if above.change is IDENTITY:
             return IDENTITY
-        undo = FLIP_X if above.change == FLIP_X else inverse(above.change)
-        data_follows = self._goal is not Goal.POSE and above.way in (Way.NATIVE, Way.FLIP_ONLY)
-        if obj.parent_type == "OBJECT" or data_follows:
-            return undo
-        # The bone or vertex that it hangs from stays where it was in its owner's data.
-        offset = chain(inverse(places.world(parent)), places.anchor(obj))
-        return chain(inverse(offset), undo, offset)
+        if shift is not IDENTITY:
+            return chain(inverse(places.anchor(obj)), inverse(shift), places.anchor(obj))
+        if above.change == FLIP_X:
+            # Three vertices give a frame whose Z is their normal, which the flip reverses.
+            return diagonal(1.0, 1.0, -1.0) if obj.parent_type == "VERTEX_3" else FLIP_X
+        return inverse(above.change)
 
     def _is_mirrored(self, obj: Object) -> bool:
         volume = determinant(self._places.world(obj))

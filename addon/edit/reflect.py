@@ -36,6 +36,7 @@ def reflect_objects(
     in_parent_space: bool = False,
     goal: Goal = Goal.BAKE,
     duplicate: bool = False,
+    keep_modifiers: bool = False,
 ) -> Outcome:
     plane = householder(normal, point)
     with transaction() as journal:
@@ -49,7 +50,8 @@ def reflect_objects(
             movers = (
                 duplicate_objects(journal, sources) if duplicate else {obj: obj for obj in sources}
             )
-            result = Engine(journal, goal, {movers[obj]: mirrors[obj] for obj in sources}).run()
+            moves = {movers[obj]: mirrors[obj] for obj in sources}
+            result = Engine(journal, goal, moves, keep_modifiers).run()
             if not result.left:
                 break
             left |= {obj: result.left[movers[obj]] for obj in sources if movers[obj] in result.left}
@@ -112,6 +114,6 @@ def _loose_ends(movers: Mapping[Object, Object], goal: Goal) -> list[Note]:
         elif obj.type == "ARMATURE" and goal is Goal.BAKE:
             spare = [a.name for a in unassigned_actions(obj) if not a.name.endswith("unreflected")]
             if spare:
-                reason = f"has actions that are not assigned to it, and so not mirrored: {', '.join(spare)}"
-                notes.append(Note(obj.name, reason))
+                reason = "has actions that are not assigned to it, and so were not mirrored"
+                notes.append(Note(obj.name, f"{reason}: {', '.join(spare)}"))
     return notes

@@ -24,7 +24,7 @@ from .plans import Goal
 from .stand_ins import dismiss_stand_ins
 
 
-def repair_objects(objects: Iterable[Object]) -> Outcome:
+def repair_objects(objects: Iterable[Object], keep_modifiers: bool = False) -> Outcome:
     with transaction() as journal:
         everything = objects_in_use()
         children = children_by_parent(everything)
@@ -43,6 +43,7 @@ def repair_objects(objects: Iterable[Object]) -> Outcome:
                 journal,
                 Goal.REPAIR,
                 {obj: IDENTITY for obj in (*family, *bystanders) if obj not in left},
+                keep_modifiers,
                 aligned=frozenset(aligned),
                 bystanders=frozenset(bystanders),
                 spared=frozenset(left),
@@ -62,7 +63,7 @@ def repair_objects(objects: Iterable[Object]) -> Outcome:
         ]
     reasons = result.reasons | left
     remaining = audit_by_object(asked, Places(asked))
-    for obj, finding in ((obj, finding) for obj in remaining for finding in remaining[obj]):
+    for obj, finding in [(other, f) for other, found in remaining.items() for f in found]:
         keyed = finding.code == "sheared" and turns_or_scales(obj)
         reason = reasons.get(obj) or ("its rotation or scale is animated" if keyed else "")
         fault = finding.message.removeprefix(f'"{obj.name}" ')

@@ -65,7 +65,7 @@ class SelfCheck:
         self._frames |= dict.fromkeys(_sample_frames(objects) if moving else (), moving)
         self._before = looks_of(self._frames, self._shaped)
 
-    def faults(self, plans: Mapping[Object, Plan]) -> dict[Object, Fault]:
+    def faults(self, plans: Mapping[Object, Plan], any_split: bool) -> dict[Object, Fault]:
         faults: dict[Object, Fault] = {}
         for (obj, frame), after in looks_of(self._frames, self._shaped).items():
             plan, before = plans.get(obj), self._before[obj, frame]
@@ -81,7 +81,7 @@ class SelfCheck:
                     else "keys or parent"
                 )
                 faults[obj] = Fault(f"its {mover} would put it elsewhere{when}", misplaced=True)
-            elif reason := unlikeness(before, plan.mirror, after):
+            elif reason := unlikeness(before, plan.mirror, after, any_split):
                 faults[obj] = Fault(f"{reason}{when}{_suspects(obj)}")
             elif (
                 plan.way is Way.NATIVE
@@ -97,7 +97,8 @@ def _suspects(obj: Object) -> str:
     names = [
         m.name for m in obj.modifiers if m.show_viewport and not m.name.startswith("Spirit Level")
     ]
-    return f" under {', '.join(dict.fromkeys(names))}" if names else ""
+    kinds = dict.fromkeys(name.split(".")[0] for name in names)
+    return f" under {', '.join(kinds)}" if kinds else ""
 
 
 def _sample_frames(objects: list[Object]) -> set[int]:

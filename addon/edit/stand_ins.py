@@ -35,8 +35,12 @@ class StandIns:
         self._journal = journal
         self.notes: list[Note] = []
 
-    def bring_along(self, movers: dict[Object, Any]) -> dict[Object, Object]:
-        """Gives the movers copies of their targets that stay behind. Returns each copy's first user."""
+    def bring_along(self, movers: dict[Object, Any], parents: bool) -> dict[Object, Object]:
+        """Gives the movers copies of targets that stay behind. Returns each copy's first user.
+
+        With `parents`, those are copied too, so that nothing outside has a hold on the movers.
+        """
+        roles = (Role.TARGET, Role.PARENT) if parents else (Role.TARGET,)
         users: dict[Object, Object] = {}
         made: dict[ID, Any] = {}
         queue = list(movers)
@@ -45,7 +49,7 @@ class StandIns:
             if target in movers or target in users:
                 return target
             if target not in made:
-                made[target] = copy = self._copy(target)
+                made[target] = copy = self._copy(target, shown=not parents)
                 users[copy] = users.get(user, user)
                 queue.append(copy)
             return made[target]
@@ -55,7 +59,7 @@ class StandIns:
                 staying = (
                     o for o in objects_of(reference.target) if o not in movers and o not in users
                 )
-                if reference.role is Role.TARGET and any(staying):
+                if reference.role in roles and any(staying):
                     self._retarget(reference, made, lambda obj, user=user: stand_in(obj, user))
                     if user in movers:
                         self._note(user, "uses a reflected copy of", reference, "was not selected")
@@ -64,7 +68,7 @@ class StandIns:
     def leave_behind(
         self, needs: Iterable[tuple[Object, Reference]], changing: set[Object]
     ) -> None:
-        """Points these references at copies of the changing objects, which stay as those are now."""
+        """Points these references at copies of the changing objects, as those are now."""
         made: dict[ID, Any] = {}
         queue = list(needs)
 
@@ -101,7 +105,7 @@ class StandIns:
                 Note(user.name, f'{what} "{reference.target.name}", which {why}', False)
             )
 
-    def _copy(self, source: Object, shown: bool = True) -> Object:
+    def _copy(self, source: Object, shown: bool) -> Object:
         copy = copy_objects(self._journal, [source])[source]
         copy.spirit_level_origin = _tag_for(source)
         homes, in_use = self._whereabouts
@@ -133,7 +137,7 @@ def _tag_for(source: ID) -> str:
 
 
 def dismiss_stand_ins(journal: Journal) -> None:
-    """Users go back to a target that again equals its stand-in, and unused stand-ins are deleted."""
+    """Users go back to a target that again equals its stand-in. Unused stand-ins are deleted."""
     blocks = [*bpy.data.objects, *bpy.data.collections]
     stand_ins = {block for block in blocks if is_stand_in(block) and not block.library}
     if not stand_ins:

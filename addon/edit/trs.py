@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from functools import partial
-from math import degrees, isclose, isfinite
+from math import copysign, degrees, isclose, isfinite
 from typing import NamedTuple
 
 import bpy
 from bpy.types import Object
 
 from ...core.errors import GeometryError
+from ...core.frames import unsheared
 from ...core.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inverse
 from ...core.rotations import nearest_euler
 from ...core.transforms.engines import BLENDER, UNITY, Engine
@@ -93,9 +94,9 @@ def _apply(journal: Journal, obj: Object, pasted: Pasted, local: bool) -> tuple[
     """The world matrix aimed at, and what could not be kept."""
     places = Places([obj])
     above = places.world(obj.parent) if obj.parent else IDENTITY
-    matrix = _completed(obj, pasted, local and not pasted.scale_is_local, places)
-    world = chain(above, matrix) if local and not pasted.scale_is_local else matrix
-    if local and follows_plainly(obj) and not pasted.scale_is_local:
+    matrix = _completed(obj, pasted, local, places)
+    world = chain(above, matrix) if local else matrix
+    if local and follows_plainly(obj):
         relative = matrix  # Needs no inverse, so it works under a flat parent too.
     else:
         relative = chain(inverse(places.anchor(obj)), world)
@@ -105,7 +106,7 @@ def _apply(journal: Journal, obj: Object, pasted: Pasted, local: bool) -> tuple[
         basis = decompose_affine(relative)
     write_location(journal, obj, basis.translation)
     if pasted.parts != ("translation",):
-        write_rotation_and_scale(journal, obj, _signed(basis, obj, pasted))
+        write_rotation_and_scale(journal, obj, _signed(unsheared(basis), obj, pasted))
     if not basis.sheared:
         return world, []
     skew = f"{degrees(basis.skew):.4g}° of shear"
@@ -119,14 +120,14 @@ def _completed(obj: Object, pasted: Pasted, local: bool, places: Places) -> Matr
     """The matrix that the text means for this object, with its missing parts as they are now."""
     engine, matrix = pasted.engine, pasted.matrix
     aim = _aim(obj, engine)
-    if len(pasted.parts) < 3 or (pasted.scale_is_local and obj.parent):
-        given = with_signs(decompose_affine(matrix), pasted.scale or (1, 1, 1))
+    given = with_signs(decompose_affine(matrix), pasted.scale or (1, 1, 1))
+    if len(pasted.parts) < 3:
         now = with_signs(
             decompose_affine(_for_engine(obj, engine, local, places)), total_scale(obj)
         )
         matrix = now._replace(**{part: getattr(given, part) for part in pasted.parts}).matrix()
-        if pasted.scale_is_local and obj.parent:
-            matrix = _with_local_scale(given, places.world(obj.parent))
+    elif pasted.scale_is_local and obj.parent and not local:
+        matrix = _with_local_scale(given, places.world(obj.parent))
     return chain(_aim(obj.parent, engine) if local else IDENTITY, matrix, inverse(aim))
 
 
@@ -141,8 +142,9 @@ def _with_local_scale(given: Decomposition, above: Matrix) -> Matrix:
 def _signed(basis: Decomposition, obj: Object, pasted: Pasted) -> Decomposition:
     """A matrix does not say which axes are negative; the text or the object may."""
     stated, own = pasted.scale, total_scale(obj)
-    # Three negatives are how most engines write any mirror, so they say nothing of the axis.
-    if stated and (max(stated) >= 0 or len(pasted.parts) < 3):
+    # The signs with which the engine writes any mirror say nothing of the axis.
+    habit = stated and tuple(copysign(1, value) for value in stated) == pasted.engine.mirror_signs
+    if stated and (not habit or len(pasted.parts) < 3):
         return with_signs(basis, stated)
     same_size = all(
         isclose(abs(a), abs(b), rel_tol=1e-3) for a, b in zip(own, basis.scale, strict=True)

@@ -44,17 +44,18 @@ def _record(block: ID) -> dict[str, Any]:
 class Twins:
     def __init__(self, journal: Journal, outer: "Twins | None" = None) -> None:
         self._journal, self._outer = journal, outer
-        self._made: dict[tuple[ID, Matrix], ID] = dict(outer._made) if outer else {}
+        self._made: dict[tuple[ID, Matrix, float], ID] = dict(outer._made) if outer else {}
         self._digest = Fingerprints()
         self._indexes: dict[str, tuple[dict[str, ID], dict[str, list[ID]]]] = {}
 
-    def of(self, source: Any, matrix: Matrix, make: Callable[[], Any]) -> Any:
-        """The source with the matrix baked in: a twin that still holds, or else `make()`."""
-        key = source, matrix
+    def of(self, source: Any, matrix: Matrix, make: Callable[[], Any], tilt: float = 0.0) -> Any:
+        """The source with the matrix and tilt baked in: a twin that holds, or else `make()`."""
+        key = source, matrix, tilt
         if key not in self._made:
-            twin = self._find(source) if matrix == FLIP_X else None
+            plain_flip = matrix == FLIP_X and not tilt
+            twin = self._find(source) if plain_flip else None
             if twin is None:
-                digest = self._digest(source) if matrix == FLIP_X else ""
+                digest = self._digest(source) if plain_flip else ""
                 twin = make()
                 twin.use_fake_user, twin.spirit_level_origin = False, ""
                 self._journal.on_success(partial(_introduce, twin, source, digest))

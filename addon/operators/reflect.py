@@ -22,9 +22,11 @@ class Reflect(EditsSelection):
     space: choices.mirror_space(options=FRESH)
     handedness: choices.handedness(options=FRESH)
     duplicate: choices.duplicate(options=FRESH)
+    keep_modifiers: choices.keep_modifiers(options=FRESH)
 
     panel_defaults = {
         "space": "mirror_space",
+        "keep_modifiers": "keep_modifiers",
         **{
             key: key
             for key in ("mirror_plane", "mirror_axis", "normal", "point", "handedness", "duplicate")
@@ -53,6 +55,7 @@ class Reflect(EditsSelection):
                 in_parent_space=self.space == "PARENT",
                 goal=Goal[self.handedness],
                 duplicate=self.duplicate,
+                keep_modifiers=self.keep_modifiers,
             )
         self.tell("Reflected", outcome)
         return outcome.changed > 0
@@ -64,6 +67,7 @@ class Reflect(EditsSelection):
         for key in ("space", "handedness"):
             layout.row().prop(self, key, expand=True)
         layout.prop(self, "duplicate")
+        layout.prop(self, "keep_modifiers")
 
 
 CLASSES = (Reflect,)

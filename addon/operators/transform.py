@@ -205,9 +205,12 @@ class RepairTransforms(EditsSelection):
     bl_idname = "spirit_level.repair_transforms"
     bl_label = "Repair Transforms"
 
+    keep_modifiers: choices.keep_modifiers(options=FRESH)
+    panel_defaults = {"keep_modifiers": "keep_modifiers"}
+
     def run(self, context: Context) -> None:
         with cursor_progress(context):
-            outcome = repair_objects(context.selected_objects)
+            outcome = repair_objects(context.selected_objects, self.keep_modifiers)
         if results.latest.findings is not None:
             _list_audit(context)
         self.tell("Repaired", outcome)

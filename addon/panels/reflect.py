@@ -27,6 +27,7 @@ class SPIRIT_LEVEL_PT_reflect_options(TabPanel):
         layout, settings = self.form(), context.scene.spirit_level
         layout.prop(settings, "mirror_space")
         layout.prop(settings, "handedness")
+        layout.prop(settings, "keep_modifiers")
 
 
 CLASSES = (SPIRIT_LEVEL_PT_reflect, SPIRIT_LEVEL_PT_reflect_options)

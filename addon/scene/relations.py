@@ -1,4 +1,4 @@
-"""Who refers to whom: children, instanced collections, and the targets of modifiers and the like."""
+"""Who refers to whom: children, instanced collections, and targets of every kind."""
 
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto

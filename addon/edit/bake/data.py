@@ -50,6 +50,13 @@ def strokes_of(pencil: Any) -> Iterator[Any]:
     return (stroke for layer in pencil.layers for frame in layer.frames for stroke in frame.strokes)
 
 
+def curve_points(curve: Curve) -> list[Any]:
+    """Those of its shape keys too."""
+    keys = curve.shape_keys.key_blocks if curve.shape_keys else ()
+    runs = [run for spline in curve.splines for run in (spline.bezier_points, spline.points)]
+    return [point for run in (*runs, *(key.data for key in keys)) for point in run]
+
+
 def _move(items: Any, name: str, matrix: Matrix) -> None:
     items.foreach_set(name, transformed(array_of(items, name), matrix).astype(np.float32).ravel())
 
@@ -79,11 +86,8 @@ def _flip_pencil(pencil: Any) -> None:
 
 def _flip_curve(curve: Curve) -> None:
     curve.transform(BlenderMatrix(FLIP_X), shape_keys=True)
-    keys = curve.shape_keys.key_blocks if curve.shape_keys else ()
-    runs = [run for spline in curve.splines for run in (spline.bezier_points, spline.points)]
-    for run in [*runs, *(key.data for key in keys)]:
-        for point in run:
-            point.tilt = -point.tilt + 0.0
+    for point in curve_points(curve):
+        point.tilt = -point.tilt + 0.0
     if curve.dimensions == "3D":
         curve.offset = -curve.offset + 0.0
 

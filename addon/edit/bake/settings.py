@@ -3,7 +3,7 @@
 Whatever is not listed is taken to be symmetric. The self-check has the last word.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import pi
 from typing import Any
 
@@ -15,6 +15,8 @@ from ..journal import Journal
 from ..rewrites import Rewrites
 
 _FLIP = (-1.0, 1.0, 1.0)
+# The Curve modifier lays a mesh's other two axes across the curve differently for each axis.
+_GUIDE_TILTS = {"POS_X": -pi / 2, "NEG_X": -pi / 2, "POS_Y": pi, "NEG_Z": pi}
 
 
 def flip_modifier(rewrites: Rewrites, modifier: Any) -> None:
@@ -56,6 +58,17 @@ def _flip_simple_deform(rewrites: Rewrites, modifier: Any) -> None:
     if axis == ("Z" if method == "BEND" else "X"):
         low, high = modifier.limits
         rewrites.set(modifier, "limits", (1 - high, 1 - low))
+
+
+def guide_tilts(objects: Iterable[Object]) -> dict[Object, float]:
+    """The tilt to add to each bare curve that these flipped objects are bent along."""
+    modifiers: list[Any] = [m for obj in objects for m in obj.modifiers if m.type == "CURVE"]
+    return {
+        modifier.object: _GUIDE_TILTS.get(modifier.deform_axis, 0.0)
+        for modifier in modifiers
+        if (guide := modifier.object and modifier.object.data)
+        and not (guide.bevel_depth or guide.extrude or guide.bevel_object or guide.offset)
+    }
 
 
 def flip_constraint(rewrites: Rewrites, constraint: Any) -> None:
