@@ -34,6 +34,7 @@ class Latest:
     def clear(self) -> None:
         self.findings: list[Finding] | None = None
         self.tally = ""
+        self.ranked: list[tuple[int, float, str, int, Finding]] = []
         self.listed: list[Finding] = []
         self.matching = 0
         self.timings: list[Timing] = []
@@ -106,27 +107,33 @@ def list_findings(findings: list[Finding]) -> None:
     shown = lists()
     code, search = shown.code.lower(), shown.search.casefold()
     latest.findings, latest.tally = findings, tally(findings)
-    matching = [
-        f
-        for f in findings
-        if code in ("all", f.code) and (not search or search in f.message.casefold())
+    fresh = {id(finding): finding for finding in findings}
+    # While an object is dragged few findings change, so the order of the others is kept.
+    ranked = [entry for entry in latest.ranked if fresh.pop(entry[3], None)]
+    ranked += [
+        (CODES.index(f.code), -f.details.get("depth", 0), f.message, key, f)
+        for key, f in fresh.items()
     ]
-    matching.sort(key=lambda f: (CODES.index(f.code), -f.details.get("depth", 0), f.message))
+    ranked.sort()
+    latest.ranked, matching = ranked, [entry[4] for entry in ranked]
+    if code != "all" or search:
+        matching = [
+            f for f in matching if code in ("all", f.code) and search in f.message.casefold()
+        ]
     old, latest.listed, latest.matching = latest.listed, matching[:MAX_ROWS], len(matching)
-    rows = shown.findings
-    if len(rows) != len(old):
+    _update_rows(shown.findings, old, latest.listed)
+
+
+def _update_rows(rows: Any, old: list[Finding], new: list[Finding]) -> None:
+    before, after = ({id(f): index for index, f in enumerate(findings)} for findings in (old, new))
+    if len(rows) != len(old) or before.keys().isdisjoint(after):
         rows.clear()
-        old = []
-    # While an object is dragged few findings change, so the other rows are left as they are.
-    wanted = {id(finding) for finding in latest.listed}
-    for index in reversed(range(len(old))):
-        if id(old[index]) not in wanted:
-            rows.remove(index)
-    kept = {id(finding) for finding in old}
-    for index, finding in enumerate(latest.listed):
-        if id(finding) not in kept:
-            _fill(rows.add(), finding)
-            rows.move(len(rows) - 1, index)
+        before = {}
+    for index in sorted((before[key] for key in before.keys() - after.keys()), reverse=True):
+        rows.remove(index)
+    for index in sorted(after[key] for key in after.keys() - before.keys()):
+        _fill(rows.add(), new[index])
+        rows.move(len(rows) - 1, index)
 
 
 def _fill(row: Any, finding: Finding) -> None:

@@ -3,12 +3,14 @@
 python scripts/dev.py bench [overlaps] [triangles] [growth] [memory] [scene] [limits]
 """
 
+import gc
 import json
 import platform
 import sys
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -71,6 +73,7 @@ def triangles() -> Iterator[Row]:
 
 
 def peak_bytes(call: Callable[[], Any]) -> int:
+    gc.collect()  # Empties Python's stock of spare tuples, whose reuse would go uncounted.
     tracemalloc.start()
     call()
     peak = tracemalloc.get_traced_memory()[1]
@@ -84,7 +87,7 @@ def growth() -> Iterator[Row]:
         (make, 1_000, our_polygons) for make in (workloads.wavy_outlines, workloads.round_outlines)
     ]
     for make, count, check in jobs:
-        calls = [lambda data=make(size), check=check: check(data) for size in (count, 10 * count)]
+        calls = [partial(check, make(size)) for size in (count, 10 * count)]
         (small, _), (large, _) = best_times(*calls)
         memory = peak_bytes(calls[1]) / peak_bytes(calls[0])
         yield (

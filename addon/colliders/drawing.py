@@ -1,6 +1,7 @@
 """What the overlay shows, as plain lists of points, in groups that are redone only when touched."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from ...core.collision.predicates import Vec2
@@ -52,12 +53,18 @@ class Drawing:
         """Each group that has changed since the last call, whole."""
         while self._stale:
             group = self._stale.pop()
-            whole = _blank()
-            for picture in self._groups[group].values():
-                for into, strokes in zip(whole, picture, strict=True):
-                    into.lines.extend(strokes.lines)
-                    into.dots.extend(strokes.dots)
-            yield group, whole
+            layers = zip(_blank(), *self._groups[group].values(), strict=True)
+            yield (
+                group,
+                Picture(
+                    *(
+                        Strokes(
+                            *(list(chain.from_iterable(part)) for part in zip(*layer, strict=True))
+                        )
+                        for layer in layers
+                    )
+                ),
+            )
 
     def _group_with_room(self) -> int:
         if not self._groups or len(self._groups[-1]) >= _GROUP_SIZE:

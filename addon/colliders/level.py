@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 import bpy
 from bpy.types import Object
 
+from ...core.collector import collector_paused
 from ...core.level.findings import Collider, FileReport, Finding
 from ...core.level.tracker import Tracker
 from ..scene.audit import audit_by_object
@@ -20,6 +21,7 @@ NO_COLLIDERS = "no collider was found; mark some, or check all objects"
 class Level:
     """Of the current scene. Objects are known by `session_uid`, which outlives a rename."""
 
+    @collector_paused()
     def __init__(
         self, options: Options, progress: Progress | None = None, scope: set[int] | None = None
     ) -> None:

@@ -6,7 +6,7 @@ from bpy.types import Object, ViewLayer
 from ...core.level.names import marked_mesh_shape, marked_shape, names_colliders, unreal_mesh_name
 from ..scene.geometry import MESH_LIKE, makes_instances
 from ..scene.matrices import lineage
-from ..scene.relations import instanced_collection, is_stand_in
+from ..scene.relations import instanced_collection
 
 ROUND_EMPTIES = ("SPHERE", "CIRCLE")
 
@@ -25,18 +25,13 @@ class Marks:
     def shape_of(self, obj: Object, inherited: str | None = None) -> str | None:
         """The shape to fit, or None. An instance that is not marked has its instancer's."""
         shape = obj.spirit_level.shape
-        if obj.type in MESH_LIKE:
-            if shape != "AUTO":
-                return None if shape == "NONE" or is_stand_in(obj) else shape
-            if self._everything:
-                return None if is_stand_in(obj) else "OUTLINE"
-            named = marked_shape(obj.name) or marked_mesh_shape(obj.data.name)
-            shape = named or ("OUTLINE" if obj in self._in_collection else inherited)
-            return None if not shape or is_stand_in(obj) else shape
-        if shape == "NONE" or is_stand_in(obj):
-            return None
         if shape != "AUTO":
-            return shape
+            return None if shape == "NONE" else shape
+        if obj.type in MESH_LIKE:
+            if self._everything:
+                return "OUTLINE"
+            named = marked_shape(obj.name) or marked_mesh_shape(obj.data.name)
+            return named or ("OUTLINE" if obj in self._in_collection else inherited)
         if obj.type != "EMPTY":
             return "OUTLINE" if self._everything and makes_instances(obj) else None
         # Collections also hold empties that only group things, which are drawn as axes.

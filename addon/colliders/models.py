@@ -18,7 +18,7 @@ from ...core.collision.predicates import Ring, convex_hull
 from ...core.collision.shapes import Circle, Polygon, Shape
 from ...core.errors import GeometryError
 from ...core.linalg import Vec3, cross, dot, normalized
-from ...core.outline.fitting import fit_capsule, fit_circle, fit_hull, fit_rect
+from ...core.outline.fitting import as_rect_if_one, fit_capsule, fit_circle, fit_hull, fit_rect
 from ...core.outline.placing import placed, placed_circle
 from ...core.tolerances import FLOAT32_ALLOWANCE, ZERO_SCALE
 from ..scene.geometry import array_of, positions
@@ -87,7 +87,7 @@ class Model:
             shape = placed_circle(seen, affine, error)
             return Fit(shape, span, isinstance(shape, Polygon))
         if isinstance(seen, Shape):
-            return Fit(placed(seen, affine), span)
+            return Fit(as_rect_if_one(placed(seen, affine)), span)
         a, b, _, c, d, _ = affine
         hull = convex_hull((a * u + b * v, c * u + d * v) for u, v in seen)
         if kind == "HULL":
@@ -102,10 +102,11 @@ class Model:
 
     def _seen(self, kind: str, view: Vec3, first: Vec3, second: Vec3) -> Shape | Ring:
         if (kind, view) not in self._views:
-            flat = self.points @ np.array([first, second]).T
+            turned = self.points @ np.array([first, second, view]).T
+            flat = turned[:, :2]
             if kind == "OUTLINE":
-                seen = self._one_face(flat, view) or silhouette(
-                    flat, self.triangles, self.loose_edges, self._reach
+                seen = self._one_face(turned) or silhouette(
+                    turned, self.triangles, self.loose_edges, self._reach
                 )
             elif kind == "CIRCLE" and (ball := self._ball):
                 seen = Circle((dot(ball[0], first), dot(ball[0], second)), ball[1])
@@ -115,11 +116,11 @@ class Model:
             self._views[kind, view] = seen
         return self._views[kind, view]
 
-    def _one_face(self, flat: np.ndarray, view: Vec3) -> Shape | None:
+    def _one_face(self, turned: np.ndarray) -> Shape | None:
         """A flat tile seen face on is its own outline."""
-        if self._ring and np.ptp(self.points @ view) == 0:
+        if self._ring and np.ptp(turned[:, 2]) == 0:
             with suppress(GeometryError):
-                return Polygon(flat[self._ring].tolist())
+                return Polygon(turned[self._ring, :2].tolist())
         return None
 
     @cached_property

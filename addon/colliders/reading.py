@@ -6,7 +6,7 @@ from math import isfinite
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Mesh, Object
 
 from ...core.collision.shapes import Point
 from ...core.errors import GeometryError
@@ -34,15 +34,15 @@ Progress = Callable[[float], object]
 @dataclass(slots=True)
 class Reading:
     colliders: list[Collider] = field(default_factory=list)
-    problems: list[Finding] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    problems: tuple[Finding, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def is_as_stored(obj: Object) -> bool:
     """Whether its mesh can be read as it is, with no need to evaluate it."""
-    if obj.type != "MESH" or obj.modifiers or obj.instance_type != "NONE":
-        return False
     mesh = obj.data
+    if type(mesh) is not Mesh or obj.modifiers or obj.instance_type != "NONE":
+        return False
     return not (
         mesh.shape_keys
         or mesh.is_editmode
@@ -220,22 +220,21 @@ class Reader:
                 raise GeometryError("it has no geometry")
         except GeometryError as error:
             label = f"{name} > {part}" if part else name
-            reading.problems.append(
-                Finding("bad_collider", (name,), f'"{label}" cannot be read: {error}')
-            )
+            message = f'"{label}" cannot be read: {error}'
+            reading.problems += (Finding("bad_collider", (name,), message),)
             return
-        layers, layer = self._options.layers, ""
+        layers, layer, body = self._options.layers, "", ""
         if len(layers) > 1:
             number = source.spirit_level.layer_number or owner.spirit_level.layer_number
             layer = layers.get(number, layers[0])
         # The instances of a scatter are as many bodies; those of a collection are one.
-        scattered = part and not instanced_collection(owner)
-        body = "" if scattered or not self._options.rules.ignore_same_body else body_name(owner)
+        if self._options.rules.ignore_same_body and (not part or instanced_collection(owner)):
+            body = body_name(owner)
         reading.colliders.append(collider := Collider(name, shape, part, layer, body, span))
         if is_ellipse:
-            reading.warnings.append(
+            reading.warnings += (
                 f'"{collider.label}" is a circle under non-uniform scale: '
-                "it is checked as an ellipse, but engines keep it round"
+                "it is checked as an ellipse, but engines keep it round",
             )
 
 

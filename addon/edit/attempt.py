@@ -21,13 +21,14 @@ from ..scene.relations import (
     references,
 )
 from .bake.armatures import flip_pose
-from .bake.data import bake_data, curve_points, needs_own_data
+from .bake.data import baked_copy, needs_own_data
 from .bake.finishing import freeze, frozen_mesh, transform_result
+from .bake.meshes import flip_in_place
 from .bake.settings import carry_offsets, flip_constraint, flip_modifier, guide_tilts
 from .copies import homes_by_object
 from .journal import Journal
 from .outcome import Note, UnfitError
-from .placement import Placement, pin
+from .placement import Placement, mirror_still_root, pin
 from .plans import Approach, Goal, Plan, Way
 from .rewrites import ActionCopies, Rewrites
 from .self_check import Fault
@@ -35,6 +36,7 @@ from .stand_ins import StandIns
 from .twins import Twins
 
 ContentMaker = Callable[[Collection, Matrix], Collection]
+_BAKING_WAYS = (Way.NATIVE, Way.FLIP_ONLY)
 
 
 class Attempt:
@@ -62,7 +64,7 @@ class Attempt:
         pins: dict[Object, Matrix] = {}
         for obj, plan in self._plans.items():
             with self._blaming(obj):
-                if self._baking and (new := self._new_data(obj, plan, places, make_content)):
+                if self._baking and (new := self._new_content(obj, plan, places, make_content)):
                     data[obj] = new
                 if approaches[obj].pinned:
                     pins[obj] = chain(inverse(places.anchor(obj)), places.world(obj))
@@ -70,8 +72,15 @@ class Attempt:
             return
         self._protect_dependents(set(data), spared)
         self._move_instance_offsets()
+        data |= self._baked_data() if self._baking else {}
+        if self.faults:
+            return
         carriers = {}
         for obj, plan in self._plans.items():
+            if self._moved_plainly(obj, plan):
+                if obj in data:
+                    self._journal.set(obj, "data", data[obj])
+                continue
             with self._blaming(obj, misplaced=True):
                 if obj in pins:
                     pin(self._journal, obj, pins[obj])
@@ -98,7 +107,9 @@ class Attempt:
         except GeometryError:
             self.faults[obj] = Fault("it or its parent has a scale of zero", misplaced)
 
-    def _new_data(self, obj: Object, plan: Plan, places: Places, make_content: ContentMaker) -> Any:
+    def _new_content(
+        self, obj: Object, plan: Plan, places: Places, make_content: ContentMaker
+    ) -> Any:
         baked = _undoing(plan.change)
         if content := instanced_collection(obj):
             if plan.keeps_content or plan.way is Way.NEGATIVE:
@@ -106,20 +117,34 @@ class Attempt:
             if baked is IDENTITY and not self._has_faults(content, places):
                 return None
             return self._twins.of(content, baked, partial(make_content, content, baked))
-        if baked is IDENTITY or plan.way is Way.NODES or not needs_own_data(obj, baked):
-            return None
-        if plan.way is Way.FROZEN:
-            return frozen_mesh(self._journal, obj, baked)
+        frozen = plan.way is Way.FROZEN and baked is not IDENTITY
+        return frozen_mesh(self._journal, obj, baked) if frozen else None
 
-        def make() -> Any:
-            copy = self._journal.made(obj.data.copy())
-            bake_data(obj.type, copy, baked)
-            for point in curve_points(copy) if tilt else ():
-                point.tilt += tilt
-            return copy
+    def _baked_data(self) -> dict[Object, Any]:
+        """New data for those that need it. Users of the same data and matrix share it."""
+        users: dict[tuple[Any, Matrix, float], list[Object]] = {}
+        for obj, plan in self._plans.items():
+            baked = _undoing(plan.change)
+            if baked is not IDENTITY and plan.way in _BAKING_WAYS and needs_own_data(obj, baked):
+                users.setdefault((obj.data, baked, self._tilts.get(obj, 0.0)), []).append(obj)
+        data = {}
+        for (source, baked, tilt), objects in users.items():
+            alone = source.users == len(objects) and not self._twins.has(source, baked)
+            if alone and baked == FLIP_X and flip_in_place(self._journal, source):
+                continue
+            try:
+                make = partial(baked_copy, self._journal, objects[0], baked, tilt)
+                data |= dict.fromkeys(objects, self._twins.of(source, baked, make, tilt))
+            except UnfitError as error:
+                self.faults |= dict.fromkeys(objects, Fault(str(error)))
+        return data
 
-        tilt = self._tilts.get(obj, 0.0)
-        return self._twins.of(obj.data, baked, make, tilt)
+    def _moved_plainly(self, obj: Object, plan: Plan) -> bool:
+        """Most objects of a level are meshes with nothing else to them, and take a short cut."""
+        if plan.change is not FLIP_X or plan.way is not Way.NATIVE or obj.type != "MESH":
+            return False
+        plain = not (obj.parent or obj.modifiers or obj.constraints or obj.animation_data)
+        return plain and mirror_still_root(self._journal, obj, plan.carried)
 
     def _has_faults(self, content: Collection, places: Places) -> bool:
         """Inside, and in objects that this edit will not mend where they are."""
@@ -181,7 +206,7 @@ class Attempt:
             journal.set(
                 obj, "instance_collection" if isinstance(data, Collection) else "data", data
             )
-        native = plan.way in (Way.NATIVE, Way.FLIP_ONLY)
+        native = plan.way in _BAKING_WAYS
         if plan.way is Way.NODES and baked is not IDENTITY:
             transform_result(journal, obj, baked)
         elif native and determinant(baked) < 0:

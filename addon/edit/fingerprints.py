@@ -36,7 +36,8 @@ _MAX_DEPTH = 6
 class Fingerprints:
     """Remembers each digest, so one instance serves only while nothing is edited."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_collider_settings: bool = True) -> None:
+        self._with_collider_settings = with_collider_settings
         self._known: dict[ID, str] = {}
 
     def __call__(self, block: ID) -> str:
@@ -76,7 +77,8 @@ class Fingerprints:
                 block.hide_viewport,
                 block.hide_render,
             )
-            yield block.spirit_level.shape, block.spirit_level.layer_number
+            if self._with_collider_settings:
+                yield block.spirit_level.shape, block.spirit_level.layer_number
             bones = block.pose.bones if block.pose else ()
             yield [_rounded(bone.matrix_basis) for bone in bones]
             for part in (*block.modifiers, *block.constraints):

@@ -10,6 +10,8 @@ import bpy
 from bpy.types import ID, Collection, Object, bpy_prop_array
 from mathutils import Euler, Matrix, Quaternion, Vector
 
+from ...core.collector import collector_paused
+
 _Block = TypeVar("_Block", bound=ID)
 Mark = tuple[int, int, int]
 
@@ -87,7 +89,8 @@ def transaction() -> Iterator[Journal]:
     bpy.context.view_layer.update()
     journal = Journal()
     try:
-        yield journal
+        with collector_paused():
+            yield journal
     except BaseException:
         journal.roll_back()
         raise

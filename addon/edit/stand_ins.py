@@ -12,12 +12,10 @@ import bpy
 from bpy.types import ID, Collection, Object
 
 from ..scene.relations import (
-    STAND_IN_TAG,
     Reference,
     Role,
     instanced_collection,
     is_linked,
-    is_stand_in,
     objects_of,
     references,
 )
@@ -27,7 +25,12 @@ from .journal import Journal
 from .outcome import Note
 from .twins import discard
 
+_TAG = "stand-in for "
 _STORE = "Spirit Level Stand-ins"
+
+
+def _is_stand_in(block: ID) -> bool:
+    return block.spirit_level_origin.startswith(_TAG)
 
 
 class StandIns:
@@ -84,7 +87,7 @@ class StandIns:
             ):
                 continue
             self._retarget(reference, made, stand_in)
-            if not is_stand_in(user):
+            if not _is_stand_in(user):
                 self._note(user, "keeps its look with a copy of", reference, "was changed")
 
     def _retarget(
@@ -100,7 +103,7 @@ class StandIns:
         self._journal.set(reference.holder, reference.key, new)
 
     def _note(self, user: Object, what: str, reference: Reference, why: str) -> None:
-        if not is_stand_in(reference.target):
+        if not _is_stand_in(reference.target):
             self.notes.append(
                 Note(user.name, f'{what} "{reference.target.name}", which {why}', False)
             )
@@ -116,6 +119,7 @@ class StandIns:
         ]
         if shown and helper and beside and not instanced_collection(source):
             beside[0].objects.link(copy)
+            copy.spirit_level.shape = "NONE"
         else:
             self._store().objects.link(copy)
         return copy
@@ -133,17 +137,17 @@ class StandIns:
 
 
 def _tag_for(source: ID) -> str:
-    return source.spirit_level_origin if is_stand_in(source) else STAND_IN_TAG + source.name_full
+    return source.spirit_level_origin if _is_stand_in(source) else _TAG + source.name_full
 
 
 def dismiss_stand_ins(journal: Journal) -> None:
     """Users go back to a target that again equals its stand-in. Unused stand-ins are deleted."""
     blocks = [*bpy.data.objects, *bpy.data.collections]
-    stand_ins = {block for block in blocks if is_stand_in(block) and not block.library}
+    stand_ins = {block for block in blocks if _is_stand_in(block) and not block.library}
     if not stand_ins:
         return
-    sources = {(type(block), STAND_IN_TAG + block.name_full): block for block in blocks}
-    digest = Fingerprints()
+    sources = {(type(block), _TAG + block.name_full): block for block in blocks}
+    digest = Fingerprints(with_collider_settings=False)
     equals = {
         block: source
         for block in stand_ins

@@ -64,6 +64,11 @@ class Twins:
             self._made[key] = twin
         return self._made[key]
 
+    def has(self, source: Any, matrix: Matrix) -> bool:
+        return (source, matrix, 0.0) in self._made or (
+            matrix == FLIP_X and bool(self._find(source))
+        )
+
     def share(self) -> None:
         """Hands what was made to the edit that this one is part of, now that it is kept."""
         if self._outer:

@@ -11,8 +11,6 @@ from bpy.types import ID, Collection, NodeTree, Object
 from ...core.linalg import Matrix, chain, translation_matrix
 from .matrices import Places, lineage
 
-STAND_IN_TAG = "stand-in for "
-
 
 class Role(Enum):
     PARENT = auto()
@@ -86,11 +84,6 @@ def is_linked(block: ID) -> bool:
     return bool(block.library or block.override_library)
 
 
-def is_stand_in(block: ID) -> bool:
-    """A copy that an edit made to play a target's part."""
-    return block.spirit_level_origin.startswith(STAND_IN_TAG)
-
-
 def objects_of(target: Object | Collection) -> list[Object]:
     return list(target.all_objects) if isinstance(target, Collection) else [target]
 
@@ -106,6 +99,9 @@ def references(obj: Object) -> list[Reference]:
         found.append(Reference(obj, "parent", parent, Role.PARENT))
     if content := instanced_collection(obj):
         found.append(Reference(obj, "instance_collection", content, Role.CONTENT))
+    bare = not (obj.modifiers or obj.constraints or obj.animation_data or obj.rigid_body_constraint)
+    if bare and obj.type in ("MESH", "EMPTY"):
+        return found
     for holder in _holders(obj):
         keys = _pointer_keys(type(holder))
         values = [(key, getattr(holder, key)) for key in keys]
@@ -125,6 +121,8 @@ def references(obj: Object) -> list[Reference]:
 
 def node_tree_targets(obj: Object) -> set[Object]:
     """Objects named inside its node trees, which are shared and so cannot be pointed elsewhere."""
+    if not obj.modifiers:
+        return set()
     trees: list[NodeTree] = [
         tree for m in obj.modifiers if (tree := getattr(m, "node_group", None))
     ]

@@ -11,11 +11,10 @@ def select_only(context: Context, names: Iterable[str]) -> list[Object]:
     if context.mode != "OBJECT":
         return []
     wanted, objects = set(names), context.view_layer.objects
-    for obj in list(objects.selected):
-        obj.select_set(False)
     found = [o for o in objects if o.name in wanted and o.visible_get() and not o.hide_select]
-    for obj in found:
-        obj.select_set(True)
+    # Any change of selection makes Blender go over the whole scene again.
+    for obj in set(found).symmetric_difference(objects.selected):
+        obj.select_set(not obj.select_get())
     if found and objects.active not in found:
         objects.active = found[0]
     return found

@@ -1,12 +1,13 @@
 """Timing cases a slice at a time, so that a caller can show progress and stop early."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle, islice
 from operator import eq
 from statistics import median, quantiles
 from time import perf_counter
 from typing import Any, NamedTuple
+
+from ..collector import collector_paused
 
 _SLICE_SECONDS = 0.02
 _LEAST_SLICES = 7
@@ -79,9 +80,7 @@ def run_cases(cases: Sequence[Case], invoke_count: int, timings: list[Timing]) -
 
 
 def _time_per_call(call: Callable[..., Any], batch: list[tuple[Any, ...]]) -> float:
-    collecting = gc.isenabled()
-    gc.disable()  # A collection would charge one case for all of Blender's objects.
-    try:
+    with collector_paused():
         started = perf_counter()
         for arguments in batch:
             call(*arguments)
@@ -89,7 +88,4 @@ def _time_per_call(call: Callable[..., Any], batch: list[tuple[Any, ...]]) -> fl
         for _arguments in batch:
             pass
         ended = perf_counter()
-    finally:
-        if collecting:
-            gc.enable()
     return max((middle - started) - (ended - middle), 1e-9) / len(batch)

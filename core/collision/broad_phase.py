@@ -6,6 +6,7 @@ no longer multiply the work. A row, a column and a field of tiles all take n log
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from math import inf
 from operator import itemgetter
 
 Box = tuple[float, float, float, float, int]
@@ -13,6 +14,8 @@ Box = tuple[float, float, float, float, int]
 
 # On average, a box may lie in this many bands.
 _COPIES = 3
+# In heights of a smallish box. Measured best: fewer copies outweigh the extra comparisons.
+_BAND_HEIGHT = 3.5
 _SAMPLES = 512
 
 
@@ -22,7 +25,7 @@ def candidate_pairs(boxes: Sequence[Box]) -> Iterator[tuple[int, int]]:
         return
     floors = _band_floors(boxes)
     bands: list[list[Box]] = [[] for _ in floors]
-    ceilings = [*floors[1:], float("inf")]
+    ceilings = [*floors[1:], inf]
     for box in boxes:
         band = bisect_right(ceilings, box[1])
         bands[band].append(box)
@@ -32,7 +35,7 @@ def candidate_pairs(boxes: Sequence[Box]) -> Iterator[tuple[int, int]]:
     left = itemgetter(0)
     for floor, members in zip(floors, bands, strict=True):
         members.sort(key=left)
-        members.append((float("inf"), 0.0, 0.0, 0.0, -1))
+        members.append((inf, 0.0, 0.0, 0.0, -1))
         for ahead, (_, bottom, right, top, index) in enumerate(members[:-1], 1):
             other = members[ahead]
             while other[0] < right:
@@ -44,17 +47,17 @@ def candidate_pairs(boxes: Sequence[Box]) -> Iterator[tuple[int, int]]:
 
 
 def _band_floors(boxes: Sequence[Box]) -> list[float]:
-    bottoms = sorted([box[1] for box in boxes])
+    # Any floors give the right pairs, so every seventh box will do to choose them.
+    bottoms = sorted([box[1] for box in boxes[::7]])
     sample = boxes[:: max(1, len(boxes) // _SAMPLES) | 1]
     heights = sorted(box[3] - box[1] for box in sample)
-    height = heights[len(heights) // 4] or (bottoms[-1] - bottoms[0]) / len(boxes)
+    height = _BAND_HEIGHT * heights[len(heights) // 4] or (bottoms[-1] - bottoms[0]) / len(boxes)
     while True:
-        floors = []
-        position = 0
+        floors, position = [-inf], 0
         while position < len(bottoms):
             floors.append(bottoms[position])
             position = bisect_right(bottoms, bottoms[position] + height, position)
         copies = sum(bisect_left(floors, box[3]) - bisect_right(floors, box[1]) for box in sample)
         if copies <= (_COPIES - 1) * len(sample):
             return floors
-        height = height * 2 or floors[1] - floors[0]
+        height = height * 2 or (bottoms[-1] - bottoms[0]) or inf

@@ -49,29 +49,32 @@ def rect_rect(a: Rect, b: Rect, floor: float) -> Measure | None:
     dx, dy = bx - ax, by - ay
     cos, sin = ac * bc + as_ * bs, ac * bs - as_ * bc
     c, s = abs(cos), abs(sin)
-    u, v = ac * dx + as_ * dy, ac * dy - as_ * dx
-    depth = (aw + c * bw + s * bh) * 0.5 - abs(u)
-    if depth < floor:
+    u = ac * dx + as_ * dy
+    if (depth := (aw + c * bw + s * bh) * 0.5 - abs(u)) < floor:
         return None
-    nx, ny = ac, as_
-    if (other := (ah + s * bw + c * bh) * 0.5 - abs(v)) < depth:
-        depth, nx, ny = other, -as_, ac
-    if (other := (bw + c * aw + s * ah) * 0.5 - abs(bc * dx + bs * dy)) < depth:
-        depth, nx, ny = other, bc, bs
-    if (other := (bh + s * aw + c * ah) * 0.5 - abs(bc * dy - bs * dx)) < depth:
-        depth, nx, ny = other, -bs, bc
-    if depth < floor:
+    v = ac * dy - as_ * dx
+    if (second := (ah + s * bw + c * bh) * 0.5 - abs(v)) < floor:
         return None
-    if nx * dx + ny * dy < 0:
-        nx, ny = -nx, -ny
-    spot = (
-        _shared_spot(aw * 0.5, ah * 0.5, u, v, bw * 0.5, bh * 0.5, cos, sin) if depth >= 0 else None
-    )
-    if spot is None:
+    p = bc * dx + bs * dy
+    if (third := (bw + c * aw + s * ah) * 0.5 - abs(p)) < floor:
+        return None
+    q = bc * dy - bs * dx
+    if (fourth := (bh + s * aw + c * ah) * 0.5 - abs(q)) < floor:
+        return None
+    nx, ny, side = ac, as_, u
+    if second < depth:
+        depth, nx, ny, side = second, -as_, ac, v
+    if third < depth:
+        depth, nx, ny, side = third, bc, bs, p
+    if fourth < depth:
+        depth, nx, ny, side = fourth, -bs, bc, q
+    spot = depth >= 0.0 and _shared_spot(aw * 0.5, ah * 0.5, u, v, bw * 0.5, bh * 0.5, cos, sin)
+    if not spot:
         # Apart, where corners may be the nearest points; or crossing with no corner inside.
         return measure_convex(body_of(a), body_of(b), floor)
     u, v = spot
-    return depth, (nx + 0.0, ny + 0.0), (ax + ac * u - as_ * v, ay + as_ * u + ac * v)
+    normal = (0.0 - nx, 0.0 - ny) if side < 0.0 else (nx + 0.0, ny + 0.0)
+    return depth, normal, (ax + ac * u - as_ * v, ay + as_ * u + ac * v)
 
 
 def _shared_spot(
@@ -83,7 +86,7 @@ def _shared_spot(
         return (max(-aw, u - w) + min(aw, u + w)) * 0.5, (max(-ah, v - h) + min(ah, v + h)) * 0.5
     # Clamping into each rect in turn closes in on what they share.
     x, y = u, v
-    for _ in range(4):
+    for _ in (0, 1, 2):
         x = -aw if x < -aw else aw if x > aw else x
         y = -ah if y < -ah else ah if y > ah else y
         p, q = cos * (x - u) + sin * (y - v), cos * (y - v) - sin * (x - u)

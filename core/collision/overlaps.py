@@ -4,14 +4,17 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
+from ..collector import collector_paused
 from ..tolerances import FLOAT64_NOISE
 from .broad_phase import Box, candidate_pairs
 from .containment import covers
+from .direct import rect_rect
 from .predicates import Vec2
 from .queries import checked_tolerance, overlap
-from .shapes import Compound, Shape, parts_of
+from .shapes import Compound, Rect, Shape, parts_of
 
 
 class OverlapKind(StrEnum):
@@ -40,6 +43,7 @@ def pair_limit(shape_count: int) -> int:
     return max(100_000, 5 * shape_count)
 
 
+@collector_paused()
 def find_overlaps(
     shapes: Iterable[Shape], tolerance: float = 0.0, *, limit: int | None = None
 ) -> list[Overlap]:
@@ -57,7 +61,9 @@ def find_overlaps(
         found.pop()
         message = f"stopped at the limit of {limit:,} overlapping pairs; there are more"
         warnings.warn(message, OverlapLimitWarning, stacklevel=2)
-    found.sort()
+    # Two stable sorts on plain numbers are quicker than one on records.
+    found.sort(key=itemgetter(1))
+    found.sort(key=itemgetter(0))
     return found
 
 
@@ -93,22 +99,48 @@ def overlaps_among(
 ) -> Iterator[Overlap]:
     """The narrow phase. `allowance` adds to the tolerance per unit of distance from the origin."""
     stacks: dict[Shape, Overlap] = {}  # In a stack of n copies, n²/2 pairs share one answer.
+    partial, record = OverlapKind.PARTIAL, tuple.__new__
     for first, second in pairs:
         if first > second:
             first, second = second, first
         a, b = shapes[first], shapes[second]
-        p, q = a._bounds, b._bounds
-        identical = p == q and a == b
+        ax0, ay0, ax1, ay1 = a._bounds
+        bx0, by0, bx1, by1 = b._bounds
+        identical = ax0 == bx0 and ay1 == by1 and a == b
         if identical and (known := stacks.get(a)):
             yield Overlap(first, second, *known[2:])
             continue
-        size = max(-p[0], -p[1], p[2], p[3], -q[0], -q[1], q[2], q[3])
+        # The largest coordinate, mostly without the cost of a call.
+        size = ax1 if ax1 > bx1 else bx1
+        if ay1 > size or by1 > size:
+            size = ay1 if ay1 > by1 else by1
+        if -ax0 > size or -ay0 > size or -bx0 > size or -by0 > size:
+            size = max(-ax0, -ay0, -bx0, -by0)
         slack, noise = tolerance + allowance * size, FLOAT64_NOISE * size
-        if found := overlap(a, b, slack, 2 * noise):
+        if type(a) is Rect is type(b):
+            # The commonest pair skips the dispatch, unless it is too close to call.
+            found = rect_rect(a, b, slack - 2 * noise)
+            if (found[0] <= slack + 2 * noise) if found else (-slack <= ax0 - bx0 <= slack):
+                found = overlap(a, b, slack, 2 * noise)
+        else:
+            found = overlap(a, b, slack, 2 * noise)
+        if found:
             depth, normal, point = found
             slack += noise
-            kind = _KINDS[covers(a, b, slack) + covers(b, a, slack)]
-            result = Overlap(first, second, depth if depth > 0 else 0.0, normal, point, kind)
+            # Most pairs stick out on opposite sides, so that neither can hold the other.
+            left, right, low, high = ax0 - bx0, ax1 - bx1, ay0 - by0, ay1 - by1
+            if (
+                left > slack < right
+                or left < -slack > right
+                or low > slack < high
+                or low < -slack > high
+            ):
+                kind = partial
+            else:
+                kind = _KINDS[covers(a, b, slack) + covers(b, a, slack)]
+            result = record(
+                Overlap, (first, second, depth if depth > 0 else 0.0, normal, point, kind)
+            )
             if identical:
                 stacks[a] = result
             yield result

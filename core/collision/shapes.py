@@ -210,18 +210,10 @@ class Rect(Shape):
     def __init__(self, center: VectorLike, size: VectorLike, angle: float = 0.0) -> None:
         # Levels hold a million of these, so the checks that name a fault run only after one.
         try:
-            (x, y), (width, height) = center, size
-            x, y, width, height, angle = (
-                float(x),
-                float(y),
-                float(width),
-                float(height),
-                float(angle),
-            )
-            if not (
-                width >= 0.0 <= height
-                and x * x + y * y + width + height + angle * angle < MAX_COORDINATE
-            ):
+            x, y = center
+            width, height = size
+            total = x * x + y * y + width + height + angle * angle + 0.0
+            if not (type(total) is float and total < MAX_COORDINATE and width >= 0.0 <= height):
                 raise ValueError
         except (TypeError, ValueError, OverflowError):
             x, y = _point(center, "the rect's center")
@@ -234,8 +226,8 @@ class Rect(Shape):
             # No float is exactly a quarter turn, yet tiles turned by one must still only touch.
             if -1e-15 < c * s < 1e-15:
                 c, s = float(round(c)), float(round(s))
-            reach_x = (abs(c) * width + abs(s) * height) * 0.5
-            reach_y = (abs(s) * width + abs(c) * height) * 0.5
+            along, across = c * 0.5 if c > 0.0 else c * -0.5, s * 0.5 if s > 0.0 else s * -0.5
+            reach_x, reach_y = along * width + across * height, across * width + along * height
         else:
             c, s, reach_x, reach_y = 1.0, 0.0, width * 0.5, height * 0.5
         self._frame = (x, y, width, height, c, s, angle)

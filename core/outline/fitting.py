@@ -7,7 +7,8 @@ from random import Random
 from ..collision.body import between, distance_to_edge
 from ..collision.predicates import Ring, Vec2, bounds_of
 from ..collision.rings import ring_edges
-from ..collision.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape
+from ..collision.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, body_of
+from ..tolerances import FLOAT32_ALLOWANCE
 
 # Fits that differ by less than this share are equally good, given 32-bit vertices.
 _TIE = 1e-5
@@ -21,6 +22,18 @@ def fit_hull(hull: Ring, blur: float) -> Shape:
     if all(distance_to_edge(corner, ends)[0] <= blur for corner in hull):
         return Segment(*ends)
     return Polygon(hull)
+
+
+def as_rect_if_one(shape: Shape) -> Shape:
+    """Rects are far quicker to test than polygons, and most colliders are rects."""
+    if type(shape) is not Polygon or len(shape.points) != 4 or shape.holes:
+        return shape
+    (ax, ay), (bx, by) = shape.points[:2]
+    level = ax == bx or ay == by
+    rect = _rect_along(shape.points, (1.0, 0.0) if level else (bx - ax, by - ay))
+    blur = FLOAT32_ALLOWANCE * max(rect.size) / 2
+    fits = all(min(dist(corner, p) for p in shape.points) <= blur for corner in body_of(rect).hull)
+    return rect if fits else shape
 
 
 def fit_rect(hull: Ring, preferred: Iterable[Vec2] = ()) -> Rect:

@@ -26,13 +26,10 @@ _ELLIPSE_CORNERS = (32, 1024)
 
 def placed(shape: Shape, affine: Affine) -> Shape:
     """A shape with no radius under a map that is not flat; or any shape under a translation."""
-    a, b, _, c, d, _ = affine
     if type(shape) is Compound:
         return Compound([placed(part, affine) for part in shape.parts])
     if type(shape) is Polygon:
         return _placed_polygon(shape, affine)
-    if type(shape) is Rect and (a, b, c, d) == (1, 0, 0, 1):
-        return Rect(_mapped((shape.center,), affine)[0], shape.size, shape.angle)
     body = body_of(shape)
     corners = _mapped(body.hull, affine)
     if len(corners) > 2:
@@ -44,7 +41,16 @@ def placed(shape: Shape, affine: Affine) -> Shape:
 
 
 def shifted(shape: Shape, offset: Vec2) -> Shape:
-    return placed(shape, (1.0, 0.0, offset[0], 0.0, 1.0, offset[1]))
+    dx, dy = offset
+    if type(shape) is not Rect:
+        return placed(shape, (1.0, 0.0, dx, 0.0, 1.0, dy))
+    # Nearly every tile of a level comes this way.
+    x, y, width, height, c, s, angle = shape._frame
+    x0, y0, x1, y1 = shape._bounds
+    result = Rect.__new__(Rect)
+    result._frame = x + dx, y + dy, width, height, c, s, angle
+    result._bounds = x0 + dx, y0 + dy, x1 + dx, y1 + dy
+    return result
 
 
 def placed_circle(circle: Circle, affine: Affine, error: float) -> Circle | Polygon:

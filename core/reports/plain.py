@@ -24,7 +24,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def tally(findings: Iterable[Finding]) -> str:
-    counts = Counter(finding.code for finding in findings)
+    counts = Counter([finding.code for finding in findings])
     nouns = {
         "overlap": "overlap",
         "gap": "gap",

@@ -112,7 +112,7 @@ def test_loose_edges_and_a_wall_seen_edge_on_are_segments():
         core.Polygon,
         core.Segment,
     ]
-    assert len(shape_as(block("Block"), "OUTLINE").points) == 4
+    assert shape_as(block("Block"), "OUTLINE") == core.Rect((0, 0), (1, 1))
 
 
 def test_fitted_shapes():
@@ -174,6 +174,15 @@ def test_a_mirrored_instance_is_checked_where_it_stands(tmp_path):
     instancer("Copy", content, scale=(-1, 1, 1))
     tile("Left", -2.5), tile("Right", 2.5)
     assert found(tmp_path) == [("Copy", "Left")]
+
+
+def test_an_instance_keeps_its_colliders_when_only_its_source_is_reflected(tmp_path):
+    content = collection("Prefab")
+    source = tile("Inner", 2, into=content)
+    instancer("Copy", content, location=(0, 5, 0)), tile("Wall", 2.5, 5)
+    select(source)
+    bpy.ops.spirit_level.reflect()
+    assert found(tmp_path) == [("Copy", "Wall")]
 
 
 def test_an_excluded_prefab_counts_only_where_it_is_instanced(tmp_path):

@@ -9,6 +9,7 @@ from mathutils import Matrix as BlenderMatrix
 
 from ....core.linalg import FLIP_X, Matrix
 from ...scene.geometry import array_of, positions, transformed
+from ..journal import Journal
 from .armatures import flip_armature
 from .meshes import bake_mesh
 
@@ -17,11 +18,7 @@ SHAPELESS = frozenset({"EMPTY", "LIGHT", "CAMERA", "SPEAKER", "LIGHT_PROBE"})
 
 
 def can_bake(obj: Object, matrix: Matrix) -> bool:
-    return (
-        obj.type in SHAPELESS
-        or obj.type in _ANY_MATRIX
-        or (obj.type in _FLIPS and matrix == FLIP_X)
-    )
+    return obj.type in SHAPELESS or obj.type == "MESH" or (obj.type in _FLIPS and matrix == FLIP_X)
 
 
 def needs_own_data(obj: Object, matrix: Matrix) -> bool:
@@ -30,13 +27,17 @@ def needs_own_data(obj: Object, matrix: Matrix) -> bool:
     return obj.type not in SHAPELESS
 
 
-def bake_data(kind: str, data: Any, matrix: Matrix) -> None:
-    if kind in _ANY_MATRIX:
-        _ANY_MATRIX[kind](data, matrix)
-    elif kind == "CAMERA":
+def baked_copy(journal: Journal, obj: Object, matrix: Matrix, tilt: float) -> Any:
+    data: Any = journal.made(obj.data.copy())
+    if obj.type == "MESH":
+        bake_mesh(data, matrix)
+    elif obj.type == "CAMERA":
         data.shift_x *= -1
     else:
-        _FLIPS[kind](data)
+        _FLIPS[obj.type](data)
+    for point in _curve_points(data) if tilt else ():
+        point.tilt += tilt
+    return data
 
 
 def drawings_of(pencil: Any) -> Iterator[Any]:
@@ -50,7 +51,7 @@ def strokes_of(pencil: Any) -> Iterator[Any]:
     return (stroke for layer in pencil.layers for frame in layer.frames for stroke in frame.strokes)
 
 
-def curve_points(curve: Curve) -> list[Any]:
+def _curve_points(curve: Curve) -> list[Any]:
     """Those of its shape keys too."""
     keys = curve.shape_keys.key_blocks if curve.shape_keys else ()
     runs = [run for spline in curve.splines for run in (spline.bezier_points, spline.points)]
@@ -86,7 +87,7 @@ def _flip_pencil(pencil: Any) -> None:
 
 def _flip_curve(curve: Curve) -> None:
     curve.transform(BlenderMatrix(FLIP_X), shape_keys=True)
-    for point in curve_points(curve):
+    for point in _curve_points(curve):
         point.tilt = -point.tilt + 0.0
     if curve.dimensions == "3D":
         curve.offset = -curve.offset + 0.0
@@ -114,7 +115,6 @@ def _flip_metaball(ball: Any) -> None:
         element.co.x, element.rotation = -element.co.x, (w, x, -y, -z)
 
 
-_ANY_MATRIX: dict[str, Callable[[Any, Matrix], None]] = {"MESH": bake_mesh}
 _FLIPS: dict[str, Callable[[Any], None]] = {
     "ARMATURE": flip_armature,
     "CURVE": _flip_curve,

@@ -1,14 +1,18 @@
 """Transforming a mesh so that its faces stay outward and its shading stays as it was."""
 
+from functools import partial
 from math import cos, radians
+from typing import Any
 
 import numpy as np
 from bpy.types import Mesh
 from mathutils import Matrix as BlenderMatrix
 
 from ....core.frames import similarity_of
-from ....core.linalg import Matrix, determinant
+from ....core.linalg import FLIP_X, Matrix, determinant
 from ...scene.geometry import array_of, turned_normals
+from ...scene.relations import is_linked
+from ..journal import Journal
 from ..outcome import UnfitError
 
 _SAME_DIRECTION = cos(radians(0.7))
@@ -27,6 +31,21 @@ def bake_mesh(mesh: Mesh, matrix: Matrix) -> None:
     if normals is not None and not (free and _shades_as(mesh, normals)):
         _set_normals(mesh, normals)
     mesh.update()
+
+
+def flip_in_place(journal: Journal, mesh: Any) -> bool:
+    """Only where flipping again gives every bit back. It spares Blender rebuilding its graph."""
+    if not isinstance(mesh, Mesh) or mesh.has_custom_normals or is_linked(mesh):
+        return False
+    journal.on_failure(mesh.update)
+    for step in (
+        partial(mesh.transform, BlenderMatrix(FLIP_X), shape_keys=True),
+        mesh.flip_normals,
+    ):
+        step()
+        journal.on_failure(step)
+    mesh.update()
+    return True
 
 
 def _flipped_corners(mesh: Mesh) -> np.ndarray:
