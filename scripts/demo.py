@@ -32,7 +32,7 @@ def build_west_wing() -> None:
     for number, (x, y) in enumerate(walls):
         place(f"Wall{number:02}.L-col", x + 0.5, y)
     place("USP_Pillar.L", -3, -1.5, size=1.4, mesh=post)
-    place("Crate.L-col", -4.4, 2, size=1.2, turn=25)  # Pushed into the wall.
+    place("Crate.L-col", -4.75, 2, size=0.7, turn=25)  # Pushed into the wall.
     place("Chest.L-col", -1.8, 1.2, size=1.1, turn=-15)
     place("Bench.L-col", -0.35, -2.2)  # Over the mirror plane, so it will meet its own image.
 

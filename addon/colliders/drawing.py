@@ -95,17 +95,23 @@ class Drawing:
             else:
                 outline.lines.extend(lifted(end) for edge in ring_edges(ring) for end in edge)
         for finding in findings:
-            if finding.pair[1] is collider:
+            # The arrow shows the way out for the smaller one, which is likelier to be moved.
+            if min(reversed(finding.pair), key=_girth) is collider:
                 point = finding.details["point"]
                 picture.markers.dots.append(lifted(point))
                 if finding.code == "overlap":
                     x0, y0, x1, y1 = collider.shape.bounds
                     # A shallow overlap still needs an arrow that can be seen.
                     length = max(finding.details["depth"], min(x1 - x0, y1 - y0) / 4)
-                    picture.markers.lines.extend(
-                        map(lifted, _arrow(point, finding.details["normal"], length))
-                    )
+                    length *= 1 if finding.pair[1] is collider else -1
+                    arrow = _arrow(point, finding.details["normal"], length)
+                    picture.markers.lines.extend(map(lifted, arrow))
         return picture
+
+
+def _girth(collider: Collider) -> float:
+    x0, y0, x1, y1 = collider.shape.bounds
+    return round(x1 - x0 + y1 - y0, 4)
 
 
 def _blank() -> Picture:

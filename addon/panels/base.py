@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import Context, Panel, UILayout
 
 # At an interface scale of 1: an average character, and what the tab strip and margins take.
-_CHARACTER_PIXELS, _MARGIN_PIXELS = 6.1, 62
+_CHARACTER_PIXELS, _MARGIN_PIXELS = 5.8, 52
 
 
 class TabPanel(Panel):

@@ -33,7 +33,10 @@ def verdict(group: Sequence[Timing]) -> str:
     if slowest.seconds - fastest.seconds <= slowest.spread + fastest.spread:
         sentences = ["No clear winner."]
     else:
-        sentences = [f"Fastest: {fastest.name}, {slowest.ratio:.1f}× the speed of {slowest.name}."]
+        sentences = [
+            f"Fastest: {fastest.name}.",
+            f"Slowest: {slowest.name}, {slowest.ratio:.1f}× as long.",
+        ]
     sentences += [
         f"Answers from {timing.name} differ on {timing.disagreements} of {timing.inputs} inputs."
         for timing in group

@@ -1,0 +1,96 @@
+"""Each way of installing runs the main job outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import zipfile
+
+import pytest
+from command_line import write_list
+from shared_data import ROOT
+
+import spirit_level
+
+SOURCES = {
+    path.relative_to(ROOT).as_posix()
+    for pattern in ("*.py", "addon/**/*.py", "cli/**/*.py", "core/**/*.py")
+    for path in ROOT.glob(pattern)
+}
+CLEAN = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+MAIN_JOB = "46 colliders, 0 with a negative scale"
+
+
+def run(*command, cwd, **environment):
+    return subprocess.run(
+        list(map(str, command)), cwd=cwd, env=CLEAN | environment, capture_output=True, text=True
+    )
+
+
+def test_the_zip_holds_only_the_extension_and_runs_once_installed(tmp_path):
+    from build import build
+
+    archive = build(tmp_path)
+    with zipfile.ZipFile(archive) as contents:
+        files = {name for name in contents.namelist() if not name.endswith("/")}
+        manifest = tomllib.loads(contents.read("blender_manifest.toml").decode())
+    assert files == SOURCES | {"blender_manifest.toml", "LICENSE", "README.md"}
+    assert manifest["version"] == spirit_level.__version__
+    script = f"""
+import bpy, runpy, sys
+bpy.ops.extensions.package_install_files(filepath={str(archive)!r}, repo="user_default", enable_on_install=True)
+runpy.run_path({str(ROOT / "scripts" / "demo.py")!r}, run_name="__main__")
+assert "spirit_level" not in sys.modules and "gpu_extras.batch" not in sys.modules
+"""
+    (tmp_path / "home").mkdir()
+    done = run(
+        sys.executable, "-c", script, cwd=tmp_path, BLENDER_USER_RESOURCES=str(tmp_path / "home")
+    )
+    assert (done.returncode, MAIN_JOB in done.stdout) == (0, True), done.stderr
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_pip_installs_need_no_dependency_until_a_scene_is_opened(tmp_path, route):
+    clone, home = tmp_path / "clone", tmp_path / "venv"
+    shutil.copytree(
+        ROOT,
+        clone,
+        ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist"),
+    )
+    run(sys.executable, "-m", "venv", home, cwd=tmp_path)
+    programs = home / ("Scripts" if os.name == "nt" else "bin")
+    if route == "wheel":
+        run(programs / "pip", "wheel", "--wheel-dir", tmp_path, clone, cwd=tmp_path)
+        (source,) = tmp_path.glob("*.whl")
+        with zipfile.ZipFile(source) as wheel:
+            assert {
+                name.removeprefix("spirit_level/")
+                for name in wheel.namelist()
+                if name.endswith(".py")
+            } == SOURCES
+    else:
+        for command in (
+            "init",
+            "add .",
+            "-c user.name=Test -c user.email=test@example.com commit -m Test",
+        ):
+            run("git", *command.split(), cwd=clone)
+        source = f"git+{clone.as_uri()}"
+    assert run(programs / "pip", "install", source, cwd=tmp_path).returncode == 0
+    level = write_list(tmp_path / "level.json", ("A", 0), ("B", 0.5))
+    done = run(programs / "spirit-level", "check", level, cwd=tmp_path)
+    assert (done.returncode, "overlap by 0.5" in done.stdout) == (1, True)
+    scene = ROOT / "tests" / "fixtures" / "saved_by_4_2.blend"
+    done = run(programs / "spirit-level", "check", scene, cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n"), "`blender` extra" in done.stderr) == (
+        2,
+        1,
+        True,
+    )
+    # Lending it this environment's Blender stands for the extra, without a second download.
+    with_blender = {"cwd": tmp_path, "PYTHONPATH": sysconfig.get_path("purelib")}
+    assert run(programs / "spirit-level", "check", scene, **with_blender).returncode == 1
+    done = run(programs / "python", ROOT / "scripts" / "demo.py", **with_blender)
+    assert (done.returncode, MAIN_JOB in done.stdout) == (0, True), done.stderr

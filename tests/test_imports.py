@@ -1,0 +1,90 @@
+"""The boundaries between the layers, and Blender's rules for extensions."""
+
+import ast
+import subprocess
+import sys
+from importlib.util import resolve_name
+
+from shared_data import ROOT
+
+# A module may import from its own layer and from those before it.
+ADDON_LAYERS = [
+    "choices",
+    "settings",
+    "preferences",
+    "scene",
+    "colliders",
+    "edit",
+    "benchmarks",
+    "results",
+    "live",
+    "overlay",
+    "operators",
+    "panels",
+    "scene_files",
+    "registration",
+]
+
+
+def sources(*folders):
+    return [
+        (path, ast.parse(path.read_text(encoding="utf-8")))
+        for folder in folders
+        for path in (ROOT / folder).rglob("*.py")
+    ]
+
+
+def imports(*folders):
+    for path, tree in sources(*folders):
+        package = ".".join(("spirit_level", *path.relative_to(ROOT).parts[:-1]))
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name.split(".")) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                assert node.level or not module.startswith("spirit_level"), (
+                    f"{path} must import relatively"
+                )
+                yield from ((path, [*module.split("."), alias.name]) for alias in node.names)
+
+
+def test_the_core_imports_only_the_standard_library_and_itself():
+    assert not [
+        (p, n)
+        for p, n in imports("core")
+        if n[0] not in sys.stdlib_module_names and n[:2] != ["spirit_level", "core"]
+    ]
+
+
+def test_importing_the_core_and_the_command_line_loads_nothing_heavy():
+    script = "import sys, spirit_level.core, spirit_level.cli; print({'bpy', 'numpy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_the_add_ons_layers_import_downwards():
+    for path, name in imports("addon"):
+        if name[:2] == ["spirit_level", "addon"]:
+            own = path.relative_to(ROOT / "addon").parts[0].removesuffix(".py")
+            assert ADDON_LAYERS.index(name[2]) <= ADDON_LAYERS.index(own), (path, name)
+
+
+def test_only_the_overlay_touches_the_gpu():
+    assert {path.name for path, name in imports("addon", "cli") if name[0].startswith("gpu")} == {
+        "overlay.py"
+    }
+
+
+def test_nothing_is_executed_threaded_or_put_on_the_path():
+    shipped = ("addon", "cli", "core")
+    calls = {
+        ast.unparse(node.func)
+        for _, tree in sources(*shipped)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call)
+    }
+    assert not calls & {"eval", "exec", "sys.path.append", "sys.path.insert"}
+    assert not {name[0] for _, name in imports(*shipped)} & {
+        "threading",
+        "multiprocessing",
+        "concurrent",
+    }
