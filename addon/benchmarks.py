@@ -18,6 +18,7 @@ from .colliders.marks import Marks
 from .colliders.models import Models
 from .colliders.reading import Reader
 from .colliders.rules import options_of
+from .scene.current import current_scene
 from .scene.matrices import Places, rows
 
 _FLIP = Matrix(FLIP_X)
@@ -63,7 +64,7 @@ def _reflect_peer(ours: Case) -> Case:
 
 
 def _scene_cases() -> list[Case]:
-    options = options_of(bpy.context.scene)
+    options = options_of(current_scene())
     tolerance, allowance = options.rules.tolerance, options.rules.allowance
 
     def read() -> list[Shape]:
@@ -73,7 +74,7 @@ def _scene_cases() -> list[Case]:
             context.selected_objects if options.colliders == "SELECTED" else context.scene.objects
         )
         marks = Marks(everything=options.colliders != "MARKED")
-        readings = Reader(options, marks, Models(), Places.of_scene(context.scene)).read(
+        readings = Reader(options, marks, Models(), Places.of_scene(current_scene())).read(
             list(objects)
         )
         return [collider.shape for reading in readings for collider in reading.colliders]

@@ -107,7 +107,7 @@ tolerance = partial(
     default=DEFAULT_TOLERANCE,
     soft_min=0,
     precision=5,
-    step=0.01,
+    step=1,
     subtype="DISTANCE",
 )
 

@@ -16,6 +16,7 @@ from .colliders.drawing import Drawing
 from .colliders.level import Level
 from .colliders.reading import Progress
 from .colliders.rules import options_of
+from .scene.current import current_scene
 
 # Seconds between looks at hidden objects, whose changes Blender does not report.
 _IDLE_INTERVAL = 0.5
@@ -54,7 +55,7 @@ class Monitor:
         self, overrides: dict[str, Any] | None = None, progress: Progress | None = None
     ) -> Level:
         """A full check, which the list and the overlay then show. By default, as the last one."""
-        scene = bpy.context.scene
+        scene = current_scene()
         same_scope = overrides is None and self.level and self._scene == scene.session_uid
         scope = self.level.scope if same_scope and self.level else None
         overrides = self.overrides if overrides is None else overrides
@@ -71,7 +72,7 @@ class Monitor:
 
     def refresh(self, at_hidden: bool = True) -> None:
         """In live mode, rechecks what has changed. Otherwise notes whether anything has."""
-        scene = bpy.context.scene
+        scene = current_scene()
         if self.level is None and not scene.spirit_level.live:
             return
         bpy.context.view_layer.update()

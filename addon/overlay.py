@@ -38,7 +38,8 @@ def _batch(shader: Any, kind: str, points: Sequence[Any]) -> Any:
 def _draw_lines(batches: Sequence[Any], color: Sequence[float], width: float) -> None:
     shader = _line_shader()
     shader.bind()
-    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    region = bpy.context.region
+    shader.uniform_float("viewportSize", (region.width, region.height))
     shader.uniform_float("lineWidth", width * bpy.context.preferences.system.ui_scale)
     _draw(shader, batches, color)
 

@@ -53,11 +53,19 @@ def register() -> None:
 
             overlay.register()
             undo.callback(overlay.unregister)
-        # The bpy module of Blender 4 crashes or hangs at exit if operators are still registered.
         if not bpy.app.binary_path:
-            atexit.register(unregister)
-            undo.callback(atexit.unregister, unregister)
+            _allow_clean_exit(undo)
         _registered.push(undo.pop_all())
+
+
+def _allow_clean_exit(undo: ExitStack) -> None:
+    """The bpy module of Blender 4 crashes or hangs at exit if anything still holds on to it."""
+    atexit.register(unregister)
+    undo.callback(atexit.unregister, unregister)
+    # Blender never lets go of a property's callback, and so of its globals, which hold bpy.
+    # Python empties those at exit only if their module is still alive.
+    for module in (settings, results):
+        vars(module)["_itself"] = module
 
 
 def unregister() -> None:

@@ -18,6 +18,7 @@ from .colliders.rules import options_of
 from .edit.plans import Goal
 from .edit.reflect import reflect_objects
 from .edit.repair import repair_objects
+from .scene.current import current_scene
 
 __all__ = [
     "Goal",
@@ -65,7 +66,7 @@ def _open_blend(path: Path) -> list[str]:
             f"data linked from {', '.join(sorted(lost))} is missing; "
             "restore that library, or relocate it in the Outliner"
         )
-    scene = bpy.context.scene
+    scene = current_scene()
     others = [other.name for other in bpy.data.scenes if other != scene and len(other.objects)]
     warnings = {
         newer: bpy.data.version[:2] > bpy.app.version[:2],
@@ -124,7 +125,7 @@ def save_scene(path: Path) -> None:
 
 
 def chosen_objects(patterns: Sequence[str] | None) -> list[Object]:
-    scene = bpy.context.scene
+    scene = current_scene()
     chosen: list[Object] = [] if patterns else list(scene.objects)
     for pattern in patterns or ():
         groups = [(obj.name, [obj]) for obj in scene.objects]
@@ -142,7 +143,7 @@ def chosen_objects(patterns: Sequence[str] | None) -> list[Object]:
 
 
 def scene_level(overrides: dict[str, Any]) -> Level:
-    return Level(options_of(bpy.context.scene, **overrides))
+    return Level(options_of(current_scene(), **overrides))
 
 
 def check_file(path: Path, overrides: dict[str, Any]) -> FileReport:

@@ -77,7 +77,7 @@ class SceneSettings(PropertyGroup):
         default=0.01,
         min=0,
         precision=4,
-        step=0.1,
+        step=1,
         subtype="DISTANCE",
         **_stored(),
     )

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ...core.outline.snapping import Weights
+from .union import Edges, spread
 
 _RESOLUTION = 1024
 
 
-def surely_covered(boundary: Weights, triangles: np.ndarray) -> np.ndarray:
+def surely_covered(boundary: Edges, triangles: np.ndarray) -> np.ndarray:
     """Judged on a raster, which may miss a covered triangle but never takes an uncovered one."""
-    if not boundary:
+    if not len(boundary.weights):
         return np.zeros(len(triangles), bool)
-    edges = np.array(list(boundary), float)
+    edges = np.stack(boundary[:2], 1)
     low, high = edges.min((0, 1)), edges.max((0, 1))
     size = min(_RESOLUTION, 16 + 8 * int(len(triangles) ** 0.5))
 
@@ -20,9 +20,7 @@ def surely_covered(boundary: Weights, triangles: np.ndarray) -> np.ndarray:
         return np.clip((points - low) / np.maximum(high - low, 1) * (size - 4) + 2, 0, size - 1)
 
     starts, ends = rastered(edges).transpose(1, 0, 2)
-    doubtful = _touched(starts, ends, size) | (
-        _windings(starts, ends, list(boundary.values()), size) <= 0
-    )
+    doubtful = _touched(starts, ends, size) | (_windings(starts, ends, boundary.weights, size) <= 0)
     totals = np.pad(doubtful.cumsum(0).cumsum(1), ((1, 0), (1, 0)))
     (x0, y0), (x1, y1) = (
         rastered(triangles.min(1)).astype(int).T,
@@ -31,16 +29,10 @@ def surely_covered(boundary: Weights, triangles: np.ndarray) -> np.ndarray:
     return totals[x1, y1] - totals[x0, y1] - totals[x1, y0] + totals[x0, y0] == 0
 
 
-def _spread(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each index as often as its count, and which of its repeats each is."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - np.repeat(counts.cumsum() - counts, counts)
-
-
 def _touched(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
     """Samples at most half a cell apart, and every cell within that reach of one."""
     steps = (2 * np.abs(ends - starts).max(1)).astype(int) + 1
-    owners, step = _spread(steps + 1)
+    owners, step = spread(steps + 1)
     samples = starts[owners] + (ends - starts)[owners] * (step / steps[owners])[:, None]
     touched = np.zeros((size, size), bool)
     for dx, dy in ((-0.3, -0.3), (-0.3, 0.3), (0.3, -0.3), (0.3, 0.3)):
@@ -48,13 +40,11 @@ def _touched(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
     return touched
 
 
-def _windings(starts: np.ndarray, ends: np.ndarray, weights: list[int], size: int) -> np.ndarray:
+def _windings(starts: np.ndarray, ends: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
     """On the left side of each cell. Edges run from left to right."""
     first = np.ceil(starts[:, 0]).astype(int)
-    owners, step = _spread(np.ceil(ends[:, 0]).astype(int) - first)
+    owners, step = spread(np.ceil(ends[:, 0]).astype(int) - first)
     columns, (x, y), (dx, dy) = first[owners] + step, starts[owners].T, (ends - starts)[owners].T
     crossings = np.zeros((size, size), int)
-    np.add.at(
-        crossings, (columns, (y + dy * (columns - x) / dx).astype(int)), np.array(weights)[owners]
-    )
+    np.add.at(crossings, (columns, (y + dy * (columns - x) / dx).astype(int)), weights[owners])
     return crossings.cumsum(1)

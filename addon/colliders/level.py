@@ -9,6 +9,7 @@ from ...core.collector import collector_paused
 from ...core.level.findings import Collider, FileReport, Finding
 from ...core.level.tracker import Tracker
 from ..scene.audit import audit_by_object
+from ..scene.current import current_layer, current_scene
 from ..scene.matrices import Places
 from .marks import Marks, prefab_sources
 from .models import Models
@@ -37,7 +38,7 @@ class Level:
         self._models = Models()
         objects = list(context.scene.objects)
         self._survey(objects)
-        self.readings = self._read(objects, Places.of_scene(context.scene), progress)
+        self.readings = self._read(objects, Places.of_scene(current_scene()), progress)
         self.tracker = Tracker(
             (c for r in self.readings.values() for c in r.colliders), options.rules
         )
@@ -91,7 +92,7 @@ class Level:
 
     def _survey(self, objects: list[Object]) -> None:
         self._marks = Marks(everything=self.options.colliders != "MARKED")
-        self._prefabs = {obj.session_uid for obj in prefab_sources(objects, bpy.context.view_layer)}
+        self._prefabs = {obj.session_uid for obj in prefab_sources(objects, current_layer())}
 
     def _read(
         self, objects: list[Object], places: Places, progress: Progress | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
+from typing import Any
 
 import bpy
 import numpy as np
@@ -87,7 +88,7 @@ class Reader:
         return readings
 
     def _stored_model(self, obj: Object) -> Model | None:
-        mesh = obj.data
+        mesh: Any = obj.data
         if mesh not in self._stored:
             self._stored[mesh] = self._models.of_mesh(mesh)
         return self._stored[mesh]
@@ -203,8 +204,7 @@ class Reader:
         world: Matrix,
     ) -> None:
         first, second, third = self._axes
-        across, up, normal = world[first], world[second], world[third]
-        x, y, depth = across[3], up[3], normal[3]
+        (a, b, c, x), (d, e, f, y), (g, h, i, depth) = world[first], world[second], world[third]
         name = owner.name
         try:
             if not isfinite(x + y + depth):
@@ -213,7 +213,7 @@ class Reader:
                 shape, span, is_ellipse = Point((x, y)), (depth, depth), False
             elif model:
                 shape, span, is_ellipse = model.fit(
-                    kind, across[:3], up[:3], normal[:3], self._error
+                    kind, (a, b, c), (d, e, f), (g, h, i), self._error
                 )
                 shape, span = shifted(shape, (x, y)), (span[0] + depth, span[1] + depth)
             else:

@@ -1,7 +1,7 @@
 """The exact silhouette of projected triangles and edges.
 
 An edge between two faces that lie side by side cancels out, so only the mesh's borders and folds
-reach the core's union. NumPy does that part, for it touches every face.
+reach the union.
 """
 
 from math import frexp, ldexp
@@ -9,18 +9,17 @@ from math import frexp, ldexp
 import numpy as np
 
 from ...core.collision.containment import covers
+from ...core.collision.rings import Edge
 from ...core.collision.shapes import Compound, Point, Segment, Shape
 from ...core.outline.placing import placed
+from ...core.outline.polygons import polygons_of
 from ...core.outline.segments import merged_segments
-from ...core.outline.snapping import Weights, summed
-from ...core.outline.union import polygons_of, union_boundary
 from ...core.tolerances import FLOAT32_ALLOWANCE
 from .coverage import surely_covered
+from .union import GRID_BITS, Edges, summed, union_boundary, welded
 
-# Products of two coordinates on this grid fit a 64-bit integer.
-_GRID_BITS = 29
-# Folds that cross this often are cheaper to resolve half a mesh at a time.
-_EFFORT_PER_EDGE, _LEAST_EFFORT = 4, 4000
+# Folds that take more comparisons than this are cheaper to resolve half a mesh at a time.
+_EFFORT_PER_EDGE, _LEAST_EFFORT = 10, 60_000
 _SLABS = 64
 
 
@@ -29,17 +28,13 @@ def silhouette(seen: np.ndarray, triangles: np.ndarray, edges: np.ndarray, reach
 
     `reach` is the largest coordinate before projection, on which their rounding depends.
     """
-    points, depths = seen[:, :2], seen[:, 2]
-    low = points.min(0)
-    step = ldexp(
-        1.0, frexp(max(np.ptp(points, axis=0).max(), reach * 2.0**-16, 1e-30))[1] - _GRID_BITS
-    )
-    origin = np.floor(low / step) * step
+    points = seen[:, :2]
+    size = max(np.ptp(points, axis=0).max(), reach * 2.0**-16, 1e-30)
+    step = ldexp(1.0, frexp(size)[1] - GRID_BITS)
+    origin = np.floor(points.min(0) / step) * step
     blur = max(FLOAT32_ALLOWANCE * reach / step, 4.0)
-    grid = np.rint((points - origin) / step).astype(np.int64)
-    codes, welded = np.unique(grid[:, 0] << 31 | grid[:, 1], return_inverse=True)
-    cells = np.column_stack([codes >> 31, codes & (2**31 - 1)])
-    faces = welded[triangles]
+    cells, places = welded(np.rint((points - origin) / step).astype(np.int64))
+    faces = places[triangles]
     sides = cells[faces[:, (1, 2, 0)]] - cells[faces]
     areas = sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]
     faces[areas < 0] = faces[areas < 0, ::-1]
@@ -47,52 +42,43 @@ def silhouette(seen: np.ndarray, triangles: np.ndarray, edges: np.ndarray, reach
 
     parts: list[Shape] = []
     if not thin.all():
-        middles = depths[triangles[areas != 0]].sum(1)
-        slabs = ((middles - middles.min()) / (np.ptp(middles) or 1) * (_SLABS - 1)).astype(int)
-        parts += polygons_of(_boundary(faces[areas != 0], slabs, cells), blur)
+        depths = seen[triangles[areas != 0], 2].sum(1)
+        slabs = ((depths - depths.min()) / (np.ptp(depths) or 1) * (_SLABS - 1)).astype(int)
+        starts, ends, weights = _boundary(faces[areas != 0], slabs, cells)
+        directed = np.where(
+            weights[:, None] > 0, np.hstack([starts, ends]), np.hstack([ends, starts])
+        )
+        parts += polygons_of(_as_tuples(directed), blur)
     area = Compound(parts) if len(parts) > 1 else parts[0] if parts else None
-    lines = np.concatenate(
-        [_edge_codes(faces[thin], len(cells)), _pair_codes(welded[edges], len(cells))]
-    )
-    lines = np.setdiff1d(
-        lines, _edge_codes(faces[~thin], len(cells)) if area and len(lines) else []
-    )
-    ends = cells[np.column_stack(np.divmod(lines, len(cells)))].astype(float).tolist()
-    for a, b in merged_segments(((tuple(a), tuple(b)) for a, b in ends), 2.0**_GRID_BITS, 2 * blur):
-        segment = Segment(a, b)
-        if not (area and covers(area, segment, 4 * blur)):
-            parts.append(segment)
+    lines = _codes(np.concatenate([_sides(faces[thin]), places[edges]]), len(cells))
+    if len(lines):
+        lines = np.setdiff1d(lines, _codes(_sides(faces[~thin]), len(cells)) if area else [])
+        loose = _as_tuples(np.hstack([cells[end] for end in np.divmod(lines, len(cells))]))
+        segments = (Segment(*ends) for ends in merged_segments(loose, 2.0**GRID_BITS, 2 * blur))
+        parts += [segment for segment in segments if not (area and covers(area, segment, 4 * blur))]
     parts = parts or [Point(cell) for cell in cells.tolist()]
     shape = parts[0] if len(parts) == 1 else Compound(parts)
     return placed(shape, (step, 0.0, float(origin[0]), 0.0, step, float(origin[1])))
 
 
-def _directed_edges(faces: np.ndarray) -> np.ndarray:
+def _as_tuples(rows: np.ndarray) -> list[Edge]:
+    return [((ax, ay), (bx, by)) for ax, ay, bx, by in rows.astype(float).tolist()]
+
+
+def _sides(faces: np.ndarray) -> np.ndarray:
     return faces[:, (0, 1, 1, 2, 2, 0)].reshape(-1, 2)
 
 
-def _pair_codes(pairs: np.ndarray, count: int) -> np.ndarray:
-    return np.minimum(pairs[:, 0], pairs[:, 1]) * count + np.maximum(pairs[:, 0], pairs[:, 1])
+def _codes(pairs: np.ndarray, count: int) -> np.ndarray:
+    return pairs.min(1) * count + pairs.max(1)
 
 
-def _edge_codes(faces: np.ndarray, count: int) -> np.ndarray:
-    return _pair_codes(_directed_edges(faces), count)
-
-
-def _boundary(faces: np.ndarray, slabs: np.ndarray, cells: np.ndarray) -> Weights:
+def _boundary(faces: np.ndarray, slabs: np.ndarray, cells: np.ndarray) -> Edges:
     """`slabs` numbers the slices, in depth, that the faces lie in."""
-    pairs = _directed_edges(faces)
-    codes, which = np.unique(_pair_codes(pairs, len(cells)), return_inverse=True)
-    weights = np.bincount(which, np.sign(pairs[:, 1] - pairs[:, 0])).astype(int)
-    starts, ends = (cells[end] for end in np.divmod(codes[weights != 0], len(cells)))
-    effort = _LEAST_EFFORT + _EFFORT_PER_EDGE * len(starts)
-    if _expected_effort(starts, ends) <= effort:
-        edges = zip(map(tuple, starts.tolist()), map(tuple, ends.tolist()), strict=True)
-        found = union_boundary(
-            dict(zip(edges, weights[weights != 0].tolist(), strict=True)), effort
-        )
-        if found is not None:
-            return found
+    tails, heads = _sides(faces).T
+    edges = summed(cells, tails, heads, 1)
+    if found := union_boundary(edges, _LEAST_EFFORT + _EFFORT_PER_EDGE * len(edges.weights)):
+        return found
     # Every other slice covers most of what all do, and so hides most of the remaining faces.
     while slabs.any() and not np.ptp(slabs & 1):
         slabs = slabs >> 1
@@ -103,17 +89,5 @@ def _boundary(faces: np.ndarray, slabs: np.ndarray, cells: np.ndarray) -> Weight
         first[order[len(order) // 2 :]] = False
     front = _boundary(faces[first], slabs[first] >> 1, cells)
     rest = ~first & ~surely_covered(front, cells[faces])
-    back = _boundary(faces[rest], slabs[rest] >> 1, cells) if rest.any() else {}
-    return (
-        union_boundary(summed((*edge, w) for part in (front, back) for edge, w in part.items()))
-        or {}
-    )
-
-
-def _expected_effort(starts: np.ndarray, ends: np.ndarray) -> float:
-    """How many pairs of these edges' boxes would meet, were they strewn evenly."""
-    if not len(starts):
-        return 0.0
-    extent = np.maximum(np.ptp(np.concatenate([starts, ends]), axis=0), 1)
-    widths, heights = (np.abs(ends - starts) / extent).T
-    return float(len(starts) * (widths @ heights) + widths.sum() * heights.sum())
+    back = _boundary(faces[rest], slabs[rest] >> 1, cells)
+    return union_boundary(Edges(*map(np.concatenate, zip(front, back, strict=True)))) or front

@@ -187,7 +187,7 @@ class Attempt:
         }
         for content, mirror in mirrors.items():
             self._journal.set(
-                content, "instance_offset", transform_point(mirror, content.instance_offset)
+                content, "instance_offset", transform_point(mirror, content.instance_offset[:])
             )
 
     def _change(self, obj: Object, plan: Plan, data: Any) -> Object | None:

@@ -31,7 +31,7 @@ def rotation_key(owner: Any, delta: bool = False) -> str:
 
 def read_rotation(obj: Object, delta: bool = False) -> Quaternion:
     key = rotation_key(obj, delta)
-    values = getattr(obj, key)[:] if key else ()
+    values: Sequence[float] = getattr(obj, key)[:] if key else []
     if not any(values):
         return NO_ROTATION
     if key.endswith("euler"):
@@ -76,7 +76,7 @@ def total_scale(obj: Object) -> Vec3:
 
 def write_location(journal: Journal, obj: Object, total: Sequence[float]) -> None:
     write_channel(
-        journal, obj, "location", [a - b for a, b in zip(total, obj.delta_location, strict=True)]
+        journal, obj, "location", [a - b for a, b in zip(total, obj.delta_location[:], strict=True)]
     )
 
 
@@ -84,5 +84,5 @@ def write_rotation_and_scale(journal: Journal, obj: Object, parts: Decomposition
     """So that, with its deltas, the object's basis has these parts."""
     w, x, y, z = read_rotation(obj, delta=True)
     write_rotation(journal, obj, quaternion_product((w, -x, -y, -z), parts.rotation))
-    pairs = zip(parts.scale, obj.delta_scale, strict=True)
+    pairs = zip(parts.scale, obj.delta_scale[:], strict=True)
     write_channel(journal, obj, "scale", [want / delta if delta else want for want, delta in pairs])

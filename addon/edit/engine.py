@@ -8,7 +8,7 @@ from bpy.types import Collection, Object
 
 from ...core.errors import GeometryError
 from ...core.frames import has_shear
-from ...core.linalg import IDENTITY, Matrix, chain, determinant, translation_matrix
+from ...core.linalg import IDENTITY, Matrix, chain, determinant, inverse, translation_matrix
 from ..scene.matrices import Places, lineage
 from ..scene.relations import depends_on, parents_first
 from .animation import drivers_of
@@ -54,7 +54,7 @@ class Engine:
         self._keep_modifiers, self._aligned, self._spared = keep_modifiers, aligned, spared
         self._approaches: dict[Object, Approach] = defaultdict(Approach)
         self._approaches |= {obj: Approach(Way.NEGATIVE) for obj in bystanders}
-        self._content_notes: dict[Collection, list[Note]] = {}
+        self._content_notes: dict[Collection | None, list[Note]] = {}
         self._twins = Twins(journal)
 
     def run(self, shared_twins: Twins | None = None) -> Result:
@@ -141,8 +141,8 @@ class Engine:
         """A copy of an instanced collection with the matrix applied about its instance offset."""
         copies = copy_objects(self._journal, source.all_objects)
         content = copy_collection(self._journal, source, copies.get)
-        offset = source.instance_offset
-        mirror = chain(translation_matrix(offset), baked, translation_matrix(-offset))
+        offset = translation_matrix(source.instance_offset[:])
+        mirror = chain(offset, baked, inverse(offset))
         mirrors = dict.fromkeys(copies.values(), IDENTITY if baked is IDENTITY else mirror)
         goal = self._goal if baked is IDENTITY else Goal.BAKE
         result = Engine(self._journal, goal, mirrors, self._keep_modifiers).run(self._twins)

@@ -11,6 +11,7 @@ from ...core.errors import GeometryError
 from ...core.linalg import Matrix, chain, inverse
 from ...core.reflection import householder
 from ..colliders.rules import accept_among_copies
+from ..scene.current import current_scene
 from ..scene.matrices import Places
 from ..scene.relations import (
     children_by_parent,
@@ -57,7 +58,7 @@ def reflect_objects(
             left |= {obj: result.left[movers[obj]] for obj in sources if movers[obj] in result.left}
             journal.roll_back(mark)
         if duplicate:
-            journal.on_success(partial(accept_among_copies, bpy.context.scene, movers))
+            journal.on_success(partial(accept_among_copies, current_scene(), movers))
             journal.on_success(partial(_hand_over_selection, movers))
         journal.on_success(partial(dismiss_stand_ins, Journal()))
         verb = "was not copied" if duplicate else "was left alone"

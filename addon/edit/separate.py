@@ -91,7 +91,7 @@ def _free(journal: Journal, family: list[Object], level: Level) -> bool:
     if "location" in animated_paths(obj):
         raise UnfitError("its location is animated")
     write_channel(
-        journal, obj, "location", [a + b for a, b in zip(obj.location, step, strict=True)]
+        journal, obj, "location", [a + b for a, b in zip(obj.location[:], step, strict=True)]
     )
     bpy.context.view_layer.update()
     level.update(family)

@@ -16,7 +16,7 @@ from ..colliders.reading import Progress
 from ..edit.outcome import Outcome
 
 # An argument that is left out takes the panel's setting, not the one from the last call.
-FRESH = {"SKIP_SAVE"}
+FRESH: Any = {"SKIP_SAVE"}
 
 
 class BaseOperator(Operator):

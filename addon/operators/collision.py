@@ -15,6 +15,7 @@ from ..colliders.marks import Marks
 from ..colliders.rules import accept, forget_deleted, options_of
 from ..edit.separate import separate_objects, surplus_duplicates
 from ..live import monitor
+from ..scene.current import current_scene
 from ..scene.geometry import MESH_LIKE
 from ..scene.relations import is_linked
 from ..scene.selection import select_only
@@ -49,7 +50,7 @@ class FlagOverlaps(JsonFile, BaseOperator):
         return "Check the level and save the report as JSON" if properties.browse else ""
 
     def run(self, context: Context) -> None:
-        forget_deleted(context.scene)
+        forget_deleted(current_scene())
         settings = context.scene.spirit_level
         arguments = {key: getattr(self, key) for key in self.panel_defaults}
         overrides = {
@@ -114,7 +115,7 @@ class Separate(EditsSelection):
     bl_label = "Separate"
 
     def run(self, context: Context) -> None:
-        options = options_of(context.scene, **monitor.overrides)
+        options = options_of(current_scene(), **monitor.overrides)
         # Moving into an unselected neighbour would only make a new overlap.
         level = Level(
             options._replace(colliders="ALL") if options.colliders == "SELECTED" else options
@@ -173,7 +174,7 @@ class AcceptPair(BaseOperator):
         for name in names:
             if name not in context.scene.objects:
                 raise SpiritLevelError(f'the scene has no object called "{name}"; check again')
-        accept(context.scene, *(context.scene.objects[name] for name in names))
+        accept(current_scene(), *(context.scene.objects[name] for name in names))
         if monitor.level:
             monitor.check()
 

@@ -18,6 +18,7 @@ from ..edit.repair import repair_objects
 from ..edit.trs import apply_transforms, extract
 from ..live import monitor
 from ..scene.audit import audit_by_object
+from ..scene.current import current_scene
 from ..scene.matrices import Places
 from ..scene.selection import select_only
 from .base import (
@@ -176,7 +177,7 @@ class ApplyTransform(JsonFile, BaseOperator):
 def _list_audit(context: Context) -> list[Any]:
     """Replaces the transform findings in the list, and leaves the others."""
     context.view_layer.update()
-    audited = audit_by_object(context.scene.objects, Places.of_scene(context.scene))
+    audited = audit_by_object(context.scene.objects, Places.of_scene(current_scene()))
     findings = [finding for found in audited.values() for finding in found]
     others = [f for f in results.latest.findings or () if f.code not in TRANSFORM_CODES]
     results.list_findings(others + findings)

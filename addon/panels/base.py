@@ -1,7 +1,7 @@
 """What the panels share."""
 
 import textwrap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bpy.types import Context, Panel, UILayout
 
@@ -13,6 +13,8 @@ class TabPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Spirit Level"
+    if TYPE_CHECKING:
+        layout: Any  # The stubs allow None, which it never is while a panel is drawn.
 
     def form(self) -> UILayout:
         """The layout, with labels to the left of their values."""

@@ -96,7 +96,7 @@ class SPIRIT_LEVEL_PT_layers(_SubPanel):
 
 
 class SPIRIT_LEVEL_UL_accepted(UIList):
-    def draw_item(
+    def draw_item(  # pyright: ignore[reportIncompatibleMethodOverride]
         self,
         context: Context,
         layout: UILayout,

@@ -14,7 +14,7 @@ _WARNINGS_SHOWN = 3
 
 
 class SPIRIT_LEVEL_UL_rows(UIList):
-    def draw_item(
+    def draw_item(  # pyright: ignore[reportIncompatibleMethodOverride]
         self,
         context: Context,
         layout: UILayout,

@@ -41,7 +41,9 @@ def plane_of(options: Any, context: Context) -> Plane:
         raise SpiritLevelError("the plane comes from the active object, and there is none")
     normal, point = Vector(column(IDENTITY, axis)), Vector()
     if preset == "FACE":
-        faces = obj.data.polygons if isinstance(obj.data, Mesh) and obj.mode != "EDIT" else None
+        faces: Any = (
+            obj.data.polygons if isinstance(obj.data, Mesh) and obj.mode != "EDIT" else None
+        )
         if not faces or not 0 <= faces.active < len(faces) or not faces[faces.active].select:
             raise GeometryError(f'"{obj.name}" has no active face; click one in Edit Mode first')
         normal, point = faces[faces.active].normal, faces[faces.active].center

@@ -42,7 +42,7 @@ def instance_members(
     collection = instanced_collection(instancer)
     if collection is None or instancer in path[:-1]:
         return
-    frame = chain(world, translation_matrix(-collection.instance_offset))
+    frame = chain(world, translation_matrix((-collection.instance_offset)[:]))
     members = list(collection.all_objects)
     places.prepare(members)
     for member in members:

@@ -5,9 +5,10 @@ Its dependency graph is never the active one, so nothing is written back to the 
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Object, Scene
 
 
 class Stage:
@@ -17,7 +18,7 @@ class Stage:
         """For each object, itself or the copy that is evaluated in its place."""
 
     @property
-    def depsgraph(self) -> Depsgraph:
+    def depsgraph(self) -> Any:
         return self.scene.view_layers[0].depsgraph
 
     def evaluate(self, frame: int | None = None) -> None:

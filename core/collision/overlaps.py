@@ -117,7 +117,7 @@ def overlaps_among(
         if -ax0 > size or -ay0 > size or -bx0 > size or -by0 > size:
             size = max(-ax0, -ay0, -bx0, -by0)
         slack, noise = tolerance + allowance * size, FLOAT64_NOISE * size
-        if type(a) is Rect is type(b):
+        if type(a) is Rect and type(b) is Rect:
             # The commonest pair skips the dispatch, unless it is too close to call.
             found = rect_rect(a, b, slack - 2 * noise)
             if (found[0] <= slack + 2 * noise) if found else (-slack <= ax0 - bx0 <= slack):

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import bpy
 import pytest
@@ -31,10 +33,21 @@ def test_saved_settings_hold_unless_flags_override_them(tmp_path):
     assert checked(path, "--colliders", "marked", "--ignore", "overlap")[0] == 0
 
 
+def test_a_script_that_registers_the_package_exits_cleanly():
+    script = (
+        "import bpy, spirit_level; spirit_level.register(); bpy.ops.spirit_level.reflect(); exit(7)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 7
+
+
 def test_every_real_scene_is_checked_in_one_run():
-    status, files = checked(data_path("scenes"), "--colliders", "all")
-    assert (status, len(files)) == (1, len(SCENES))
-    assert not any("error" in file for file in files)
+    files = checked(data_path("scenes"))[1]
+    assert len(files) == len(SCENES)
+    # Only the terrain has a name that marks a collider.
+    assert [file["colliders"] > 0 for file in files] == [
+        name.startswith("terrain") for name in SCENES
+    ]
+    assert all("no collider" in file["error"] for file in files[:-1])
     assert sum(finding["code"] == "mirrored" for finding in files[1]["findings"]) >= 6
 
 
@@ -105,7 +118,7 @@ def test_unreadable_files_get_one_line_each_and_the_rest_are_checked(tmp_path):
     good = save(tmp_path / "good.blend")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "plain.blend"), copy=True, compress=False)
     whole = (tmp_path / "plain.blend").read_bytes()
-    digits = "{}{:02}".format(*bpy.data.version).encode()
+    digits = "{}{:02}".format(*bpy.app.version).encode()
     broken = {
         "empty.blend": b"",
         "cut.blend": whole[: len(whole) // 2],

@@ -173,6 +173,7 @@ def test_a_constraint_that_overrules_the_paste_is_named():
 def test_auto_keying_keys_what_was_pasted():
     obj = cube()
     configure(bpy.context.scene.tool_settings, use_keyframe_insert_auto=True)
+    configure(bpy.context.preferences.edit, use_keyframe_insert_available=False)
     apply(obj, '{"translation": [1, 2, 3]}')
     obj.location, obj.scale = (0, 0, 0), (5, 5, 5)
     bpy.context.scene.frame_set(2)

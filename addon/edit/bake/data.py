@@ -106,7 +106,7 @@ def _flip_lattice(lattice: Lattice) -> None:
     keys = lattice.shape_keys.key_blocks if lattice.shape_keys else ()
     for points, name in [(lattice.points, "co_deform"), *((key.data, "co") for key in keys)]:
         grid = array_of(points, name).reshape(-1, lattice.points_u, 3)[:, ::-1]
-        points.foreach_set(name, (grid * np.float32((-1, 1, 1))).ravel())
+        points.foreach_set(name, (grid * np.array((-1, 1, 1), np.float32)).ravel())
 
 
 def _flip_metaball(ball: Any) -> None:

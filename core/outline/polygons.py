@@ -1,36 +1,23 @@
-"""The union of faces, from their edges: all that they wind round at least once."""
+"""Polygons from the edges of a region's boundary, rid of what rounding left in it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from math import atan2, dist, inf, tau
+from math import atan2, dist, tau
 
 from ..collision.body import Body, between, distance_to_edge
 from ..collision.box_tree import build_tree, leaves_near, spatially_sorted
 from ..collision.predicates import Ring, Vec2, bounds_of
-from ..collision.rings import perimeter, ring_edges, signed_area
+from ..collision.rings import Edge, perimeter, ring_edges, signed_area
 from ..collision.shapes import Polygon
-from ..collision.sweep import SweptEdge, sweep
 from ..errors import GeometryError
-from .snapping import Weights, noded, summed
 
 
-def union_boundary(weights: Weights, effort: float = inf) -> Weights | None:
-    """The edges between covered and empty, or None if that takes more than `effort`."""
-    pieces = noded(weights, effort)
-    if pieces is None:
-        return None
-    swept: list[SweptEdge] = []
-    for _, _, fan, _ in sweep(SweptEdge(a, b, weight) for (a, b), weight in pieces.items()):
-        swept += fan
-    return summed(
-        (edge.start, edge.end, (edge.winding > 0) - (edge.winding > edge.weight))  # pyright: ignore[reportArgumentType]
-        for edge in swept
-    )
+def polygons_of(boundary: Iterable[Edge], blur: float) -> list[Polygon]:
+    """One for each island. The edges have the region on their left, and meet only at their ends.
 
-
-def polygons_of(boundary: Weights, blur: float) -> list[Polygon]:
-    """One polygon for each island. Cracks, holes and dents narrower than `blur` are rounding."""
+    Cracks, holes and dents narrower than `blur` are taken for rounding.
+    """
     rings = [ring for ring in _rings(boundary) if _has_area(ring, blur)]
     uses = Counter(point for ring in rings for point in ring)
     pinned = {point for point, count in uses.items() if count > 1}
@@ -50,11 +37,10 @@ def _has_area(ring: Ring, blur: float) -> bool:
     return 2 * abs(signed_area(ring)) > blur * perimeter(ring)
 
 
-def _rings(boundary: Weights) -> Iterator[Ring]:
+def _rings(boundary: Iterable[Edge]) -> Iterator[Ring]:
     """Simple loops with the covered side on their left."""
     exits: dict[Vec2, list[Vec2]] = {}
-    for (a, b), weight in sorted(boundary.items()):
-        start, end = (a, b) if weight > 0 else (b, a)
+    for start, end in boundary:
         exits.setdefault(start, []).append(end)
     forks = {point: list(ends) for point, ends in exits.items() if len(ends) > 1}
     for origin, ends in exits.items():
