@@ -33,13 +33,11 @@ class SPIRIT_LEVEL_PT_engine(TabPanel):
         _draw_numbers(layout.box(), context)
         layout.prop(settings, "paste_convention")
         row = layout.row()
-        for operator, text, icon, file_icon in (
-            ("spirit_level.extract_trs", "Copy", "COPYDOWN", "EXPORT"),
-            ("spirit_level.apply_trs", "Paste", "PASTEDOWN", "IMPORT"),
-        ):
-            pair = row.row(align=True)
-            pair.operator(operator, text=text, icon=icon)
-            pair.operator(operator, text="", icon=file_icon).browse = True
+        copy, paste = row.row(align=True), row.row(align=True)
+        copy.operator("spirit_level.extract_trs", text="Copy", icon="COPYDOWN")
+        copy.operator("spirit_level.extract_trs", text="", icon="EXPORT").browse = True
+        paste.operator("spirit_level.apply_trs", text="Paste", icon="PASTEDOWN")
+        paste.operator("spirit_level.apply_trs", text="", icon="IMPORT").browse = True
 
 
 def _draw_numbers(layout: UILayout, context: Context) -> None:

@@ -152,6 +152,44 @@ def reflect_and_flag():
     assert red_pixels("overview") > 1000
 
 
+def click(x, y):
+    """In pixels from the top left of the screenshots."""
+    yield from press("LEFTMOUSE", x, window().height - y)
+    yield 0.6
+
+
+def buttons():
+    """The places are those of the default layout in a window of 1600 by 1000."""
+    objects, settings = bpy.data.objects, bpy.context.scene.spirit_level
+    lists = bpy.context.window_manager.spirit_level
+    yield from click(1150, 714)  # The second finding.
+    assert {obj.name for obj in bpy.context.selected_objects} == {
+        lists.findings[1].first,
+        lists.findings[1].second,
+    }
+    pixels("framed")
+    yield from click(1110, 834)  # Separate.
+    assert len(lists.findings) == 2
+    yield from click(1150, 693)
+    yield from click(1230, 834)  # Accept.
+    assert len(settings.accepted) == len(lists.findings) == 1
+    yield from click(1170, 860)  # Select Duplicates.
+    assert not bpy.context.selected_objects
+    objects["Chest.L-col"].scale.y *= -1
+    yield from click(1110, 298)  # Audit.
+    yield from click(1230, 298)  # Repair.
+    assert min(objects["Chest.L-col"].scale) > 0
+    yield from click(1170, 204)  # Reflect.
+    assert bpy.context.selected_objects[0].name == "Chest.R-col.001"
+    yield from click(1160, 443)  # Flag Overlaps.
+    assert "Chest.R-col" in {obj.name for obj in bpy.context.selected_objects}
+    bpy.context.window_manager.clipboard = "1 2 3"
+    assert run("apply_trs") == {"RUNNING_MODAL"}, "bare numbers must raise a question"
+    yield 0.7
+    pixels("question")
+    yield from press("ESC")
+
+
 def every_panel():
     settings = bpy.context.scene.spirit_level
     settings.convention, settings.mirror_plane, settings.show_plane = "UNITY", "CUSTOM", True
@@ -208,6 +246,7 @@ def drive(*scenes):
         except StopIteration:
             failed = "Traceback" in ErrorLog.text
         except Exception:
+            pixels("failure")
             failed = traceback.print_exc() or True
         print("window test:", "FAILED" if failed else "passed", flush=True)
         os._exit(failed)
@@ -217,4 +256,4 @@ def drive(*scenes):
 
 
 if __name__ == "__main__":
-    drive(set_up, live_overlay, reflect_and_flag, every_panel, benchmark, disabling)
+    drive(set_up, live_overlay, reflect_and_flag, buttons, every_panel, benchmark, disabling)
