@@ -60,6 +60,7 @@ class Monitor:
         scope = self.level.scope if same_scope and self.level else None
         overrides = self.overrides if overrides is None else overrides
         level = Level(options_of(scene, **overrides), progress, scope)
+        bpy.context.view_layer.update()  # Evaluating hidden objects must not count as a change.
         self.forget()
         self.level, self._scene = level, scene.session_uid
         self._overrides = {

@@ -49,7 +49,8 @@ def parse_json(text: str) -> Any:
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        raise ParseError(f"not valid JSON, perhaps cut short: {error}"[:200]) from None
+        hint = "it may be cut short, or hold a comment or a trailing comma"
+        raise ParseError(f"not valid JSON ({str(error)[:120]}); {hint}") from None
     brackets = _NOT_BRACKETS.sub("", _JSON_STRING.sub("", text))
     brackets = brackets.replace("{", "[").replace("}", "]")
     for _ in range(MAX_NESTING):

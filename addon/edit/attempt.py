@@ -15,8 +15,8 @@ from ..scene.relations import (
     Reference,
     Role,
     constraints_of,
+    fixed_targets,
     instanced_collection,
-    node_tree_targets,
     objects_in_use,
     references,
 )
@@ -49,6 +49,7 @@ class Attempt:
         self._tilts = guide_tilts(
             obj for obj, plan in plans.items() if plan.way is Way.NATIVE and plan.change == FLIP_X
         )
+        self._faulty: dict[Collection, bool] = {}
         self.faults: dict[Object, Fault] = {}
         self.notes: list[Note] = []
 
@@ -116,7 +117,12 @@ class Attempt:
                 return None
             if baked is IDENTITY and not self._has_faults(content, places):
                 return None
-            return self._twins.of(content, baked, partial(make_content, content, baked))
+            twin = self._twins.of(content, baked, partial(make_content, content, baked))
+            if self._has_faults(twin, places):
+                self.notes.append(
+                    Note(obj.name, f'instances "{twin.name}", which has a faulty transform in it')
+                )
+            return twin
         frozen = plan.way is Way.FROZEN and baked is not IDENTITY
         return frozen_mesh(self._journal, obj, baked) if frozen else None
 
@@ -148,11 +154,14 @@ class Attempt:
 
     def _has_faults(self, content: Collection, places: Places) -> bool:
         """Inside, and in objects that this edit will not mend where they are."""
+        if content in self._faulty:
+            return self._faulty[content]
         repair = self._goal is Goal.REPAIR
         members = [obj for obj in content.all_objects if not (repair and obj in self._plans)]
         codes = ("mirrored", "sheared") if repair else ("mirrored",)
         audited = audit_by_object(members, places).values()
-        return any(finding.code in codes for findings in audited for finding in findings)
+        self._faulty[content] = any(f.code in codes for findings in audited for f in findings)
+        return self._faulty[content]
 
     def _protect_dependents(self, given_content: set[Object], spared: set[Object]) -> None:
         """Whatever is not part of the edit must go on seeing the changed objects as they were."""
@@ -174,9 +183,10 @@ class Attempt:
                     needed = plan is None and (not repair or obj in spared)
                 if needed:
                     needs.append((obj, reference))
-            if plan is None and not repair and (followed := node_tree_targets(obj) & changing):
+            outside = plan is None and (not repair or obj in spared)
+            if outside and (followed := fixed_targets(obj) & changing):
                 name = min(other.name for other in followed)
-                self.notes.append(Note(obj.name, f'may have changed: its node tree reads "{name}"'))
+                self.notes.append(Note(obj.name, f'may have changed, as it depends on "{name}"'))
         stand_ins = StandIns(self._journal)
         stand_ins.leave_behind(needs, changing)
         self.notes += stand_ins.notes

@@ -9,9 +9,9 @@ from bpy.types import Collection, Object
 from ...core.errors import GeometryError
 from ...core.frames import has_shear
 from ...core.linalg import IDENTITY, Matrix, chain, determinant, inverse, translation_matrix
+from ..scene.animation import drivers_of
 from ..scene.matrices import Places, lineage
 from ..scene.relations import depends_on, parents_first
-from .animation import drivers_of
 from .attempt import Attempt
 from .bake.finishing import ends_with_flip
 from .copies import copy_collection, copy_objects

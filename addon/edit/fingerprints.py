@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from bpy.types import ID, Collection, Mesh, Object
 
+from ..scene.animation import action_users, curves_of
 from ..scene.geometry import array_of
-from .animation import action_users, curves_of
 
 # The field, width and type in which each kind of attribute is read.
 _ATTRIBUTES: dict[str, tuple[str, int, Any]] = {

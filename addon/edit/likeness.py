@@ -19,7 +19,7 @@ from ..scene.geometry import (
 )
 from ..scene.matrices import rows
 from ..scene.stage import staged
-from .bake.data import drawings_of, strokes_of
+from .bake.data import strokes_of
 
 # Of an object's size, and of its distance from the origin, where 32-bit floats coarsen.
 _PRECISION, _ROUNDING = 1e-4, 2e-6
@@ -151,7 +151,17 @@ def _surface(evaluated: Object) -> Surface:
             np.concatenate([_NOTHING, *(array_of(s.points, "co") for s in strokes_of(data))])
         )
     if evaluated.type == "GREASEPENCIL":
-        return Surface(np.concatenate([_NOTHING, *map(positions, drawings_of(data))]))
+        drawn = [
+            (frame.drawing, layer) for layer in data.layers if (frame := layer.current_frame())
+        ]
+        placed = (
+            transformed(positions(drawing), rows(layer.matrix_local))
+            for drawing, layer in drawn
+            if drawing
+        )
+        return Surface(np.concatenate([_NOTHING, *placed]))
+    if evaluated.type in ("LIGHT", "CAMERA"):  # As instances, whose aim no other check sees.
+        return Surface(np.array([(0.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, -2.0)]))
     return Surface(positions(data) if hasattr(data, "attributes") else np.zeros((1, 3)))
 
 

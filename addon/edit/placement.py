@@ -32,8 +32,8 @@ from ...core.linalg import (
 )
 from ...core.rotations import NO_ROTATION, Quaternion, quaternion_product
 from ...core.trs import decompose_affine, with_signs
+from ..scene.animation import animated_paths
 from ..scene.matrices import parent_inverse, rows
-from .animation import animated_paths, can_mix
 from .channels import (
     read_rotation,
     rotation_key,
@@ -43,6 +43,7 @@ from .channels import (
     write_rotation,
     write_rotation_and_scale,
 )
+from .curves import can_mix
 from .journal import Journal
 from .outcome import UnfitError
 from .rewrites import Rewrites

@@ -120,7 +120,12 @@ class Planner:
     def _carried(self, obj: Object) -> Matrix:
         parent, mirror, places = obj.parent, self._mirrors[obj], self._places
         if parent is None:
-            return mirror
+            path = _path_followed(obj) if obj.constraints else None
+            if path is None or path not in self._mirrors or self._goal is Goal.POSE:
+                return mirror
+            # Its channels are an offset from the path, as a child's are from its parent.
+            flips = self._is_mirrored(path) != (determinant(self._mirrors[path]) < 0)
+            return FLIP_X if flips and self._goal is not Goal.SCALE else IDENTITY
         above = self.plans.get(parent)
         if above is None or above.mirror != mirror:
             if mirror is IDENTITY:
@@ -200,11 +205,16 @@ class Planner:
         return squaring(world, shears_others) if shears_others or has_shear(world) else IDENTITY
 
 
+def _path_followed(obj: Object) -> Object | None:
+    return next((c.target for c in obj.constraints if c.type == "FOLLOW_PATH" and not c.mute), None)
+
+
 def _can_serve(way: Way, obj: Object, change: Matrix) -> bool:
     if way is Way.NODES:
         return obj.type in TAKES_NODES and not (obj.type == "MESH" and not obj.modifiers)
     if way is Way.FROZEN:
-        return obj.type == "MESH" and bool(obj.modifiers)
+        render_only = any(m.show_render and not m.show_viewport for m in obj.modifiers)
+        return obj.type == "MESH" and bool(obj.modifiers) and not render_only
     if way is Way.NATIVE and change == FLIP_X and ends_with_flip(obj):
         return False
     return can_bake(obj, change)

@@ -11,6 +11,7 @@ from ...core.errors import GeometryError
 from ...core.linalg import Matrix, chain, inverse
 from ...core.reflection import householder
 from ..colliders.rules import accept_among_copies
+from ..scene.animation import unassigned_actions
 from ..scene.current import current_scene
 from ..scene.matrices import Places
 from ..scene.relations import (
@@ -20,7 +21,6 @@ from ..scene.relations import (
     parents_first,
     with_descendants,
 )
-from .animation import unassigned_actions
 from .copies import duplicate as duplicate_objects
 from .engine import Engine
 from .journal import Journal, transaction
@@ -111,7 +111,11 @@ def _loose_ends(movers: Mapping[Object, Object], goal: Goal) -> list[Note]:
                 if o.type == "META" and o.name.split(".")[0] == family
             )
             if any(other not in movers.values() for other in kin):
-                notes.append(Note(obj.name, "blends with metaballs that were not reflected"))
+                notes.append(
+                    Note(obj.name, "changes the surface of metaballs that were not reflected")
+                )
+        elif obj.rigid_body and obj.rigid_body.type == "ACTIVE" and not obj.rigid_body.kinematic:
+            notes.append(Note(obj.name, "is simulated, so only its starting place is mirrored"))
         elif obj.type == "ARMATURE" and goal is Goal.BAKE:
             spare = [a.name for a in unassigned_actions(obj) if not a.name.endswith("unreflected")]
             if spare:

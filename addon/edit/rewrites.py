@@ -6,7 +6,8 @@ from typing import Any
 
 from bpy.types import Action, FCurve, Object
 
-from .animation import action_users, curve_values, curves_in, curves_of, drivers_of, mix_curves
+from ..scene.animation import action_users, curves_in, curves_of, drivers_of
+from .curves import curve_values, mix_curves
 from .journal import Journal
 
 _Scaling = tuple[float, float]

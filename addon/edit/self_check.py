@@ -7,10 +7,10 @@ import bpy
 from bpy.types import Object
 
 from ...core.linalg import chain, determinant
+from ..scene.animation import action_users, data_drivers, drivers_of
 from ..scene.geometry import makes_instances
 from ..scene.matrices import follows_plainly
 from ..scene.relations import constraints_of, depends_on
-from .animation import action_users, drivers_of
 from .bake.data import SHAPELESS
 from .likeness import has_mirrored_instances, looks_of, same_place, unlikeness
 from .plans import Plan, Way
@@ -47,7 +47,7 @@ def _shape_is_uncertain(obj: Object) -> bool:
     if obj.type == "ARMATURE":
         return bool(constraints_of(obj) or obj.animation_data)
     if obj.type == "MESH":
-        return bool(obj.modifiers) or makes_instances(obj)
+        return bool(obj.modifiers or data_drivers(obj)) or makes_instances(obj)
     return obj.type not in SHAPELESS and obj.type != "LATTICE"
 
 

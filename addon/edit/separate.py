@@ -14,9 +14,9 @@ from ...core.level.findings import Collider, Finding
 from ...core.level.separation import MAX_OBSTACLES, shortest_escape
 from ...core.linalg import chain, inverse, linear_part, transform_point
 from ..colliders.level import Level
+from ..scene.animation import animated_paths
 from ..scene.matrices import Places, lineage, parent_inverse
 from ..scene.relations import children_by_parent, is_linked, with_descendants
-from .animation import animated_paths
 from .channels import write_channel
 from .journal import Journal, transaction
 from .outcome import LINKED, Note, Outcome, UnfitError

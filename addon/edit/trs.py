@@ -16,9 +16,9 @@ from ...core.transforms.engines import BLENDER, UNITY, Engine
 from ...core.transforms.parsing import Pasted
 from ...core.transforms.writers import engine_text, shear_loss
 from ...core.trs import Decomposition, decompose_affine, with_signs
+from ..scene.animation import animated_paths
 from ..scene.matrices import Places, follows_plainly, lineage, parent_inverse, rows
 from ..scene.relations import is_linked, parents_first
-from .animation import animated_paths
 from .channels import rotation_key, total_scale, write_location, write_rotation_and_scale
 from .journal import Journal, transaction
 from .likeness import same_place

@@ -182,6 +182,7 @@ def _list_audit(context: Context) -> list[Any]:
     others = [f for f in results.latest.findings or () if f.code not in TRANSFORM_CODES]
     results.list_findings(others + findings)
     if monitor.level is None:
+        context.view_layer.update()
         monitor.out_of_date = False
     return findings
 

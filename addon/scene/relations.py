@@ -9,7 +9,9 @@ import bpy
 from bpy.types import ID, Collection, NodeTree, Object
 
 from ...core.linalg import Matrix, chain, translation_matrix
+from .animation import data_drivers
 from .matrices import Places, lineage
+from .stage import instanced_children
 
 
 class Role(Enum):
@@ -112,6 +114,10 @@ def references(obj: Object) -> list[Reference]:
             for key, value in values
             if isinstance(value, Object | Collection) and value != obj
         ]
+    for settings in (system.settings for system in obj.particle_systems):
+        for key in ("instance_object", "instance_collection"):
+            if scattered := getattr(settings, key):
+                found.append(Reference(settings, key, scattered, Role.PROFILE))
     if obj.type in ("CURVE", "FONT"):
         for key in ("bevel_object", "taper_object", "follow_curve"):
             if profile := getattr(obj.data, key, None):
@@ -119,14 +125,20 @@ def references(obj: Object) -> list[Reference]:
     return found
 
 
-def node_tree_targets(obj: Object) -> set[Object]:
-    """Objects named inside its node trees, which are shared and so cannot be pointed elsewhere."""
+def fixed_targets(obj: Object) -> set[Object]:
+    """Objects that it depends on in ways that cannot be pointed at a stand-in.
+
+    Those are the children it instances, and what its shared node trees and data drivers name.
+    """
+    found = set(instanced_children(obj))
+    for driver in data_drivers(obj):
+        read = (target.id for variable in driver.driver.variables for target in variable.targets)
+        found.update(block for block in read if isinstance(block, Object) and block != obj)
     if not obj.modifiers:
-        return set()
+        return found
     trees: list[NodeTree] = [
         tree for m in obj.modifiers if (tree := getattr(m, "node_group", None))
     ]
-    found = set()
     for tree in trees:
         for node in tree.nodes:
             inner = getattr(node, "node_tree", None)
@@ -140,7 +152,7 @@ def node_tree_targets(obj: Object) -> set[Object]:
 
 def depends_on(obj: Object) -> set[Object]:
     named = {other for reference in references(obj) for other in objects_of(reference.target)}
-    return named | node_tree_targets(obj)
+    return named | fixed_targets(obj)
 
 
 def _holders(obj: Object) -> list[Any]:

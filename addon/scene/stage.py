@@ -10,6 +10,13 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
+from .animation import animated_paths
+
+
+def instanced_children(obj: Object) -> tuple[Object, ...]:
+    """Those that it repeats on its vertices or faces."""
+    return obj.children if obj.instance_type in ("VERTS", "FACES") else ()
+
 
 class Stage:
     def __init__(self, scene: Scene, frame: int, subframe: float) -> None:
@@ -36,10 +43,17 @@ def staged(objects: Iterable[Object]) -> Iterator[Stage]:
     try:
         scene.render.fps, scene.render.fps_base = home.render.fps, home.render.fps_base
         for obj in objects:
-            stage.actors[obj] = actor = obj.copy() if obj.hide_viewport else obj
+            hidden_by_keys = "hide_viewport" in animated_paths(obj)
+            stage.actors[obj] = actor = obj.copy() if obj.hide_viewport or hidden_by_keys else obj
             if actor != obj:
                 actor.hide_viewport = False
+            if hidden_by_keys:  # A driver overrules keys.
+                actor.driver_remove("hide_viewport")
+                actor.driver_add("hide_viewport").driver.expression = "0"
             scene.collection.objects.link(actor)
+        for child in {child for obj in stage.actors for child in instanced_children(obj)}:
+            if stage.actors.get(child) != child:
+                scene.collection.objects.link(child)
         yield stage
     finally:
         bpy.data.scenes.remove(scene)

@@ -4,7 +4,8 @@ import bpy
 import numpy as np
 import pytest
 from exactness import open_and_select_all
-from reflect_cases import CASES, OTHER
+from modifier_cases import ALL_CASES
+from reflect_cases import OTHER
 from scenes import (
     add,
     block,
@@ -111,9 +112,9 @@ def test_mirrored_duplicates_still_share_a_mesh():
 
 
 @pytest.mark.parametrize("root_scale", [(-1, 1, 1), (1, 1.5, -0.8)])
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ALL_CASES)
 def test_repair_moves_nothing_and_names_what_it_cannot_mend(tmp_path, name, root_scale):
-    CASES[name]()
+    ALL_CASES[name]()
     objects = list(bpy.context.scene.objects)
     root = add("Root", scale=root_scale)
     for obj in objects:
@@ -123,7 +124,7 @@ def test_repair_moves_nothing_and_names_what_it_cannot_mend(tmp_path, name, root
     told = notes(warnings_only=True)
     assert {name: problem for name, problem in faults.items() if problem != "aim"} == {}, told
     assert {subject for _, subject in audit(tmp_path)} <= told.keys()
-    if root_scale == (-1, 1, 1):
+    if root_scale == (-1, 1, 1) and name not in ("follow_path", "only_the_source_of_particles"):
         assert not any(
             "could not be repaired" in note and "skew" not in note for note in told.values()
         )

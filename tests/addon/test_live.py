@@ -138,6 +138,18 @@ def test_a_check_knows_when_it_is_out_of_date():
     assert (monitor.level, latest.findings) == (None, None)
 
 
+@pytest.mark.parametrize("live", [False, True])
+def test_evaluating_a_hidden_collider_is_not_taken_for_a_change(live):
+    modifier(tile("Hidden", hide_viewport=True), "ARRAY")
+    bpy.context.scene.spirit_level.live = live
+    bpy.ops.spirit_level.flag_overlaps()
+    findings = latest.findings
+    for _ in range(3):
+        monitor.refresh()
+    assert latest.findings is findings
+    assert not monitor.out_of_date
+
+
 def test_unregistering_leaves_nothing_behind():
     spirit_level.unregister()
     hooks = [

@@ -3,12 +3,13 @@ import math
 import bpy
 import numpy as np
 import pytest
-import reflect_cases
 from exactness import open_and_select_all
 from mathutils import Vector
+from modifier_cases import ALL_CASES
 from numpy.testing import assert_allclose
 from scenes import (
     OBLIQUE,
+    POSE,
     add,
     block,
     collection,
@@ -21,8 +22,10 @@ from scenes import (
     key,
     link_from_library,
     modifier,
+    nodes,
     notes,
     reflect_faults,
+    scatter,
     select,
     world,
 )
@@ -155,7 +158,7 @@ def test_hidden_descendants_follow(how):
     "name", ["child_of_a_stretched_parent", "stretched_parent_and_turned_child"]
 )
 def test_no_local_matrix_gains_shear(name):
-    reflect(*reflect_cases.CASES[name]())
+    reflect(*ALL_CASES[name]())
     for obj in bpy.data.objects:
         axes = np.array(obj.matrix_local.to_3x3().normalized())
         assert_allclose(axes.T @ axes, np.eye(3), atol=1e-5)
@@ -173,7 +176,7 @@ def test_no_local_matrix_gains_shear(name):
     ],
 )
 def test_pose_mirrors_place_and_aim_and_leaves_data_alone(name):
-    chosen = reflect_cases.CASES[name]()
+    chosen = ALL_CASES[name]()
     family = {obj for root in chosen for obj in (root, *root.children_recursive)}
     bpy.context.scene.frame_set(7)
     before = {obj: (world(obj), obj.data) for obj in family}
@@ -253,6 +256,69 @@ def test_a_boolean_whose_faces_would_change_is_applied_unless_kept(keep):
     assert all(m.show_viewport for m in bpy.data.objects["Cube.031"].modifiers) == keep
 
 
+def instancing_on(kind):
+    return cube("Child", parent=cube(instance_type=kind), location=(0, 0, 0)).parent
+
+
+def driven_shape_key():
+    obj, control = cube(), add("Control", location=(0.7, 0, 0))
+    obj.shape_key_add()
+    shape = obj.shape_key_add()
+    shape.data[0].co.z -= 1
+    driver = shape.driver_add("value").driver
+    variable = configure(driver.variables.new(), type="TRANSFORMS")
+    variable.targets[0].id, driver.expression = control, variable.name
+    return [obj, control]
+
+
+def render_only_modifier():
+    obj = cube()
+    nodes(obj, "GeometryNodeTransform")[0].inputs["Translation"].default_value = (1, 0, 0)
+    modifier(obj, "MIRROR", mirror_object=add("Target"))
+    modifier(obj, "SUBSURF", show_viewport=False)
+    return [obj]
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: [instancing_on("FACES")],
+        lambda: [instancing_on("VERTS")],
+        lambda: instancing_on("VERTS").children,
+        driven_shape_key,
+        lambda: driven_shape_key()[1:],
+        render_only_modifier,
+    ],
+)
+def test_indirect_dependence_ends_exact_or_named(build):
+    assert reflect_faults(*build()).keys() <= notes(warnings_only=True).keys()
+    assert all(m.show_render for obj in bpy.data.objects for m in obj.modifiers)
+
+
+def test_scattered_lights_keep_their_aim():
+    def aims():
+        shown = bpy.context.evaluated_depsgraph_get().object_instances
+        return np.array([item.matrix_world.col[2][:3] for item in shown if item.is_instance])
+
+    obj = cube()
+    scatter(obj, add("Spot", bpy.data.lights.new("Spot", "SPOT")))
+    obj.modifiers[0].node_group.nodes["Instance on Points"].inputs["Rotation"].default_value = (
+        0.3,
+        0.8,
+        0.2,
+    )
+    before = aims()
+    reflect(obj)
+    assert_allclose(aims(), before @ MIRROR[:3, :3].T, atol=1e-5)
+
+
+def test_an_object_hidden_by_keys_is_still_mirrored():
+    obj = cube()
+    modifier(obj, "ARRAY")
+    key(obj, "hide_viewport", {1: False, 5: True, 9: False})
+    assert (reflect_faults(obj, frames=(1, 9)), notes()) == ({}, {})
+
+
 def test_zero_scale_is_reflected_and_nan_is_named():
     flat, broken = cube("Flat", scale=(1, 0, 1)), cube("Broken", location=(math.nan, 0, 0))
     before = snapshot()["Flat"]
@@ -278,7 +344,7 @@ def test_a_library_object_is_named_and_the_rest_are_reflected(tmp_path):
     bpy.context.scene.collection.objects.link(linked)
     assert faults_of(lambda: reflect(linked, cube("Local")), set(), MIRROR) == {}
     assert "library" in notes()["Linked"]
-    assert bpy.data.objects["Local"].location != Vector(reflect_cases.POSE["location"])
+    assert bpy.data.objects["Local"].location != Vector(POSE["location"])
 
 
 def test_duplicate_makes_the_other_half():
@@ -356,7 +422,7 @@ def test_edit_mode_and_an_empty_selection_are_refused():
     "name", ["rig_with_an_action", "collection_instances", "boolean_alone", "text"]
 )
 def test_one_undo_restores_everything(name):
-    select(*reflect_cases.CASES[name]())
+    select(*ALL_CASES[name]())
     bpy.context.scene.frame_set(1)
     bpy.ops.ed.undo_push()
     state = everything()

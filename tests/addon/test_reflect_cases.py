@@ -1,7 +1,7 @@
 import bpy
 import pytest
 from exactness import by_spirit_level, faults_after
-from reflect_cases import CASES
+from modifier_cases import ALL_CASES
 from scenes import OBLIQUE, everything, notes, on_frames, reflect_faults, select
 from shared_data import SCENES, data_path
 from world_geometry import fault, mirror_matrix
@@ -21,9 +21,9 @@ LOSES_ITS_CONSTRAINT = {"track_to_and_its_target", "track_to_alone"}
 
 
 @pytest.mark.parametrize("plane", [OBLIQUE, SIDEWAYS], ids=["oblique", "sideways"])
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ALL_CASES)
 def test_bake_is_exact_and_stays_editable(name, plane):
-    chosen = CASES[name]()
+    chosen = ALL_CASES[name]()
     modifiers = {obj: len(obj.modifiers) for obj in bpy.data.objects}
     modes = {obj: obj.rotation_mode for obj in bpy.data.objects}
     assert reflect_faults(*chosen, frames=FRAMES, plane=plane) == {}, notes()
@@ -34,19 +34,20 @@ def test_bake_is_exact_and_stays_editable(name, plane):
         assert {obj: len(obj.modifiers) for obj in modifiers} == modifiers, notes()
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ALL_CASES)
 def test_scale_is_exact_and_leaves_data_alone(name):
-    chosen = CASES[name]()
+    chosen = ALL_CASES[name]()
     data = {obj: obj.data for obj in bpy.data.objects}
     faults = reflect_faults(*chosen, frames=FRAMES, handedness="SCALE")
     assert faults.keys() <= notes(warnings_only=True).keys()
-    assert not faults or any(obj.constraints for obj in data), notes()
+    # Blender 4.2 gives a metaball with a negative scale no surface, so it is left alone.
+    assert not faults or name == "metaball" or any(obj.constraints for obj in data), notes()
     assert {obj: obj.data for obj in data} == data
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ALL_CASES)
 def test_reflecting_twice_restores_the_look_and_the_count_of_meshes(name):
-    select(*CASES[name]())
+    select(*ALL_CASES[name]())
     before, meshes = on_frames(FRAMES), {obj.data for obj in bpy.data.objects}
     count = len(bpy.data.objects)
     for _ in range(2):
@@ -63,12 +64,12 @@ def test_reflecting_twice_restores_the_look_and_the_count_of_meshes(name):
     assert len(bpy.data.objects) - len(carriers) == count
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ALL_CASES)
 def test_an_error_midway_changes_nothing(name, monkeypatch):
     def fail(*_):
         raise MemoryError
 
-    select(*CASES[name]())
+    select(*ALL_CASES[name]())
     bpy.context.scene.frame_set(1)
     state, before = everything(), on_frames((1, 11))
     monkeypatch.setattr("spirit_level.addon.edit.self_check.SelfCheck.faults", fail)
@@ -80,9 +81,9 @@ def test_an_error_midway_changes_nothing(name, monkeypatch):
         assert not any(fault(was[n], now[n], identity, True) for n in was)
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ALL_CASES)
 def test_duplicating_leaves_the_originals_and_mirrors_the_copies(name):
-    chosen = CASES[name]()
+    chosen = ALL_CASES[name]()
     select(*chosen)
     names, before = [obj.name for obj in chosen], on_frames(FRAMES)
     bpy.ops.spirit_level.reflect(**OBLIQUE, duplicate=True)

@@ -181,6 +181,12 @@ def buttons():
     assert min(objects["Chest.L-col"].scale) > 0
     yield from click(1170, 204)  # Reflect.
     assert bpy.context.selected_objects[0].name == "Chest.R-col.001"
+    yield from click(100, 882)  # Unfold the redo panel.
+    pixels("redo")
+    yield from click(183, 856)  # Its Duplicate tick, off and on again.
+    assert "Chest.R-col.001" not in objects
+    yield from click(183, 856)
+    assert "Chest.R-col.001" in objects
     yield from click(1160, 443)  # Flag Overlaps.
     assert "Chest.R-col" in {obj.name for obj in bpy.context.selected_objects}
     bpy.context.window_manager.clipboard = "1 2 3"
@@ -190,29 +196,46 @@ def buttons():
     yield from press("ESC")
 
 
+def rig():
+    """Baking an armature enters Edit Mode on a scratch scene, which the window must not notice."""
+    with in_view():
+        bpy.ops.object.armature_add()
+    assert run("reflect", duplicate=False) == {"FINISHED"}
+    yield 0.5
+    assert (bpy.context.mode, len(bpy.data.scenes)) == ("OBJECT", 1)
+    with in_view():
+        bpy.ops.object.delete()
+    bpy.data.objects["Bench.R-col"].select_set(True)
+    bpy.context.view_layer.objects.active = bpy.data.objects["Bench.R-col"]
+
+
 def every_panel():
     settings = bpy.context.scene.spirit_level
     settings.convention, settings.mirror_plane, settings.show_plane = "UNITY", "CUSTOM", True
     settings.normal = (1, 0.3, 0.5)
     yield from show_tab(["reflect", "reflect_options", "transform", "engine"])
     pixels("transform")
-    assert (
-        run("extract_trs")
-        == run("apply_trs")
-        == run("add_layer")
-        == run("accept_pair")
-        == {"FINISHED"}
-    )
+    assert run("add_layer") == run("accept_pair") == {"FINISHED"}
+    yield from click(1110, 815)  # Copy.
     assert bpy.context.window_manager.clipboard.startswith("UnityEditor")
+    yield from click(1210, 815)  # Paste.
+    assert bpy.context.window_manager.operators[-1].name == "Apply TRS"
     settings.show_plane = False
     yield from show_tab(["colliders", "marking", "rules", "layers", "accepted"])
     pixels("colliders")
+    yield from click(1170, 331)  # Mark or Unmark Selected.
+    assert bpy.context.object.spirit_level.shape == "NONE"
+    yield from click(1272, 685)  # Add a layer.
+    yield from click(1272, 705)  # Remove it.
+    yield from click(1272, 857)  # Remove an accepted pair.
+    assert (len(settings.layers), len(settings.accepted)) == (1, 1)
 
 
 def benchmark():
     latest = sys.modules[f"{MODULE}.addon.results"].latest
     yield from show_tab(["benchmark"])
-    assert run("benchmark", invoke_count=100_000) == {"RUNNING_MODAL"}
+    bpy.context.scene.spirit_level.invoke_count = 100_000
+    yield from click(1150, 379)  # Run.
     yield 3
     pixels("benchmark_running")
     assert 0 < latest.benchmark_progress < 1
@@ -224,6 +247,17 @@ def benchmark():
     yield 0.5
     pixels("benchmark_done")
     assert len(latest.timings) == 40
+    yield from click(1250, 379)  # Copy the results.
+    assert '"timings"' in bpy.context.window_manager.clipboard
+    for operator in ("export_benchmark", "flag_overlaps", "extract_trs", "apply_trs"):
+        path = OUT / f"{operator.replace('apply', 'extract')}.json"
+        assert run(operator, browse=True, filepath=str(path)) == {"RUNNING_MODAL"}
+        yield 2
+        browser = bpy.context.window_manager.windows[-1]
+        with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
+            bpy.ops.file.execute()
+        yield 1.5
+        assert path.exists()
 
 
 def disabling():
@@ -256,4 +290,4 @@ def drive(*scenes):
 
 
 if __name__ == "__main__":
-    drive(set_up, live_overlay, reflect_and_flag, buttons, every_panel, benchmark, disabling)
+    drive(set_up, live_overlay, reflect_and_flag, buttons, rig, every_panel, benchmark, disabling)

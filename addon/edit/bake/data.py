@@ -40,7 +40,7 @@ def baked_copy(journal: Journal, obj: Object, matrix: Matrix, tilt: float) -> An
     return data
 
 
-def drawings_of(pencil: Any) -> Iterator[Any]:
+def _drawings_of(pencil: Any) -> Iterator[Any]:
     """Frames may share a drawing, which must be changed only once."""
     drawings = (frame.drawing for layer in pencil.layers for frame in layer.frames)
     return iter({drawing.as_pointer(): drawing for drawing in drawings if drawing}.values())
@@ -76,7 +76,7 @@ def _flip_pencil(pencil: Any) -> None:
         for stroke in strokes_of(pencil):
             _move(stroke.points, "co", FLIP_X)
     else:
-        for drawing in drawings_of(pencil):
+        for drawing in _drawings_of(pencil):
             _bake_points(drawing, FLIP_X)
             drawing.tag_positions_changed()
     for layer in pencil.layers:
