@@ -58,9 +58,9 @@ class Level:
             self._transform_findings.pop(uid, None)
         old, new = [], []
         for uid, reading in (
-            self._read(changed, Places(changed)) | dict.fromkeys(removed, Reading())
+            self._read(changed, Places(changed)) | dict.fromkeys(removed, Reading([]))
         ).items():
-            before = self.readings.get(uid, Reading())
+            before = self.readings.get(uid, Reading([]))
             if reading != before:
                 old += before.colliders
                 new += reading.colliders
@@ -104,7 +104,7 @@ class Level:
             del self._transform_findings[uid]
         audited = audit_by_object(by_uid.values(), places)
         self._transform_findings |= {obj.session_uid: found for obj, found in audited.items()}
-        prefabs = {uid: Reading() for uid in self._prefabs if by_uid.pop(uid, None)}
+        prefabs = {uid: Reading([]) for uid in self._prefabs if by_uid.pop(uid, None)}
         reader = Reader(self.options, self._marks, self._models, places)
         return (
             dict(zip(by_uid, reader.read(list(by_uid.values()), progress), strict=True)) | prefabs

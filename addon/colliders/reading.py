@@ -1,7 +1,7 @@
 """Reading objects as colliders: their own evaluated geometry, and that of their instances."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import isfinite
 from typing import Any
 
@@ -34,7 +34,7 @@ Progress = Callable[[float], object]
 
 @dataclass(slots=True)
 class Reading:
-    colliders: list[Collider] = field(default_factory=list)
+    colliders: list[Collider]
     problems: tuple[Finding, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -61,7 +61,7 @@ class Reader:
         self._evaluated: dict[Object, list[Piece]] = {}
 
     def read(self, objects: Sequence[Object], progress: Progress | None = None) -> list[Reading]:
-        readings = [Reading() for _ in objects]
+        readings = [Reading([]) for _ in objects]
         later = []
         for count, (obj, reading) in enumerate(zip(objects, readings, strict=True)):
             if progress and not count % 256:

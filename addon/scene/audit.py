@@ -47,8 +47,8 @@ def _links(obj: Object, places: Places) -> list[Link]:
 
 def _doubtful(matrices: list[Matrix]) -> list[int]:
     """Clears nearly all matrices at once, leaving few for the core to look at."""
-    entries = chain.from_iterable(chain.from_iterable(matrices))
-    whole = np.fromiter(entries, float, 16 * len(matrices)).reshape(-1, 4, 4)
+    entries = chain.from_iterable([a + b + c for a, b, c, _ in matrices])
+    whole = np.fromiter(entries, float, 12 * len(matrices)).reshape(-1, 3, 4)
     with np.errstate(all="ignore"):
         lengths = np.linalg.norm(whole[:, :3, :3], axis=1)
         x, y, z = (whole[:, :3, :3] / lengths[:, None]).transpose(2, 0, 1)

@@ -54,8 +54,8 @@ class Places:
         places, objects = cls(), scene.objects
         flat = np.empty(len(objects) * 16, np.float32)
         objects.foreach_get("matrix_world", flat)
-        by_row = flat.reshape(-1, 4, 4).transpose(2, 1, 0).tolist()
-        matrices = zip(*(zip(*row, strict=True) for row in by_row[:3]), repeat(IDENTITY[3]))
+        by_row = flat.reshape(-1, 4, 4).transpose(2, 1, 0)[:3].tolist()
+        matrices = zip(*(zip(*row, strict=True) for row in by_row), repeat(IDENTITY[3]))
         hidden = []
         for obj, matrix in zip(objects, matrices, strict=False):
             if obj.visible_get():

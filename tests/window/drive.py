@@ -184,9 +184,9 @@ def buttons():
     yield from click(100, 882)  # Unfold the redo panel.
     pixels("redo")
     yield from click(183, 856)  # Its Duplicate tick, off and on again.
-    assert "Chest.R-col.001" not in objects
+    assert "Chest.R-col.001" not in bpy.data.objects  # Undo has freed what was held above.
     yield from click(183, 856)
-    assert "Chest.R-col.001" in objects
+    assert "Chest.R-col.001" in bpy.data.objects
     yield from click(1160, 443)  # Flag Overlaps.
     assert "Chest.R-col" in {obj.name for obj in bpy.context.selected_objects}
     bpy.context.window_manager.clipboard = "1 2 3"
@@ -223,12 +223,12 @@ def every_panel():
     settings.show_plane = False
     yield from show_tab(["colliders", "marking", "rules", "layers", "accepted"])
     pixels("colliders")
-    yield from click(1170, 331)  # Mark or Unmark Selected.
-    assert bpy.context.object.spirit_level.shape == "NONE"
     yield from click(1272, 685)  # Add a layer.
     yield from click(1272, 705)  # Remove it.
     yield from click(1272, 857)  # Remove an accepted pair.
     assert (len(settings.layers), len(settings.accepted)) == (1, 1)
+    yield from click(1170, 331)  # Mark or Unmark Selected.
+    assert bpy.context.object.spirit_level.shape == "NONE"
 
 
 def benchmark():
