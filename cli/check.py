@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import ParseError, SpiritLevelError
@@ -43,7 +44,13 @@ def check(arguments: Namespace, console: Console) -> int:
     elif arguments.format != "text":
         console.write(text)
     if arguments.output or arguments.format == "text":
-        console.write(text_report([r for r in reports if r.colliders or r.findings or not r.error]))
+        # Errors go to standard error below, and must not show twice on a terminal.
+        checked = (r for r in reports if r.colliders or r.findings or not r.error)
+        console.write(
+            text_report(
+                [replace(report, error="") if report.findings else report for report in checked]
+            )
+        )
     for report in reports:
         if report.error:
             console.complain(f"{report.path}: {report.error}")
@@ -65,6 +72,8 @@ def _check_files(arguments: Namespace, console: Console) -> Iterator[FileReport]
             if isinstance(error, NotAColliderListError) and path not in named:
                 continue  # Folders hold other JSON too.
             report = FileReport(str(path), error=str(error))
+        except Exception as error:  # One odd file must not cost the others their check.
+            report = FileReport(str(path), error=f"the check failed ({error!r}); please report it")
         checked.add(path)
         report.findings = [f for f in report.findings if f.code not in arguments.ignore]
         if "overlap" in arguments.ignore and report.error.startswith(NO_COLLIDERS):

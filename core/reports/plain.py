@@ -39,7 +39,7 @@ def tally(findings: Iterable[Finding]) -> str:
 
 
 def summary(report: FileReport) -> str:
-    verdict = tally(report.findings) or ("not clean" if report.error else "no findings")
+    verdict = tally(report.findings) or ("not checked" if report.error else "no findings")
     known = f" ({report.known:,} more in the baseline)" if report.known else ""
     return f"{counted(len(report.colliders), 'collider')}, {verdict}{known}"
 

@@ -7,6 +7,8 @@ import pytest
 from command_line import checked, overlapping, spirit_level, write_list
 from shared_data import LEVELS, assert_expected_pairs, data_path
 
+from spirit_level.cli import main
+
 
 def test_a_folder_of_real_levels(tmp_path):
     status, files = checked(data_path("levels"), "--svg", tmp_path / "maps.svg")
@@ -35,6 +37,17 @@ def test_exit_statuses_and_one_unreadable_file_among_others(tmp_path):
     assert "missing.json" in done.stderr
     suites = ElementTree.fromstring(done.stdout)
     assert [suites.get(key) for key in ("tests", "failures", "errors")] == ["2", "1", "1"]
+
+
+def test_an_unforeseen_failure_in_one_file_spares_the_others(tmp_path, monkeypatch, capsys):
+    def read(path):
+        return path.read_text() if path.stem == "good" else 1 / 0
+
+    monkeypatch.setattr("spirit_level.cli.check.read_text", read)
+    paths = [write_list(tmp_path / f"{name}.json", ("A", 0)) for name in ("odd", "good")]
+    assert main(["check", *map(str, paths)]) == 2
+    out, err = capsys.readouterr()
+    assert ("good.json: 1 collider" in out, "odd.json: the check failed" in err) == (True, True)
 
 
 def test_nothing_to_check_is_never_clean(tmp_path):
