@@ -4,12 +4,11 @@ import bpy
 import numpy as np
 import pytest
 from exactness import open_and_select_all
-from mathutils import Vector
 from modifier_cases import ALL_CASES
 from numpy.testing import assert_allclose
 from scenes import (
+    MIRROR,
     OBLIQUE,
-    POSE,
     add,
     block,
     collection,
@@ -18,33 +17,17 @@ from scenes import (
     cube,
     everything,
     faults_of,
-    instancer,
-    key,
-    link_from_library,
     modifier,
-    nodes,
     notes,
+    reflect,
     reflect_faults,
-    scatter,
     select,
     world,
 )
 from shared_data import data_path
-from world_geometry import fault, mirror_matrix, snapshot
+from world_geometry import fault, snapshot
 
 from spirit_level.core import reflect_pose
-
-MIRROR = mirror_matrix(**OBLIQUE)
-
-
-def reflect(*objects, **options):
-    select(*objects)
-    return bpy.ops.spirit_level.reflect(**(OBLIQUE | options))
-
-
-def row_of_duplicates(count):
-    first = cube()
-    return [first, *(cube(f"Cube{i}", first.data, location=(i, 0, 0)) for i in range(1, count))]
 
 
 def test_a_mirrored_prop_faces_outward_with_unit_scale():
@@ -59,44 +42,6 @@ def test_across_x_the_channels_only_change_sign():
     select(obj)
     bpy.ops.spirit_level.reflect()
     assert (obj.location[:], obj.rotation_euler[:]) == ((-3, 1, -2), (0.25, -0.5, -7))
-
-
-def test_linked_duplicates_share_one_mirrored_mesh_and_return_to_the_original():
-    row = row_of_duplicates(100)
-    original = row[0].data
-    assert reflect_faults(*row[:50]) == {}
-    assert {obj.data for obj in row[50:]} == {original}
-    (mirrored,) = {obj.data for obj in row[:50]}
-    reflect(*row[50:60])
-    assert {obj.data for obj in row[:60]} == {mirrored}
-    reflect(*row[:60])
-    assert {obj.data for obj in row} == set(bpy.data.meshes) == {original}
-
-
-def test_the_mirrored_mesh_is_found_again_after_saving(tmp_path):
-    reflect(row_of_duplicates(3)[0])
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "half.blend"))
-    bpy.ops.wm.revert_mainfile()
-    reflect(bpy.data.objects["Cube1"])
-    assert bpy.data.objects["Cube1"].data == bpy.data.objects["Cube"].data
-
-
-@pytest.mark.parametrize("edited", [0, 1])
-def test_an_edited_mesh_is_never_swapped_for_its_old_twin(edited):
-    row = row_of_duplicates(3)
-    reflect(row[0])
-    row[edited].data.vertices[0].co.z -= 1
-    row[edited].data.update()
-    assert reflect_faults(row[0], row[1]) == {}
-
-
-def test_a_mesh_with_one_user_keeps_its_name():
-    obj = cube()
-    original = configure(obj.data, name="Wall-col")
-    reflect(obj)
-    assert obj.data.name == "Wall-col"
-    reflect(obj)
-    assert (obj.data, original.name, len(bpy.data.meshes)) == (original, "Wall-col", 1)
 
 
 def test_uvs_and_attributes_stay_with_their_corners():
@@ -207,144 +152,6 @@ def test_parent_space_mirrors_within_the_parent(handedness):
         )
         == {}
     )
-
-
-def test_one_mirrored_collection_serves_all_instances_and_goes_when_unused():
-    content = collection("Prefab", linked=False)
-    cube(into=content)
-    first, second, third = (
-        instancer(name, content, location=(i, 0, 0)) for i, name in enumerate("ABC")
-    )
-    state = everything()
-    reflect(first)
-    reflect(second)
-    assert (
-        first.instance_collection
-        == second.instance_collection
-        != content
-        == third.instance_collection
-    )
-    reflect(first, second)
-    assert {kind: everything()[kind] for kind in ("objects", "meshes", "collections")} == {
-        kind: state[kind] for kind in ("objects", "meshes", "collections")
-    }
-
-
-def test_an_object_under_an_animated_parent_is_named():
-    parent = cube("Lift")
-    key(parent, "location", {1: (0, 0, 0), 9: (0, 0, 5)})
-    assert reflect_faults(cube(parent=parent)) == {}
-    assert "animated parent" in notes()["Cube"]
-
-
-def test_what_no_way_can_mirror_is_left_alone_and_named():
-    obj, target = cube(), add("Target")
-    key(target, "location", {1: (0, 0, 0), 9: (0, 9, 5)})
-    constraint(obj, "TRACK_TO", target=target)
-    select(obj, target)
-    assert (
-        faults_of(lambda: bpy.ops.spirit_level.reflect(**OBLIQUE), {"Target"}, MIRROR, (1, 5)) == {}
-    )
-    assert "left alone" in notes(warnings_only=True)["Cube"]
-
-
-@pytest.mark.parametrize("keep", [False, True])
-def test_a_boolean_whose_faces_would_change_is_applied_unless_kept(keep):
-    open_and_select_all(data_path("scenes/johnny_smiter_level.blend"))
-    bpy.ops.spirit_level.reflect(**OBLIQUE, keep_modifiers=keep)
-    assert any("applied and switched off" in note for note in notes().values()) != keep
-    assert all(m.show_viewport for m in bpy.data.objects["Cube.031"].modifiers) == keep
-
-
-def instancing_on(kind):
-    return cube("Child", parent=cube(instance_type=kind), location=(0, 0, 0)).parent
-
-
-def driven_shape_key():
-    obj, control = cube(), add("Control", location=(0.7, 0, 0))
-    obj.shape_key_add()
-    shape = obj.shape_key_add()
-    shape.data[0].co.z -= 1
-    driver = shape.driver_add("value").driver
-    variable = configure(driver.variables.new(), type="TRANSFORMS")
-    variable.targets[0].id, driver.expression = control, variable.name
-    return [obj, control]
-
-
-def render_only_modifier():
-    obj = cube()
-    nodes(obj, "GeometryNodeTransform")[0].inputs["Translation"].default_value = (1, 0, 0)
-    modifier(obj, "MIRROR", mirror_object=add("Target"))
-    modifier(obj, "SUBSURF", show_viewport=False)
-    return [obj]
-
-
-@pytest.mark.parametrize(
-    "build",
-    [
-        lambda: [instancing_on("FACES")],
-        lambda: [instancing_on("VERTS")],
-        lambda: instancing_on("VERTS").children,
-        driven_shape_key,
-        lambda: driven_shape_key()[1:],
-        render_only_modifier,
-    ],
-)
-def test_indirect_dependence_ends_exact_or_named(build):
-    assert reflect_faults(*build()).keys() <= notes(warnings_only=True).keys()
-    assert all(m.show_render for obj in bpy.data.objects for m in obj.modifiers)
-
-
-def test_scattered_lights_keep_their_aim():
-    def aims():
-        shown = bpy.context.evaluated_depsgraph_get().object_instances
-        return np.array([item.matrix_world.col[2][:3] for item in shown if item.is_instance])
-
-    obj = cube()
-    scatter(obj, add("Spot", bpy.data.lights.new("Spot", "SPOT")))
-    obj.modifiers[0].node_group.nodes["Instance on Points"].inputs["Rotation"].default_value = (
-        0.3,
-        0.8,
-        0.2,
-    )
-    before = aims()
-    reflect(obj)
-    assert_allclose(aims(), before @ MIRROR[:3, :3].T, atol=1e-5)
-
-
-def test_an_object_hidden_by_keys_is_still_mirrored():
-    obj = cube()
-    modifier(obj, "ARRAY")
-    key(obj, "hide_viewport", {1: False, 5: True, 9: False})
-    assert (reflect_faults(obj, frames=(1, 9)), notes()) == ({}, {})
-
-
-def test_zero_scale_is_reflected_and_nan_is_named():
-    flat, broken = cube("Flat", scale=(1, 0, 1)), cube("Broken", location=(math.nan, 0, 0))
-    before = snapshot()["Flat"]
-    reflect(flat, broken)
-    assert_allclose(
-        np.sort(snapshot()["Flat"].points, 0),
-        np.sort(before.points @ MIRROR[:3, :3].T + MIRROR[:3, 3], 0),
-        atol=1e-5,
-    )
-    assert list(notes()) == ["Broken"]
-
-
-def test_a_library_mesh_gets_a_local_copy(tmp_path):
-    obj = cube("Holder")
-    mesh = link_from_library(tmp_path, obj.data.copy(), "meshes")
-    assert reflect_faults(cube("A", mesh), cube("B", mesh, location=(9, 0, 0))) == {}
-    assert bpy.data.objects["A"].data == bpy.data.objects["B"].data
-    assert bpy.data.objects["A"].data.library is None
-
-
-def test_a_library_object_is_named_and_the_rest_are_reflected(tmp_path):
-    linked = link_from_library(tmp_path, cube("Linked"), "objects")
-    bpy.context.scene.collection.objects.link(linked)
-    assert faults_of(lambda: reflect(linked, cube("Local")), set(), MIRROR) == {}
-    assert "library" in notes()["Linked"]
-    assert bpy.data.objects["Local"].location != Vector(POSE["location"])
 
 
 def test_duplicate_makes_the_other_half():

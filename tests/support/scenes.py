@@ -9,6 +9,7 @@ from mathutils import Matrix
 from world_geometry import fault, mirror_matrix, snapshot
 
 OBLIQUE = {"normal": NORMAL, "point": POINT}
+MIRROR = mirror_matrix(**OBLIQUE)
 # Skewed and off-centre, so that no mistake can hide behind a symmetry.
 _CORNERS = [
     (x + 0.3 * y + 0.1 * z + 0.2, y + 0.2 * z + 0.1, 1.1 * z + 0.15 * x + 0.3)
@@ -241,3 +242,8 @@ def flag(tmp_path, **options):
 
 def found(tmp_path, code="overlap", **options):
     return [tuple(f["objects"]) for f in flag(tmp_path, **options)["findings"] if f["code"] == code]
+
+
+def reflect(*objects, **options):
+    select(*objects)
+    return bpy.ops.spirit_level.reflect(**(OBLIQUE | options))
