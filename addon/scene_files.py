@@ -126,10 +126,12 @@ def save_scene(path: Path) -> None:
 
 def chosen_objects(patterns: Sequence[str] | None) -> list[Object]:
     scene = current_scene()
-    chosen: list[Object] = [] if patterns else list(scene.objects)
-    for pattern in patterns or ():
-        groups = [(obj.name, [obj]) for obj in scene.objects]
-        groups += [(c.name, list(c.all_objects)) for c in scene.collection.children_recursive]
+    if not patterns:
+        return list(scene.objects)
+    chosen: list[Object] = []
+    groups = [(obj.name, [obj]) for obj in scene.objects]
+    groups += [(c.name, list(c.all_objects)) for c in scene.collection.children_recursive]
+    for pattern in patterns:
         found = [
             obj
             for name, objects in groups

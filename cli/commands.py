@@ -11,6 +11,7 @@ from ..core.bench.cases import core_cases
 from ..core.bench.runner import Case, Timing, run_cases
 from ..core.bench.summary import timings_json, timings_text
 from ..core.errors import ParseError, SpiritLevelError
+from ..core.level.check import collider_order
 from ..core.level.collider_list import format_collider_list
 from ..core.reflection import householder
 from ..core.reports.plain import counted, printable
@@ -105,7 +106,7 @@ def export(arguments: Namespace, console: Console) -> int:
         report = level.report(str(arguments.file))
         if not report.colliders:
             raise SpiritLevelError("no collider was found; mark some, or pass --colliders all")
-    colliders = sorted(report.colliders, key=lambda collider: (collider.name, collider.part))
+    colliders = sorted(report.colliders, key=collider_order)
     write_text(
         arguments.output, format_collider_list(colliders, level.options.rules, arguments.file.name)
     )

@@ -120,6 +120,10 @@ def chain(first: Matrix, *others: Matrix) -> Matrix:
     return first
 
 
+def is_finite(matrix: Matrix) -> bool:
+    return all(isfinite(value) for row in matrix for value in row)
+
+
 def matrices_close(a: Matrix, b: Matrix, tolerance: float) -> bool:
     return all(
         abs(x - y) <= tolerance

@@ -33,7 +33,6 @@ class Level:
         self.scope = None
         if options.colliders == "SELECTED":
             self.scope = scope or {obj.session_uid for obj in context.selected_objects}
-        self.readings: dict[int, Reading] = {}
         self._transform_findings: dict[int, list[Finding]] = {}
         self._models = Models()
         objects = list(context.scene.objects)

@@ -66,7 +66,7 @@ class Engine:
         order = parents_first(self._mirrors)
         places = Places(order)
         for obj in order:
-            places.world(obj)
+            places.world(obj)  # Remembered now, before any attempt moves it.
         riders = self._riders(order)
         check = SelfCheck(order, self._goal is not Goal.POSE, riders)
         while True:

@@ -211,7 +211,7 @@ def _path_followed(obj: Object) -> Object | None:
 
 def _can_serve(way: Way, obj: Object, change: Matrix) -> bool:
     if way is Way.NODES:
-        return obj.type in TAKES_NODES and not (obj.type == "MESH" and not obj.modifiers)
+        return obj.type in TAKES_NODES and (obj.type != "MESH" or bool(obj.modifiers))
     if way is Way.FROZEN:
         render_only = any(m.show_render and not m.show_viewport for m in obj.modifiers)
         return obj.type == "MESH" and bool(obj.modifiers) and not render_only

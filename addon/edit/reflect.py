@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from math import isfinite
 
 import bpy
 from bpy.types import Object
 
 from ...core.errors import GeometryError
-from ...core.linalg import Matrix, chain, inverse
+from ...core.linalg import Matrix, chain, inverse, is_finite
 from ...core.reflection import householder
 from ..colliders.rules import accept_among_copies
 from ..scene.animation import unassigned_actions
@@ -73,7 +72,7 @@ def _mirrors(
     places, mirrors, left = Places(family), {}, {}
     for obj in parents_first(family):
         try:
-            if not isfinite(sum(map(sum, places.world(obj)))):
+            if not is_finite(places.world(obj)):
                 raise GeometryError
             if obj.parent in mirrors or not (in_parent_space and obj.parent):
                 mirrors[obj] = mirrors.get(obj.parent, plane)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from math import copysign, degrees, isclose, isfinite
+from math import copysign, degrees, isclose
 from typing import NamedTuple
 
 import bpy
@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from ...core.errors import GeometryError
 from ...core.frames import unsheared
-from ...core.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inverse
+from ...core.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inverse, is_finite
 from ...core.rotations import nearest_euler
 from ...core.transforms.engines import BLENDER, UNITY, Engine
 from ...core.transforms.parsing import Pasted
@@ -45,7 +45,7 @@ def _for_engine(obj: Object, engine: Engine, local: bool, places: Places) -> Mat
 
 def extract(obj: Object, engine: Engine, local: bool, places: Places) -> Extracted:
     matrix = _for_engine(obj, engine, local, places)
-    if not isfinite(sum(map(sum, matrix))):
+    if not is_finite(matrix):
         raise GeometryError(f'the transform of "{obj.name}" holds NaN or infinity')
     written = parts = engine.split(matrix, total_scale(obj))
     if engine is UNITY and obj.parent and not local:

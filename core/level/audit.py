@@ -1,10 +1,10 @@
 """Faults of a transform that engines handle badly, and the ancestor that causes each."""
 
 from collections.abc import Iterator, Sequence
-from math import degrees, isfinite
+from math import degrees
 from typing import NamedTuple
 
-from ..linalg import Matrix
+from ..linalg import Matrix, is_finite
 from ..tolerances import SKEW_TOLERANCE, ZERO_SCALE
 from ..trs import Decomposition, decompose_affine
 from .findings import Finding
@@ -29,9 +29,7 @@ def audit_transform(
             code, (instancer or name,), f"{label} {message}", {"culprit": culprit, **details}
         )
 
-    broken = [
-        link.name for link in lineage if not all(isfinite(v) for row in link.local for v in row)
-    ]
+    broken = [link.name for link in lineage if not is_finite(link.local)]
     if broken:
         yield finding(
             "zero_scale", f'has no place: "{broken[-1]}" holds NaN or infinity', broken[-1]
