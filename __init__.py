@@ -8,8 +8,9 @@ __version__ = "1.0.0"
 
 def register() -> None:
     from .addon import registration
+    from .cli import main
 
-    registration.register()
+    registration.register(main)
 
 
 def unregister() -> None:

@@ -14,12 +14,12 @@ from ..core.collision.broad_phase import candidate_pairs
 from ..core.collision.overlaps import overlap_boxes, overlaps_among, pair_limit
 from ..core.collision.shapes import Shape
 from ..core.linalg import FLIP_X
+from .access import current_scene
 from .colliders.marks import Marks
 from .colliders.models import Models
 from .colliders.reading import Reader
 from .colliders.rules import options_of
-from .scene.current import current_scene
-from .scene.matrices import Places, rows
+from .scene.matrices import SceneMatrices, rows
 
 _FLIP = Matrix(FLIP_X)
 
@@ -71,10 +71,10 @@ def _scene_cases() -> list[Case]:
         # Objects are fetched afresh, since the user goes on working between slices.
         context = bpy.context
         objects = (
-            context.selected_objects if options.colliders == "SELECTED" else context.scene.objects
+            context.selected_objects if options.colliders == "SELECTED" else current_scene().objects
         )
         marks = Marks(everything=options.colliders != "MARKED")
-        readings = Reader(options, marks, Models(), Places.of_scene(current_scene())).read(
+        readings = Reader(options, marks, Models(), SceneMatrices.of_scene(current_scene())).read(
             list(objects)
         )
         return [collider.shape for reading in readings for collider in reading.colliders]

@@ -1,6 +1,6 @@
 """Keeping the last check current: handlers note what changed, and a timer rechecks just that.
 
-Nothing here writes to the scene or pushes an undo step.
+No check writes to the scene or pushes an undo step.
 """
 
 from time import perf_counter
@@ -11,15 +11,21 @@ from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Scene
 
 from . import results
+from .access import current_layer, current_scene, has_settings, scene_settings
 from .colliders.changes import Changes
 from .colliders.drawing import Drawing
 from .colliders.level import Level
 from .colliders.reading import Progress
 from .colliders.rules import options_of
-from .scene.current import current_scene
+from .derived.legacy import upgrade_records
+from .write.journal import Journal
 
 # Seconds between looks at hidden objects, whose changes Blender does not report.
 _IDLE_INTERVAL = 0.5
+
+
+def _is_live(scene: Scene) -> bool:
+    return has_settings(scene) and scene_settings(scene).live
 
 
 class Monitor:
@@ -37,14 +43,14 @@ class Monitor:
 
     @property
     def drawing(self) -> Drawing | None:
-        if self._drawing is None and self.level and self._scene == bpy.context.scene.session_uid:
+        if self._drawing is None and self.level and self._scene == current_scene().session_uid:
             self._drawing = Drawing(self.level)
-        return self._drawing if self._scene == bpy.context.scene.session_uid else None
+        return self._drawing if self._scene == current_scene().session_uid else None
 
     @property
     def overrides(self) -> dict[str, Any]:
         """Where the last check departed from the panel. That holds until the panel is changed."""
-        settings = bpy.context.scene.spirit_level
+        settings = scene_settings()
         return {
             key: value
             for key, (value, was) in self._overrides.items()
@@ -60,13 +66,13 @@ class Monitor:
         scope = self.level.scope if same_scope and self.level else None
         overrides = self.overrides if overrides is None else overrides
         level = Level(options_of(scene, **overrides), progress, scope)
-        bpy.context.view_layer.update()  # Evaluating hidden objects must not count as a change.
+        current_layer().update()  # Evaluating hidden objects must not count as a change.
         self.forget()
         self.level, self._scene = level, scene.session_uid
         self._overrides = {
-            key: (value, getattr(scene.spirit_level, key)) for key, value in overrides.items()
+            key: (value, getattr(scene_settings(scene), key)) for key, value in overrides.items()
         }
-        if scene.spirit_level.live:
+        if _is_live(scene):
             self._changes = Changes()
         results.list_findings(level.findings())
         return level
@@ -74,14 +80,14 @@ class Monitor:
     def refresh(self, at_hidden: bool = True) -> None:
         """In live mode, rechecks what has changed. Otherwise notes whether anything has."""
         scene = current_scene()
-        if self.level is None and not scene.spirit_level.live:
+        if self.level is None and not _is_live(scene):
             return
-        bpy.context.view_layer.update()
+        current_layer().update()
         options = options_of(scene, **self.overrides)
         same_question = (
             self.level and options == self.level.options and self._scene == scene.session_uid
         )
-        if not scene.spirit_level.live:
+        if not _is_live(scene):
             self._changes = None
             if not same_question:
                 self.invalidate()
@@ -146,11 +152,7 @@ def _refresh_when_idle() -> float:
 def _noted(scene: Scene, depsgraph: Depsgraph | None, new_frame: bool) -> None:
     if depsgraph and depsgraph.mode == "VIEWPORT" and scene == bpy.context.scene:
         monitor.note(depsgraph, new_frame)
-        if (
-            scene.spirit_level.live
-            and not bpy.app.background
-            and not timers.is_registered(_refresh_now)
-        ):
+        if not bpy.app.background and _is_live(scene) and not timers.is_registered(_refresh_now):
             timers.register(_refresh_now)
 
 
@@ -175,6 +177,11 @@ def _around_load(*_: Any) -> None:
     results.clear()
 
 
+@handlers.persistent
+def _after_load(*_: Any) -> None:
+    upgrade_records(Journal())
+
+
 _HANDLERS: tuple[tuple[Any, Any], ...] = (
     (handlers.depsgraph_update_post, _after_update),
     (handlers.frame_change_post, _after_frame),
@@ -182,6 +189,7 @@ _HANDLERS: tuple[tuple[Any, Any], ...] = (
     (handlers.redo_pre, _before_undo),
     (handlers.load_pre, _around_load),
     (handlers.load_post, _around_load),
+    (handlers.load_post, _after_load),
 )
 
 

@@ -9,6 +9,15 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
 from ..core.errors import SpiritLevelError
+from .access import (
+    current_layer,
+    current_region,
+    current_view,
+    current_viewport,
+    present,
+    scene_settings,
+    user_preferences,
+)
 from .colliders.drawing import Drawing
 from .live import monitor
 from .preferences import preference
@@ -38,9 +47,9 @@ def _batch(shader: Any, kind: str, points: Sequence[Any]) -> Any:
 def _draw_lines(batches: Sequence[Any], color: Sequence[float], width: float) -> None:
     shader = _line_shader()
     shader.bind()
-    region = bpy.context.region
+    region = current_region()
     shader.uniform_float("viewportSize", (region.width, region.height))
-    shader.uniform_float("lineWidth", width * bpy.context.preferences.system.ui_scale)
+    shader.uniform_float("lineWidth", width * user_preferences().system.ui_scale)
     _draw(shader, batches, color)
 
 
@@ -58,9 +67,8 @@ class _Overlay:
         self._groups: dict[int, list[tuple[Any, Any]]] = {}
 
     def draw(self) -> None:
-        context = bpy.context
-        settings = context.scene.spirit_level
-        if not context.space_data.overlay.show_overlays:
+        settings = scene_settings()
+        if not present(current_viewport()).overlay.show_overlays:
             return
         gpu.state.blend_set("ALPHA")
         try:
@@ -82,7 +90,7 @@ class _Overlay:
                 for lines, dots in picture
             ]
         gpu.state.depth_test_set("NONE")
-        gpu.state.point_size_set(_DOT_SIZE * bpy.context.preferences.system.ui_scale)
+        gpu.state.point_size_set(_DOT_SIZE * user_preferences().system.ui_scale)
         for layer, key in enumerate(_COLORS):
             *rgb, alpha = preference(key)
             color = (*rgb, alpha * _FADED if monitor.out_of_date else alpha)
@@ -99,13 +107,13 @@ def _draw_plane(settings: Any) -> None:
         normal, point = map(Vector, plane_of(settings, context))
     except SpiritLevelError:
         return  # The Reflect button names the cause.
-    active = context.view_layer.objects.active
+    active = current_layer().objects.active
     if settings.mirror_space == "PARENT" and active and active.parent:
         frame = active.parent.matrix_world
         normal, point = frame.to_3x3().adjugated().transposed() @ normal, frame @ point
     if not normal.length:
         return
-    view, turn = context.region_data, normal.to_track_quat("Z", "Y")
+    view, turn = present(current_view()), normal.to_track_quat("Z", "Y")
     center = view.view_location - (view.view_location - point).project(normal)
     size = view.view_distance / 4
     a, b, c, d = (

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import FloatProperty, FloatVectorProperty
 from bpy.types import AddonPreferences, Context
+
+from .access import present, user_preferences
 
 _PACKAGE = (__package__ or "").rpartition(".")[0]
 _DEFAULTS = {
@@ -46,12 +47,13 @@ class Preferences(AddonPreferences):
     )
 
     def draw(self, context: Context) -> None:
-        self.layout.use_property_split = True
+        layout = present(self.layout)
+        layout.use_property_split = True
         for key in _DEFAULTS:
-            self.layout.prop(self, key)
+            layout.prop(self, key)
 
 
 def preference(key: str) -> Any:
     """The default where the package was registered from a script, which has no preferences."""
-    addon = bpy.context.preferences.addons.get(_PACKAGE)
+    addon = user_preferences().addons.get(_PACKAGE)
     return getattr(addon.preferences, key) if addon else _DEFAULTS[key]

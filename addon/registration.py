@@ -1,13 +1,14 @@
 """Everything that is added to Blender, and taken away again in reverse order."""
 
 import atexit
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 import bpy
 
-from ..cli import main
 from . import live, preferences, results, settings
 from .operators import benchmark as benchmark_operators
+from .operators import clean_up
 from .operators import collision as collision_operators
 from .operators import reflect as reflect_operators
 from .operators import transform as transform_operators
@@ -18,6 +19,7 @@ _CLASSES = (
     *settings.CLASSES,
     *results.CLASSES,
     *reflect_operators.CLASSES,
+    *clean_up.CLASSES,
     *transform_operators.CLASSES,
     *collision_operators.CLASSES,
     *benchmark_operators.CLASSES,
@@ -32,7 +34,7 @@ _CLASSES = (
 _registered = ExitStack()
 
 
-def register() -> None:
+def register(command_line: Callable[[Sequence[str]], int]) -> None:
     unregister()
     with ExitStack() as undo:
         for cls in _CLASSES:
@@ -43,9 +45,8 @@ def register() -> None:
             undo.callback(delattr, owner, name)
         bpy.types.VIEW3D_MT_object.append(menu.draw_in_object_menu)
         undo.callback(bpy.types.VIEW3D_MT_object.remove, menu.draw_in_object_menu)
-        undo.callback(
-            bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("spirit_level", main)
-        )
+        command = bpy.utils.register_cli_command("spirit_level", command_line)
+        undo.callback(bpy.utils.unregister_cli_command, command)
         live.register()
         undo.callback(live.unregister)
         if not bpy.app.background:

@@ -1,6 +1,5 @@
 """What the lists show. It lives on the window manager, so it is neither saved nor undone."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -10,8 +9,10 @@ from bpy.types import Context, PropertyGroup
 from ..core.bench.runner import Timing
 from ..core.level.findings import CODES, Finding
 from ..core.reports.plain import printable, tally
-from .edit.outcome import Note
+from .access import window_manager
+from .notes import NoteGroup
 from .scene.selection import show_objects
+from .settings import GROUP
 
 # A list is redrawn whole, so it holds only the worst. Counts and reports cover all.
 MAX_ROWS = 500
@@ -37,6 +38,7 @@ class Latest:
         self.ranked: list[tuple[int, float, str, int, Finding]] = []
         self.listed: list[Finding] = []
         self.matching = 0
+        self.notes: list[NoteGroup] = []
         self.timings: list[Timing] = []
         self.benchmark_progress: float | None = None
 
@@ -63,8 +65,8 @@ def _show_finding(lists: Any, context: Context) -> None:
 
 
 def _show_note(lists: Any, context: Context) -> None:
-    if row := active_row(lists.notes, lists.active_note):
-        show_objects(context, (row.first,))
+    if group := active_row(latest.notes, lists.active_note):
+        show_objects(context, group.names)
 
 
 def _refilter(_lists: Any, _context: Context) -> None:
@@ -98,8 +100,8 @@ class Lists(PropertyGroup):
     )
 
 
-def lists() -> Any:
-    return bpy.context.window_manager.spirit_level
+def lists() -> Lists:
+    return getattr(window_manager(), GROUP)
 
 
 def list_findings(findings: list[Finding]) -> None:
@@ -145,13 +147,15 @@ def _fill(row: Any, finding: Finding) -> None:
     row.first, row.second = finding.objects[0], finding.objects[-1]
 
 
-def list_notes(notes: Iterable[Note]) -> None:
-    rows = lists().notes
+def list_notes(groups: list[NoteGroup]) -> None:
+    latest.notes, rows = groups, lists().notes
     rows.clear()
-    for note in sorted(notes, key=lambda note: (not note.warning, note.name)):
-        row = rows.add()
-        row.name, row.first, row.message = printable(note.name), note.name, printable(note.message)
-        row.icon = "ERROR" if note.warning else "INFO"
+    for group in groups:
+        row, names = rows.add(), group.names
+        row.name, row.first = printable(", ".join(names[:10])), names[0]
+        row.message = printable(group.message(most=5))
+        row.amount = f"{len(names):,}" * (len(names) > 1)
+        row.icon = "ERROR" if group.warning else "INFO"
 
 
 def clear() -> None:
@@ -161,11 +165,11 @@ def clear() -> None:
 
 
 def redraw() -> None:
-    for window in bpy.context.window_manager.windows:
+    for window in window_manager().windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 area.tag_redraw()
 
 
 CLASSES = (Row, Lists)
-PROPERTIES = ((bpy.types.WindowManager, "spirit_level", PointerProperty(type=Lists)),)
+PROPERTIES = ((bpy.types.WindowManager, GROUP, PointerProperty(type=Lists)),)

@@ -17,6 +17,10 @@ from bpy.types import Context, PropertyGroup
 
 from . import choices
 
+# The names of our properties on Blender's data.
+GROUP, COLLECTION_MARK = "spirit_level", "spirit_level_colliders"
+RECORD, LEGACY_ORIGIN = "spirit_level_record", "spirit_level_origin"
+
 MAX_LAYERS = 32
 DEFAULT_LAYER = "Default"
 
@@ -130,14 +134,14 @@ def _layers(_settings: Any, _context: Context | None) -> list[tuple[str, str, st
         _layer_items.setdefault(
             (number, name), (name, name, "Put the object on this layer", number)
         )
-        for number, name in layer_names(bpy.context.scene.spirit_level).items()
+        for number, name in layer_names(getattr(bpy.context.scene, GROUP)).items()
     ]
 
 
 def _get_layer(settings: Any) -> int:
     return (
         settings.layer_number
-        if settings.layer_number in layer_names(bpy.context.scene.spirit_level)
+        if settings.layer_number in layer_names(getattr(bpy.context.scene, GROUP))
         else 0
     )
 
@@ -178,21 +182,22 @@ class ObjectSettings(PropertyGroup):
 
 CLASSES = (ColliderLayer, AcceptedPair, SceneSettings, ObjectSettings)
 PROPERTIES = (
-    (bpy.types.Scene, "spirit_level", PointerProperty(type=SceneSettings)),
+    (bpy.types.Scene, GROUP, PointerProperty(type=SceneSettings)),
     (
         bpy.types.Object,
-        "spirit_level",
+        GROUP,
         PointerProperty(type=ObjectSettings, override={"LIBRARY_OVERRIDABLE"}),
     ),
     (
         bpy.types.Collection,
-        "spirit_level_colliders",
+        COLLECTION_MARK,
         BoolProperty(
             name="Colliders",
             description="Treat all objects in this collection as colliders",
             **_stored(),
         ),
     ),
-    # On data that an edit made: what it was made from, so that the next edit can reuse or undo it.
-    (bpy.types.ID, "spirit_level_origin", StringProperty(options={"HIDDEN"})),
+    # Bytes, because exporters write out custom properties that are text.
+    (bpy.types.ID, RECORD, StringProperty(subtype="BYTE_STRING", options={"HIDDEN"})),
+    (bpy.types.ID, LEGACY_ORIGIN, StringProperty(options={"HIDDEN"})),
 )

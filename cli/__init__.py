@@ -4,6 +4,8 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from ..core.errors import SpiritLevelError
 from .arguments import build_parser
@@ -17,6 +19,8 @@ def main(argv: Sequence[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     console = Console()
+    outputs = [getattr(arguments, key, None) for key in ("output", "svg", "write_baseline")]
+    before = {path: _stamp(path) for path in outputs if path}
     try:
         return arguments.command(arguments, console)
     except SpiritLevelError as error:
@@ -26,13 +30,24 @@ def main(argv: Sequence[str]) -> int:
             f"cannot write {error.filename or 'the output'}: {error.strerror or error}"
         )
     except KeyboardInterrupt:
-        console.complain("interrupted")
+        written = ", ".join(str(path) for path, stamp in before.items() if _stamp(path) != stamp)
+        console.complain(
+            f"interrupted after writing {written}, whole"
+            if written
+            else "interrupted; no file was changed"
+        )
     except Exception:
         # Python's own status for a crash is 1, which a pipeline would read as "findings".
         console.err.write(traceback.format_exc())
     finally:
         console.flush()
     return COULD_NOT
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """Changes whenever the file is replaced."""
+    with suppress(OSError):
+        return (path.stat().st_ino, path.stat().st_mtime_ns) if path.is_file() else None
 
 
 def run() -> None:

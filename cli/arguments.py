@@ -53,14 +53,16 @@ def _add_level_flags(parser: ArgumentParser) -> None:
     )
 
 
-def _add_files(parser: ArgumentParser, output: str) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a .blend, .glb or .gltf file")
+def _add_files(parser: ArgumentParser, source: str, output: str) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=source)
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", required=True, help=output)
-    parser.add_argument("--overwrite", action="store_true", help="allow OUT to be FILE itself")
+    parser.add_argument(
+        "--overwrite", action="store_true", help="let OUT replace FILE, if it is of the same kind"
+    )
 
 
 def _add_edit_flags(parser: ArgumentParser) -> None:
-    _add_files(parser, "the .blend, .glb or .gltf file to write")
+    _add_files(parser, "a .blend, .glb or .gltf file", "the .blend, .glb or .gltf file to write")
     parser.add_argument(
         "--keep-modifiers", action="store_true", help="never apply modifiers to stay exact"
     )
@@ -149,7 +151,7 @@ def build_parser() -> ArgumentParser:
     _add_edit_flags(add(commands.repair, "remove mirroring and shear, with nothing moving"))
 
     sub = add(commands.export, "write a scene's colliders as a list that needs no Blender")
-    _add_files(sub, "the JSON file to write")
+    _add_files(sub, "a scene file or a collider list", "the JSON file to write")
     _add_level_flags(sub)
 
     sub = add(commands.bench, "time the maths")

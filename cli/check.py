@@ -9,11 +9,18 @@ from ..core.errors import ParseError, SpiritLevelError
 from ..core.level.check import check_colliders
 from ..core.level.collider_list import NotAColliderListError, parse_collider_list
 from ..core.level.findings import FileReport
-from ..core.reports.baseline import excuse_known, format_baseline, read_baseline
+from ..core.output_files import FileKind, check_output, write_together
+from ..core.reports.baseline import (
+    Baseline,
+    excuse_known,
+    format_baseline,
+    parse_baseline,
+    read_baseline,
+)
 from ..core.reports.junit import junit_report
 from ..core.reports.plain import json_report, text_report
 from ..core.reports.svg import svg_report
-from ..core.text_files import read_text, write_text
+from ..core.text_files import read_text
 from .commands import SCENE_SUFFIXES, overrides_of, same_file, scene_path
 from .console import CLEAN, COULD_NOT, FINDINGS, Console
 
@@ -22,26 +29,24 @@ NO_COLLIDERS = "no collider was found"
 
 
 def check(arguments: Namespace, console: Console) -> int:
-    try:
-        baseline = read_baseline(arguments.baseline) if arguments.baseline else {}
-    except ParseError as error:
-        raise ParseError(f"{arguments.baseline}: {error}") from None
-    outputs = [path for path in (arguments.output, arguments.svg, arguments.write_baseline) if path]
+    _check_outputs(arguments)
+    baseline = _baseline(arguments.baseline) if arguments.baseline else {}
     reports = list(_check_files(arguments, console))
-    for report in reports:
-        if any(same_file(Path(report.path), output) for output in outputs):
-            raise SpiritLevelError(f"{report.path} is an input, so no report is written over it")
-    if arguments.write_baseline:
-        write_text(arguments.write_baseline, format_baseline(reports, arguments.write_baseline))
-        baseline = read_baseline(arguments.write_baseline)
+    texts: dict[Path, str] = {}
+    if path := arguments.write_baseline:
+        try:
+            earlier = read_baseline(path)
+        except ParseError:
+            earlier = {}  # It is new, or holds nothing that could be kept.
+        texts[path] = format_baseline(reports, path, earlier)
+        baseline = parse_baseline(texts[path])
     for report in reports if baseline else ():
         excuse_known(report, baseline, arguments.write_baseline or arguments.baseline)
     if arguments.svg:
-        write_text(arguments.svg, svg_report(reports))
+        texts[arguments.svg] = svg_report(reports)
     text = REPORTS[arguments.format](reports)
-    if arguments.output:
-        write_text(arguments.output, text)
-    elif arguments.format != "text":
+    write_together(texts | ({arguments.output: text} if arguments.output else {}))
+    if not arguments.output and arguments.format != "text":
         console.write(text)
     if arguments.output or arguments.format == "text":
         # Errors go to standard error below, and must not show twice on a terminal.
@@ -57,6 +62,33 @@ def check(arguments: Namespace, console: Console) -> int:
     if any(report.error and not report.findings for report in reports):
         return COULD_NOT
     return FINDINGS if any(report.findings for report in reports) else CLEAN
+
+
+def _baseline(path: Path) -> Baseline:
+    try:
+        return read_baseline(path)
+    except ParseError as error:
+        raise ParseError(f"{path}: {error}") from None
+
+
+def _check_outputs(arguments: Namespace) -> None:
+    """Before any work, so that a slip costs neither a file nor a wait."""
+    outputs = [
+        (path, kind)
+        for path, kind in (
+            (arguments.output, FileKind.REPORT),
+            (arguments.svg, FileKind.MAP),
+            (arguments.write_baseline, FileKind.BASELINE),
+        )
+        if path
+    ]
+    for index, (path, kind) in enumerate(outputs):
+        inputs = [*arguments.files, *[arguments.baseline] * (kind is not FileKind.BASELINE)]
+        if any(other and same_file(path, other) for other in inputs):
+            raise SpiritLevelError(f"{path} is an input, so nothing is written over it")
+        if any(same_file(path, other) for other, _ in outputs[:index]):
+            raise SpiritLevelError(f"{path} is given for two outputs; choose a name for each")
+        check_output(path, kind)
 
 
 def _check_files(arguments: Namespace, console: Console) -> Iterator[FileReport]:
@@ -76,8 +108,6 @@ def _check_files(arguments: Namespace, console: Console) -> Iterator[FileReport]
             report = FileReport(str(path), error=f"the check failed ({error!r}); please report it")
         checked.add(path)
         report.findings = [f for f in report.findings if f.code not in arguments.ignore]
-        if "overlap" in arguments.ignore and report.error.startswith(NO_COLLIDERS):
-            report.error = ""
         yield report
     for folder, files in folders.items():
         if checked.isdisjoint(files):
@@ -99,8 +129,8 @@ def _check_file(path: Path, arguments: Namespace, console: Console) -> FileRepor
     overrides = overrides_of(arguments)
     if path.suffix.lower() in SCENE_SUFFIXES:
         scene_path(path)
-        with console.blender() as scene_files:
-            report = scene_files.check_file(path, overrides)
+        with console.blender() as scenes:
+            report = scenes.check_file(path, overrides)
     else:
         colliders, unreadable, rules = parse_collider_list(read_text(path))
         rules = rules._replace(
@@ -108,7 +138,9 @@ def _check_file(path: Path, arguments: Namespace, console: Console) -> FileRepor
         )
         findings, error = check_colliders(colliders, rules)
         report = FileReport(str(path), colliders, findings + unreadable, error=error)
-    if not report.colliders and not any(f.code == "bad_collider" for f in report.findings):
+    if report.has_no_colliders and "overlap" in arguments.ignore:
+        report.error = ""
+    elif report.has_no_colliders:
         remedy = "mark some, or pass --colliders all; --ignore overlap checks transforms alone"
         report.error = (
             f"{NO_COLLIDERS}; {remedy}" if path.suffix.lower() in SCENE_SUFFIXES else NO_COLLIDERS

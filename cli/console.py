@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from io import StringIO
 from types import ModuleType
 from typing import TextIO
 
@@ -45,10 +46,10 @@ class Console:
         self.flush()
         if not self._diverted:
             # For good: Blender's C library may hold its output back until the process ends.
-            self.out = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding)
+            self.out = _second_stream(1, sys.stdout)
             _silence(1)
             self._diverted = True
-        real_errors, self.err = self.err, os.fdopen(os.dup(2), "w", encoding=self.err.encoding)
+        real_errors, self.err = self.err, _second_stream(2, self.err)
         _silence(2)
         try:
             try:
@@ -58,15 +59,22 @@ class Console:
                     f"scene files need Blender ({error}); install Spirit Level with its "
                     "`blender` extra, or run `blender --command spirit_level`"
                 ) from None
-            from ..addon import scene_files
+            from . import scenes
 
-            yield scene_files
+            # On Windows, Python's own streams fail once their descriptors are no console.
+            with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+                yield scenes
         finally:
-            sys.stderr.flush()
             self.err.flush()
             os.dup2(self.err.fileno(), 2)
             self.err.close()
             self.err = real_errors
+
+
+def _second_stream(descriptor: int, like: TextIO) -> TextIO:
+    """Python writes to a Windows console through its Unicode calls, which take UTF-8."""
+    console = os.name == "nt" and os.isatty(descriptor)
+    return os.fdopen(os.dup(descriptor), "w", encoding="utf-8" if console else like.encoding)
 
 
 def _silence(descriptor: int) -> None:

@@ -15,3 +15,7 @@ class ParseError(SpiritLevelError):
 
 class AmbiguousTextError(ParseError):
     """Text that has several readings; the message says what would settle it."""
+
+
+class ChoiceNeededError(AmbiguousTextError):
+    """Text that the choice of a convention or a part would settle."""

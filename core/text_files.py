@@ -1,13 +1,8 @@
-"""Reading text and JSON as people save them, and writing files whole or not at all."""
+"""Reading text and JSON as people save them."""
 
 import codecs
 import json
-import os
 import re
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +24,14 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
         raise ParseError("there is no such file; check the path") from None
     except OSError as error:
         raise ParseError(f"the file cannot be opened: {error.strerror}") from None
+    return decoded(data)
+
+
+def decoded(data: bytes, errors: str = "strict") -> str:
     # Without a byte-order mark, the zero bytes around a first ASCII character give UTF-16 away.
     encoding = json.detect_encoding(data)
     try:
-        return data.decode(encoding)
+        return data.decode(encoding, errors)
     except UnicodeDecodeError:
         if encoding != "utf-8" or data.startswith(codecs.BOM_UTF8):
             raise ParseError(f"the file is not valid {encoding}; save it again") from None
@@ -64,27 +63,3 @@ def check_version(document: dict[str, Any], supported: int) -> None:
     version = document.get("version", supported)
     if type(version) is int and version > supported:
         raise ParseError(f"its format version is {version}; update Spirit Level to read it")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path of the same name. All that is written there moves into place on success."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".spirit-level-", dir=path.parent))
-    try:
-        yield scratch / path.name
-        for written in sorted(scratch.iterdir(), key=lambda other: other.name == path.name):
-            written.replace(path.parent / written.name)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def write_text(path: Path, text: str) -> None:
-    if path.exists() and not path.is_file() and not path.is_dir():
-        path.write_text(text, encoding="utf-8")  # A pipe or device must not be replaced.
-        return
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())

@@ -13,6 +13,7 @@ from mathutils import Vector
 from world_geometry import fault, mirror_matrix, show_everything, snapshot
 
 import spirit_level
+from spirit_level.addon.results import latest
 
 NORMAL, POINT = (1.0, 2.0, 0.5), (0.3, -0.2, 0.7)
 
@@ -66,7 +67,7 @@ def main(paths: list[Path]) -> None:
     rows, misses = [], []
     for path in paths:
         theirs, ours = faults_after(path, by_blender), faults_after(path, by_spirit_level)
-        named = {row.first for row in bpy.context.window_manager.spirit_level.notes}
+        named = {name for group in latest.notes for name in group.names}
         rows.append((path.name, len(ours), *(list(f.values()).count("") for f in (ours, theirs))))
         misses += [
             f"{path.name}: {name}: {problem}, {'named' if name in named else 'NOT NAMED'}"

@@ -3,6 +3,8 @@
 import ast
 import subprocess
 import sys
+import tomllib
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 from shared_data import ROOT
@@ -11,17 +13,20 @@ from shared_data import ROOT
 ADDON_LAYERS = [
     "choices",
     "settings",
+    "access",
+    "notes",
     "preferences",
     "scene",
+    "write",
+    "derived",
     "colliders",
-    "edit",
+    "mirror",
     "benchmarks",
     "results",
     "live",
     "overlay",
     "operators",
     "panels",
-    "scene_files",
     "registration",
 ]
 
@@ -66,6 +71,28 @@ def test_the_add_ons_layers_import_downwards():
         if name[:2] == ["spirit_level", "addon"]:
             own = path.relative_to(ROOT / "addon").parts[0].removesuffix(".py")
             assert ADDON_LAYERS.index(name[2]) <= ADDON_LAYERS.index(own), (path, name)
+
+
+def test_only_the_root_imports_the_command_line():
+    assert not [p for p, name in imports("addon", "core") if name[:2] == ["spirit_level", "cli"]]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {}
+    for path, name in imports("addon", "cli", "core"):
+        target = ROOT.joinpath(*name[1:-1]).with_suffix(".py")
+        if name[0] == "spirit_level" and target.is_file():
+            graph.setdefault(path, set()).add(target)
+    assert len(list(TopologicalSorter(graph).static_order())) > 100
+
+
+def test_pyright_checks_attributes_everywhere():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["pyright"]
+    assert {key for key, value in settings.items() if value is False} == {
+        "reportInvalidTypeForm",
+        "reportMissingModuleSource",
+    }
+    assert "executionEnvironments" not in settings
 
 
 def test_only_the_overlay_touches_the_gpu():

@@ -7,13 +7,14 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Depsgraph, Mesh, Object, Scene
 
+from ..access import collider_settings, current_layer, current_scene, is_marked_collection, present
 from ..scene.geometry import array_of, positions
 from ..scene.relations import depends_on
 
 
 def _glance(obj: Object) -> tuple[Any, ...]:
     """What can change in an object that Blender does not evaluate, and so does not report."""
-    settings, data = obj.spirit_level, obj.data
+    settings, data = collider_settings(obj), obj.data
     points = hash(positions(data).tobytes()) if isinstance(data, Mesh) else obj.empty_display_size
     place = obj.matrix_basis.copy(), obj.matrix_parent_inverse.copy(), obj.parent
     return obj.name, place, data, points, len(obj.modifiers), settings.shape, settings.layer_number
@@ -32,7 +33,7 @@ class Changes:
 
     def note(self, depsgraph: Depsgraph) -> None:
         for update in depsgraph.updates:
-            block = update.id.original
+            block = present(present(update.id).original)
             if isinstance(block, Scene):
                 self._membership = True
             elif isinstance(block, Collection):
@@ -76,7 +77,7 @@ class Changes:
 
     def _survey(self) -> None:
         self._roll = _roll_call()
-        self._objects = dict(zip(self._roll[0].tolist(), bpy.context.scene.objects, strict=True))
+        self._objects = dict(zip(self._roll[0].tolist(), current_scene().objects, strict=True))
         self._everything = dict(self._objects)
         """With the objects outside the scene that those in it depend on."""
         self._known_collections = _collection_state()
@@ -101,20 +102,20 @@ class Changes:
 
 def _roll_call() -> np.ndarray:
     """Which objects the scene has, and which of them are disabled."""
-    objects = bpy.context.scene.objects
+    objects = current_scene().objects
     return np.array(
         [array_of(objects, "session_uid", 1, np.int32), array_of(objects, "hide_viewport", 1, bool)]
     )
 
 
 def _collection_state() -> list[tuple[Any, ...]]:
-    layers = [bpy.context.view_layer.layer_collection]
+    layers = [current_layer().layer_collection]
     for layer in layers:
         layers += layer.children
     return [
         (
             c.name,
-            c.spirit_level_colliders,
+            is_marked_collection(c),
             c.instance_offset[:],
             c.hide_viewport,
             len(c.objects),

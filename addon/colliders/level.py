@@ -8,9 +8,9 @@ from bpy.types import Object
 from ...core.collector import collector_paused
 from ...core.level.findings import Collider, FileReport, Finding
 from ...core.level.tracker import Tracker
+from ..access import current_layer, current_scene
 from ..scene.audit import audit_by_object
-from ..scene.current import current_layer, current_scene
-from ..scene.matrices import Places
+from ..scene.matrices import SceneMatrices
 from .marks import Marks, prefab_sources
 from .models import Models
 from .reading import Progress, Reader, Reading
@@ -28,16 +28,16 @@ class Level:
     ) -> None:
         """`scope` stands for the selection, where that has changed since it was first checked."""
         context = bpy.context
-        context.view_layer.update()
+        current_layer().update()
         self.options = options
         self.scope = None
         if options.colliders == "SELECTED":
             self.scope = scope or {obj.session_uid for obj in context.selected_objects}
         self._transform_findings: dict[int, list[Finding]] = {}
         self._models = Models()
-        objects = list(context.scene.objects)
+        objects = list(current_scene().objects)
         self._survey(objects)
-        self.readings = self._read(objects, Places.of_scene(current_scene()), progress)
+        self.readings = self._read(objects, SceneMatrices.of_scene(current_scene()), progress)
         self.tracker = Tracker(
             (c for r in self.readings.values() for c in r.colliders), options.rules
         )
@@ -52,12 +52,12 @@ class Level:
         """
         changed = list(changed)
         if survey:
-            self._survey(list(bpy.context.scene.objects))
+            self._survey(list(current_scene().objects))
         for uid in removed:
             self._transform_findings.pop(uid, None)
         old, new = [], []
         for uid, reading in (
-            self._read(changed, Places(changed)) | dict.fromkeys(removed, Reading([]))
+            self._read(changed, SceneMatrices(changed)) | dict.fromkeys(removed, Reading([]))
         ).items():
             before = self.readings.get(uid, Reading([]))
             if reading != before:
@@ -79,10 +79,13 @@ class Level:
             warning for reading in self._troubled.values() for warning in reading.warnings
         )
 
+    @property
+    def has_no_colliders(self) -> bool:
+        return not self.tracker.size and not any(r.problems for r in self._troubled.values())
+
     def error(self) -> str:
         """Why the absence of findings would not mean a clean level."""
-        found_none = not self.tracker.size and not any(r.problems for r in self._troubled.values())
-        return NO_COLLIDERS if found_none else self.tracker.incomplete
+        return NO_COLLIDERS if self.has_no_colliders else self.tracker.incomplete
 
     def report(self, path: str) -> FileReport:
         return FileReport(
@@ -94,17 +97,17 @@ class Level:
         self._prefabs = {obj.session_uid for obj in prefab_sources(objects, current_layer())}
 
     def _read(
-        self, objects: list[Object], places: Places, progress: Progress | None = None
+        self, objects: list[Object], matrices: SceneMatrices, progress: Progress | None = None
     ) -> dict[int, Reading]:
         by_uid = {obj.session_uid: obj for obj in objects}
         if self.scope is not None:
             by_uid = {uid: obj for uid, obj in by_uid.items() if uid in self.scope}
         for uid in self._transform_findings.keys() & by_uid.keys():
             del self._transform_findings[uid]
-        audited = audit_by_object(by_uid.values(), places)
+        audited = audit_by_object(by_uid.values(), matrices)
         self._transform_findings |= {obj.session_uid: found for obj, found in audited.items()}
         prefabs = {uid: Reading([]) for uid in self._prefabs if by_uid.pop(uid, None)}
-        reader = Reader(self.options, self._marks, self._models, places)
+        reader = Reader(self.options, self._marks, self._models, matrices)
         return (
             dict(zip(by_uid, reader.read(list(by_uid.values()), progress), strict=True)) | prefabs
         )

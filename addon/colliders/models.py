@@ -68,7 +68,7 @@ class Model:
     def _make_fit(self, kind: str, across: Vec3, up: Vec3, normal: Vec3, error: float) -> Fit:
         if not isfinite(sum(across + up + normal)):
             raise GeometryError("its transform holds NaN or infinity")
-        if not isfinite(self._reach):
+        if not isfinite(self._extent):
             raise GeometryError("a vertex holds NaN or infinity")
         view = cross(across, up)
         if (
@@ -92,7 +92,7 @@ class Model:
         hull = convex_hull((a * u + b * v, c * u + d * v) for u, v in seen)
         if kind == "HULL":
             return Fit(
-                fit_hull(hull, FLOAT32_ALLOWANCE * self._reach * min(hypot(*across), hypot(*up))),
+                fit_hull(hull, FLOAT32_ALLOWANCE * self._extent * min(hypot(*across), hypot(*up))),
                 span,
             )
         own_axes = [
@@ -106,7 +106,7 @@ class Model:
             flat = turned[:, :2]
             if kind == "OUTLINE":
                 seen = self._one_face(turned) or silhouette(
-                    turned, self.triangles, self.loose_edges, self._reach
+                    turned, self.triangles, self.loose_edges, self._extent
                 )
             elif kind == "CIRCLE" and (ball := self._ball):
                 seen = Circle((dot(ball[0], first), dot(ball[0], second)), ball[1])
@@ -124,7 +124,7 @@ class Model:
         return None
 
     @cached_property
-    def _reach(self) -> float:
+    def _extent(self) -> float:
         return float(np.abs(self.points).max())
 
     @cached_property

@@ -14,6 +14,7 @@ from ...core.errors import GeometryError
 from ...core.level.findings import Collider, Finding
 from ...core.linalg import IDENTITY, Matrix, chain, determinant, inverse
 from ...core.outline.placing import shifted
+from ..access import collider_settings
 from ..scene.geometry import (
     MESH_LIKE,
     Piece,
@@ -22,7 +23,7 @@ from ..scene.geometry import (
     mesh_of,
     transformed,
 )
-from ..scene.matrices import Places
+from ..scene.matrices import SceneMatrices
 from ..scene.relations import instance_members, instanced_collection
 from ..scene.stage import staged
 from .marks import ROUND_EMPTIES, Marks, body_name
@@ -54,8 +55,10 @@ def is_as_stored(obj: Object) -> bool:
 class Reader:
     """Serves one pass over a scene that does not change meanwhile."""
 
-    def __init__(self, options: Options, marks: Marks, models: Models, places: Places) -> None:
-        self._options, self._marks, self._models, self._places = options, marks, models, places
+    def __init__(
+        self, options: Options, marks: Marks, models: Models, matrices: SceneMatrices
+    ) -> None:
+        self._options, self._marks, self._models, self._matrices = options, marks, models, matrices
         self._axes, self._error = options.axes, options.rules.tolerance / 4
         self._stored: dict[object, Model | None] = {}
         self._evaluated: dict[Object, list[Piece]] = {}
@@ -71,12 +74,12 @@ class Reader:
                 later.append((obj, shape, reading))
             elif shape:
                 self._add(
-                    reading, obj, obj, "", shape, self._stored_model(obj), self._places.world(obj)
+                    reading, obj, obj, "", shape, self._stored_model(obj), self._matrices.world(obj)
                 )
         members = {
-            obj: list(instance_members(obj, self._places.world(obj), self._places))
+            obj: list(instance_members(obj, self._matrices.world(obj), self._matrices))
             for obj, _, _ in later
-            if instanced_collection(obj) and obj.spirit_level.shape != "NONE"
+            if instanced_collection(obj) and collider_settings(obj).shape != "NONE"
         }
         inside = {path[-1] for found in members.values() for path, _ in found}
         self._evaluate({obj for obj, shape, _ in later if shape or makes_instances(obj)} | inside)
@@ -84,7 +87,7 @@ class Reader:
             if obj in members:
                 self._read_instancer(reading, obj, shape, members[obj])
             else:
-                self._read_object(reading, obj, obj, "", shape, self._places.world(obj))
+                self._read_object(reading, obj, obj, "", shape, self._matrices.world(obj))
         return readings
 
     def _stored_model(self, obj: Object) -> Model | None:
@@ -118,7 +121,7 @@ class Reader:
         if is_as_stored(obj):
             yield Piece(self._stored_model(obj), world)
         for piece in self._evaluated.get(obj, ()):
-            own = self._places.world(obj)
+            own = self._matrices.world(obj)
             if piece.source is None:
                 yield piece._replace(matrix=world)
             elif world == own or not abs(determinant(own)) > 0:
@@ -135,7 +138,7 @@ class Reader:
         shape: str | None,
         world: Matrix,
     ) -> None:
-        if obj.spirit_level.shape == "NONE":
+        if collider_settings(obj).shape == "NONE":
             return
         if obj.type == "EMPTY" and shape:
             is_round = shape == "CIRCLE" or (
@@ -174,14 +177,16 @@ class Reader:
         shape: str | None,
         members: list[tuple[tuple[Object, ...], Matrix]],
     ) -> None:
-        if shape and obj.spirit_level.shape != "AUTO":
+        if shape and collider_settings(obj).shape != "AUTO":
             # A shape chosen for the instancer is one collider round all that it shows.
             content = obj.instance_collection
             if content not in self._stored:
-                inside = filter(_is_wanted, instance_members(obj, IDENTITY, self._places))
+                inside = filter(_is_wanted, instance_members(obj, IDENTITY, self._matrices))
                 pieces = [p for path, at in inside for p in self._pieces(path[-1], at) if p.data]
                 self._stored[content] = _joined(pieces)
-            self._add(reading, obj, obj, "", shape, self._stored[content], self._places.world(obj))
+            self._add(
+                reading, obj, obj, "", shape, self._stored[content], self._matrices.world(obj)
+            )
             return
         for path, world in filter(_is_wanted, members):
             inherited = shape
@@ -225,7 +230,7 @@ class Reader:
             return
         layers, layer, body = self._options.layers, "", ""
         if len(layers) > 1:
-            number = source.spirit_level.layer_number or owner.spirit_level.layer_number
+            number = collider_settings(source).layer_number or collider_settings(owner).layer_number
             layer = layers.get(number, layers[0])
         # The instances of a scatter are as many bodies; those of a collection are one.
         if self._options.rules.ignore_same_body and (not part or instanced_collection(owner)):
@@ -239,7 +244,7 @@ class Reader:
 
 
 def _is_wanted(member: tuple[tuple[Object, ...], Matrix]) -> bool:
-    return all(link.spirit_level.shape != "NONE" for link in member[0])
+    return all(collider_settings(link).shape != "NONE" for link in member[0])
 
 
 def _joined(pieces: list[Piece]) -> Model | None:

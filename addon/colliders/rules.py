@@ -1,6 +1,7 @@
 """A scene's settings as the rules of a check, and the pairs that the user has accepted."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from bpy.types import Object, Scene
@@ -8,7 +9,9 @@ from bpy.types import Object, Scene
 from ...core.collision.queries import checked_tolerance
 from ...core.level.check import Rules, name_pairs
 from ...core.tolerances import FLOAT32_ALLOWANCE
+from ..access import has_settings, scene_settings
 from ..settings import layer_names
+from ..write.journal import Journal
 
 
 class Options(NamedTuple):
@@ -28,7 +31,7 @@ class Options(NamedTuple):
 
 def options_of(scene: Scene, **overrides: Any) -> Options:
     """`overrides` may replace the plane, the colliders, the tolerance or the gap width."""
-    settings = scene.spirit_level
+    settings = scene_settings(scene)
     names = layer_names(settings)
     allowed = (
         (names[layer.number], name)
@@ -63,7 +66,7 @@ def _as_typed(value: float) -> float:
 
 def accept(scene: Scene, first: Object, second: Object) -> None:
     """Pairs point at their objects, so they survive renaming."""
-    accepted = scene.spirit_level.accepted
+    accepted = scene_settings(scene).accepted
     if all({pair.first, pair.second} != {first, second} for pair in accepted):
         pair = accepted.add()
         pair.first, pair.second = first, second
@@ -71,14 +74,16 @@ def accept(scene: Scene, first: Object, second: Object) -> None:
 
 def forget_deleted(scene: Scene) -> None:
     """An accepted pair would otherwise keep a deleted object in the file, and its name taken."""
-    accepted = scene.spirit_level.accepted
+    accepted = scene_settings(scene).accepted
     present = set(scene.objects) if accepted else set()
     for index in reversed(range(len(accepted))):
         if not {accepted[index].first, accepted[index].second} <= present:
             accepted.remove(index)
 
 
-def accept_among_copies(scene: Scene, copies: Mapping[Object, Object]) -> None:
-    for first, second in [(pair.first, pair.second) for pair in scene.spirit_level.accepted]:
+def accept_among_copies(journal: Journal, scene: Scene, copies: Mapping[Object, Object]) -> None:
+    accepted = scene_settings(scene).accepted if has_settings(scene) else ()
+    for first, second in [(pair.first, pair.second) for pair in accepted]:
         if first in copies and second in copies:
             accept(scene, copies[first], copies[second])
+            journal.on_failure(partial(scene_settings(scene).accepted.remove, len(accepted) - 1))

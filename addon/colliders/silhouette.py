@@ -23,22 +23,22 @@ _EFFORT_PER_EDGE, _LEAST_EFFORT = 10, 60_000
 _SLABS = 64
 
 
-def silhouette(seen: np.ndarray, triangles: np.ndarray, edges: np.ndarray, reach: float) -> Shape:
+def silhouette(seen: np.ndarray, triangles: np.ndarray, edges: np.ndarray, extent: float) -> Shape:
     """`seen` has each point's two coordinates and its depth. `edges` are the loose ones.
 
-    `reach` is the largest coordinate before projection, on which their rounding depends.
+    `extent` is the largest coordinate before projection, on which their rounding depends.
     """
     points = seen[:, :2]
-    size = max(np.ptp(points, axis=0).max(), reach * 2.0**-16, 1e-30)
+    size = max(np.ptp(points, axis=0).max(), extent * 2.0**-16, 1e-30)
     step = ldexp(1.0, frexp(size)[1] - GRID_BITS)
     origin = np.floor(points.min(0) / step) * step
-    blur = max(FLOAT32_ALLOWANCE * reach / step, 4.0)
+    rounding = max(FLOAT32_ALLOWANCE * extent / step, 4.0)
     cells, places = welded(np.rint((points - origin) / step).astype(np.int64))
     faces = places[triangles]
     sides = cells[faces[:, (1, 2, 0)]] - cells[faces]
     areas = sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]
     faces[areas < 0] = faces[areas < 0, ::-1]
-    thin = np.abs(areas) <= 2 * blur * np.abs(sides).max((1, 2), initial=0)
+    thin = np.abs(areas) <= 2 * rounding * np.abs(sides).max((1, 2), initial=0)
 
     parts: list[Shape] = []
     if not thin.all():
@@ -48,14 +48,16 @@ def silhouette(seen: np.ndarray, triangles: np.ndarray, edges: np.ndarray, reach
         directed = np.where(
             weights[:, None] > 0, np.hstack([starts, ends]), np.hstack([ends, starts])
         )
-        parts += polygons_of(_as_tuples(directed), blur)
+        parts += polygons_of(_as_tuples(directed), rounding)
     area = Compound(parts) if len(parts) > 1 else parts[0] if parts else None
     lines = _codes(np.concatenate([_sides(faces[thin]), places[edges]]), len(cells))
     if len(lines):
         lines = np.setdiff1d(lines, _codes(_sides(faces[~thin]), len(cells)) if area else [])
         loose = _as_tuples(np.hstack([cells[end] for end in np.divmod(lines, len(cells))]))
-        segments = (Segment(*ends) for ends in merged_segments(loose, 2.0**GRID_BITS, 2 * blur))
-        parts += [segment for segment in segments if not (area and covers(area, segment, 4 * blur))]
+        segments = (Segment(*ends) for ends in merged_segments(loose, 2.0**GRID_BITS, 2 * rounding))
+        parts += [
+            segment for segment in segments if not (area and covers(area, segment, 4 * rounding))
+        ]
     parts = parts or [Point(cell) for cell in cells.tolist()]
     shape = parts[0] if len(parts) == 1 else Compound(parts)
     return placed(shape, (step, 0.0, float(origin[0]), 0.0, step, float(origin[1])))

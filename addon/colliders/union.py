@@ -140,9 +140,9 @@ def _snapped(edges: Edges, grid: _Grid, hot: np.ndarray) -> Edges:
             (edges.ends[owners] - edges.starts[owners]),
             hot[points] - edges.starts[owners],
         )
-        reach, side = np.abs(along).sum(1), 2 * _cross(along, offset)
+        span, side = np.abs(along).sum(1), 2 * _cross(along, offset)
         # A pixel owns its lower left corner alone, to agree with how crossings are rounded.
-        passes = (-reach < side) & (side < reach + (along[:, 1] < 0))
+        passes = (-span < side) & (side < span + (along[:, 1] < 0))
         passes &= (offset * (along - offset) >= 0).all(1)
         stops.append(np.array([points, (along * offset).sum(1), owners])[:, passes])
     table = np.concatenate(stops, 1)

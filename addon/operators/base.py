@@ -12,11 +12,22 @@ from bpy.types import Context, Event, Operator
 from ...core.errors import SpiritLevelError
 from ...core.reports.plain import counted, printable
 from .. import results
+from ..access import (
+    current_layer,
+    current_mode,
+    current_scene,
+    has_settings,
+    scene_settings,
+    window_manager,
+)
 from ..colliders.reading import Progress
-from ..edit.outcome import Outcome
+from ..notes import Outcome
 
 # An argument that is left out takes the panel's setting, not the one from the last call.
 FRESH: Any = {"SKIP_SAVE"}
+_PATH_OPTIONS: Any = {"SKIP_SAVE", "HIDDEN"} | (
+    {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+)
 
 
 class BaseOperator(Operator):
@@ -45,35 +56,42 @@ class BaseOperator(Operator):
         return self.properties.is_property_set(key)
 
     def take_defaults(self, context: Context) -> None:
-        for key, setting in self.panel_defaults.items():
+        # In a scene with no settings, the panel shows the operator's own defaults.
+        for key, setting in self.panel_defaults.items() if has_settings(current_scene()) else ():
             if not self.given(key):
-                setattr(self, key, getattr(context.scene.spirit_level, setting))
+                setattr(self, key, getattr(scene_settings(), setting))
 
     def say(self, level: Any, message: str) -> None:
         self.report({level}, printable(message[:1].upper() + message[1:]))
 
     def tell(self, verb: str, outcome: Outcome) -> None:
         """The summary comes last, as that is the line which the status bar shows."""
-        results.list_notes(outcome.notes)
-        for note in outcome.notes:
-            self.say("WARNING" if note.warning else "INFO", note.message)
+        groups = outcome.groups
+        results.list_notes(groups)
+        for group in groups:
+            self.say("WARNING" if group.warning else "INFO", group.message())
         summary = f"{verb} {counted(outcome.changed, 'object')}"
-        warnings = [note for note in outcome.notes if note.warning]
+        warnings = [group for group in groups if group.warning]
         if len(warnings) == 1:
-            self.say("WARNING", f"{summary}; {warnings[0].message}")
+            self.say("WARNING", f"{summary}; {warnings[0].message(most=3)}")
         elif warnings:
             self.say("WARNING", f"{summary}, with {len(warnings)} warnings under Notes")
         else:
             self.say("INFO", summary)
 
 
-class JsonFile:
+class UsesFile:
     """For operators that read or write a file, which a button asks for with `browse`."""
 
-    filepath: StringProperty(name="File Path", subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    filepath: StringProperty(name="File Path", subtype="FILE_PATH", options=_PATH_OPTIONS)
     browse: BoolProperty(description="Ask for the file", options={"SKIP_SAVE", "HIDDEN"})
     filter_glob: StringProperty(default="*.json;*.txt", options={"HIDDEN"})
+    check_existing: BoolProperty(
+        description="Warn before overwriting", options={"SKIP_SAVE", "HIDDEN"}
+    )
     default_name = ""
+    """Given where the file is written, and not read."""
+    suffixes: ClassVar[tuple[str, ...]] = (".json",)
 
     @property
     def path(self) -> Path:
@@ -82,8 +100,17 @@ class JsonFile:
     def ask_for_file(self: Any, context: Context) -> set[Any]:
         self.take_defaults(context)
         self.filepath = self.filepath or self.default_name
-        context.window_manager.fileselect_add(self)
+        self.check_existing = bool(self.default_name)
+        window_manager().fileselect_add(self)
         return {"RUNNING_MODAL"}
+
+    def check(self, context: Context) -> bool:
+        """The file browser calls this as the name is typed. True if it added the suffix."""
+        name = Path(self.filepath).name
+        if not (self.check_existing and name) or name.lower().endswith(self.suffixes):
+            return False
+        self.filepath += self.suffixes[0]
+        return True
 
     def invoke(self: Any, context: Context, event: Event) -> set[Any]:
         return self.ask_for_file(context) if self.browse else self.execute(context)
@@ -95,14 +122,15 @@ def refuse(operator: type[Operator], reason: str) -> bool:
 
 
 def in_object_mode(operator: type[Operator], context: Context) -> bool:
-    mode = "Edit" if context.mode.startswith("EDIT") else context.mode.replace("_", " ").title()
-    return context.mode == "OBJECT" or refuse(
+    mode = current_mode()
+    mode = "Edit" if mode.startswith("EDIT") else mode.replace("_", " ").title()
+    return mode == "Object" or refuse(
         operator, f"Leave {mode} Mode first: this works in Object Mode"
     )
 
 
 def has_selection(operator: type[Operator], context: Context) -> bool:
-    selected = next(iter(context.view_layer.objects.selected), None)
+    selected = next(iter(current_layer().objects.selected), None)
     return selected is not None or refuse(
         operator, "Nothing is selected: select some objects first"
     )
@@ -118,7 +146,7 @@ class EditsSelection(BaseOperator):
 
 @contextmanager
 def cursor_progress(context: Context) -> Iterator[Progress]:
-    manager = context.window_manager
+    manager = window_manager()
     manager.progress_begin(0, 1)
     try:
         manager.progress_update(0)

@@ -2,26 +2,27 @@
 
 from collections.abc import Iterator
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 
 import bpy
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Window
 
 from ...core.bench.runner import run_cases
 from ...core.bench.summary import timings_json
 from ...core.errors import SpiritLevelError
+from ...core.output_files import FileKind, check_output, write_text
 from ...core.reports.plain import counted
-from ...core.text_files import write_text
 from .. import choices, results
+from ..access import window_manager
 from ..benchmarks import all_cases
 from ..results import latest
-from .base import FRESH, BaseOperator, JsonFile, refuse
+from .base import FRESH, BaseOperator, UsesFile, refuse
 
 # Seconds of work between two chances for Blender to handle events and redraw.
 _TURN = 0.05
 
 
-class Benchmark(JsonFile, BaseOperator):
+class Benchmark(UsesFile, BaseOperator):
     """Time the chosen cases. Blender stays usable meanwhile, and Esc cancels"""
 
     bl_idname = "spirit_level.benchmark"
@@ -45,8 +46,9 @@ class Benchmark(JsonFile, BaseOperator):
         if bpy.app.background or not self.cases:
             return self.execute(context)
         self._steps, latest.benchmark_progress = self._start(), 0.0
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-        context.window_manager.modal_handler_add(self)
+        window = cast(Window, context.window)
+        self._timer = window_manager().event_timer_add(0.01, window=window)
+        window_manager().modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[Any]:
@@ -69,19 +71,21 @@ class Benchmark(JsonFile, BaseOperator):
         return {"FINISHED"}
 
     def cancel(self, context: Context) -> None:
-        context.window_manager.event_timer_remove(self._timer)
+        window_manager().event_timer_remove(self._timer)
         latest.benchmark_progress = None
         results.redraw()
 
     def _start(self) -> Iterator[float]:
         if not self.cases:
             raise SpiritLevelError("no case is chosen")
+        if self.filepath:
+            check_output(self.path, FileKind.TIMINGS)
         latest.timings = []
         return run_cases(all_cases(self.cases), self.invoke_count, latest.timings)
 
     def _finish(self) -> None:
         if self.filepath:
-            write_text(self.path, timings_json(latest.timings))
+            write_text(self.path, timings_json(latest.timings), FileKind.TIMINGS)
         untimed = "SCENE" in self.cases and not any(t.name == "reading" for t in latest.timings)
         self.say(
             "INFO",
@@ -90,7 +94,7 @@ class Benchmark(JsonFile, BaseOperator):
         )
 
 
-class ExportBenchmark(JsonFile, BaseOperator):
+class ExportBenchmark(UsesFile, BaseOperator):
     """Copy the results as JSON"""
 
     bl_idname = "spirit_level.export_benchmark"
@@ -108,9 +112,9 @@ class ExportBenchmark(JsonFile, BaseOperator):
 
     def run(self, context: Context) -> None:
         if self.filepath:
-            write_text(self.path, timings_json(latest.timings))
+            write_text(self.path, timings_json(latest.timings), FileKind.TIMINGS)
         else:
-            context.window_manager.clipboard = timings_json(latest.timings)
+            window_manager().clipboard = timings_json(latest.timings)
         self.say("INFO", f"{'saved' if self.filepath else 'copied'} the results")
 
 

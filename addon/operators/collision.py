@@ -7,24 +7,24 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context
 
 from ...core.errors import SpiritLevelError
+from ...core.output_files import FileKind, check_output, write_text
 from ...core.reports.plain import counted, json_report, summary
-from ...core.text_files import write_text
 from .. import choices, results
+from ..access import collider_settings, current_scene, editable_collider_settings, scene_settings
+from ..colliders.fixes import separate_objects, surplus_duplicates
 from ..colliders.level import NO_COLLIDERS, Level
 from ..colliders.marks import Marks
 from ..colliders.rules import accept, forget_deleted, options_of
-from ..edit.separate import separate_objects, surplus_duplicates
 from ..live import monitor
-from ..scene.current import current_scene
 from ..scene.geometry import MESH_LIKE
-from ..scene.relations import is_linked
+from ..scene.relations import is_linked, with_instanced
 from ..scene.selection import select_only
 from ..settings import MAX_LAYERS
 from .base import (
     FRESH,
     BaseOperator,
     EditsSelection,
-    JsonFile,
+    UsesFile,
     cursor_progress,
     has_selection,
     in_object_mode,
@@ -32,7 +32,7 @@ from .base import (
 )
 
 
-class FlagOverlaps(JsonFile, BaseOperator):
+class FlagOverlaps(UsesFile, BaseOperator):
     """Find, select and list colliders that overlap, and audit the transforms"""
 
     bl_idname = "spirit_level.flag_overlaps"
@@ -50,8 +50,10 @@ class FlagOverlaps(JsonFile, BaseOperator):
         return "Check the level and save the report as JSON" if properties.browse else ""
 
     def run(self, context: Context) -> None:
+        if self.filepath:
+            check_output(self.path, FileKind.REPORT)
         forget_deleted(current_scene())
-        settings = context.scene.spirit_level
+        settings = scene_settings()
         arguments = {key: getattr(self, key) for key in self.panel_defaults}
         overrides = {
             key: value for key, value in arguments.items() if value != getattr(settings, key)
@@ -59,12 +61,12 @@ class FlagOverlaps(JsonFile, BaseOperator):
         with cursor_progress(context) as progress:
             report = monitor.check(overrides, progress).report(bpy.data.filepath)
         if self.filepath:
-            write_text(self.path, json_report([report]))
+            write_text(self.path, json_report([report]), FileKind.REPORT)
         if offenders := [
             name for f in report.findings if f.code == "overlap" for name in f.objects
         ]:
             select_only(context, offenders)
-        elif report.error != NO_COLLIDERS and self.colliders != "SELECTED":
+        elif not report.has_no_colliders and self.colliders != "SELECTED":
             select_only(context, ())
         for warning in report.warnings:
             self.say("WARNING", warning)
@@ -99,7 +101,7 @@ class MarkColliders(BaseOperator):
             )
         mark = self.mark if self.given("mark") else not all(map(marks.shape_of, objects))
         for obj in objects:
-            settings = obj.spirit_level
+            settings = editable_collider_settings(obj)
             if bool(marks.shape_of(obj)) != mark:
                 settings.shape = "AUTO"
                 # Its name or collection may say otherwise, and must then be overruled.
@@ -120,7 +122,7 @@ class Separate(EditsSelection):
         level = Level(
             options._replace(colliders="ALL") if options.colliders == "SELECTED" else options
         )
-        if level.error() == NO_COLLIDERS:
+        if level.has_no_colliders:
             raise SpiritLevelError(NO_COLLIDERS)
         with cursor_progress(context):
             outcome = separate_objects(context.selected_objects, level)
@@ -172,9 +174,9 @@ class AcceptPair(BaseOperator):
                 raise SpiritLevelError("choose an overlap or a gap in the list first")
             names = finding.objects
         for name in names:
-            if name not in context.scene.objects:
+            if name not in current_scene().objects:
                 raise SpiritLevelError(f'the scene has no object called "{name}"; check again')
-        accept(current_scene(), *(context.scene.objects[name] for name in names))
+        accept(current_scene(), *(current_scene().objects[name] for name in names))
         if monitor.level:
             monitor.check()
 
@@ -188,13 +190,13 @@ class RemoveAcceptedPair(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        settings = context.scene.spirit_level
+        settings = scene_settings()
         return 0 <= settings.active_accepted < len(settings.accepted) or refuse(
             cls, "No pair is chosen"
         )
 
     def run(self, context: Context) -> None:
-        settings = context.scene.spirit_level
+        settings = scene_settings()
         settings.accepted.remove(settings.active_accepted)
         settings.active_accepted = max(0, settings.active_accepted - 1)
 
@@ -212,11 +214,11 @@ class AddLayer(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        room = len(context.scene.spirit_level.layers) < MAX_LAYERS - 1
+        room = len(scene_settings().layers) < MAX_LAYERS - 1
         return room or refuse(cls, f"There can be {MAX_LAYERS} layers at most")
 
     def run(self, context: Context) -> None:
-        settings = context.scene.spirit_level
+        settings = scene_settings()
         number = min(set(range(1, MAX_LAYERS)) - {layer.number for layer in settings.layers})
         layer = settings.layers.add()
         layer.number, layer.name = (
@@ -235,22 +237,29 @@ class RemoveLayer(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        settings = context.scene.spirit_level
+        settings = scene_settings()
         return 0 <= settings.active_layer < len(settings.layers) or refuse(
             cls, "No layer is chosen"
         )
 
     def run(self, context: Context) -> None:
-        settings = context.scene.spirit_level
+        settings = scene_settings()
         number = settings.layers[settings.active_layer].number
         settings.layers.remove(settings.active_layer)
         settings.active_layer = max(0, settings.active_layer - 1)
         # The next layer to be added takes this number, and must not inherit its past.
         for layer in settings.layers:
             layer.may_overlap[number] = False
-        for obj in context.scene.objects:
-            if obj.spirit_level.layer_number == number and not is_linked(obj):
-                obj.spirit_level.layer_number = 0
+        # Layers are a scene's own, so only what belongs to other scenes alone keeps the number.
+        others = (scene for scene in bpy.data.scenes if scene != current_scene())
+        foreign = {obj for scene in others for obj in scene.objects} - with_instanced(
+            current_scene().objects
+        )
+        for obj in bpy.data.objects:
+            if collider_settings(obj).layer_number == number and not (
+                obj in foreign or is_linked(obj)
+            ):
+                editable_collider_settings(obj).layer_number = 0
 
 
 CLASSES = (

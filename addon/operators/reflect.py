@@ -3,8 +3,9 @@
 from bpy.types import Context
 
 from .. import choices
-from ..edit.plans import Goal
-from ..edit.reflect import reflect_objects
+from ..access import current_layer, present, scene_settings
+from ..mirror.reflect import reflect_objects
+from ..mirror.request import Goal
 from ..scene.planes import plane_of
 from .base import FRESH, EditsSelection, cursor_progress
 
@@ -35,12 +36,12 @@ class Reflect(EditsSelection):
 
     def take_defaults(self, context: Context) -> None:
         """A normal or a point from a script makes the plane a custom one."""
-        context.view_layer.update()
+        current_layer().update()
         missing = [key for key in ("normal", "point") if not self.given(key)]
         if len(missing) < 2 and not self.given("mirror_plane"):
             self.mirror_plane = "CUSTOM"
             if missing:
-                normal, point = plane_of(context.scene.spirit_level, context)
+                normal, point = plane_of(scene_settings(), context)
                 setattr(self, missing[0], normal if missing == ["normal"] else point)
         super().take_defaults(context)
 
@@ -61,7 +62,7 @@ class Reflect(EditsSelection):
         return outcome.changed > 0
 
     def draw(self, context: Context) -> None:
-        layout = self.layout
+        layout = present(self.layout)
         layout.use_property_split = True
         choices.draw_plane_options(layout, self)
         for key in ("space", "handedness"):

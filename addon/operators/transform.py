@@ -5,47 +5,62 @@ from typing import Any
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ...core.errors import AmbiguousTextError, ParseError, SpiritLevelError
+from ...core.errors import ChoiceNeededError, ParseError, SpiritLevelError
 from ...core.level.findings import TRANSFORM_CODES
+from ...core.output_files import FileKind, write_text
 from ...core.reports.plain import counted, tally
-from ...core.text_files import read_text, write_text
-from ...core.transforms.engines import engine_named
+from ...core.text_files import read_text
+from ...core.transforms.engines import UNITY, UNREAL, engine_named
 from ...core.transforms.parsing import Pasted, read_pasted
 from ...core.transforms.sets import format_set, is_set, parse_set, set_entry
+from ...core.transforms.writers import unreal_fields
 from .. import choices, results
-from ..edit.outcome import Note
-from ..edit.repair import repair_objects
-from ..edit.trs import apply_transforms, extract
+from ..access import current_layer, current_scene, window_manager
 from ..live import monitor
+from ..mirror.repair import repair_objects
+from ..notes import Note
 from ..scene.audit import audit_by_object
-from ..scene.current import current_scene
-from ..scene.matrices import Places
+from ..scene.engine_space import UNITY_AIM_HINT, extract, is_aimed
+from ..scene.matrices import SceneMatrices
 from ..scene.selection import select_only
+from ..write.transforms import apply_transforms
 from .base import (
     FRESH,
     BaseOperator,
     EditsSelection,
-    JsonFile,
+    UsesFile,
     cursor_progress,
     has_selection,
     in_object_mode,
 )
 
 
-class ExtractTransform(JsonFile, BaseOperator):
+class ExtractTransform(UsesFile, BaseOperator):
     """Copy the active object's transform as text that the engine takes back"""
 
     bl_idname = "spirit_level.extract_trs"
     bl_label = "Extract TRS"
     default_name = "transforms.json"
+    suffixes = (".json", ".txt")
 
     convention: choices.convention(options=FRESH)
     space: choices.transform_space(options=FRESH)
+    part: EnumProperty(
+        name="Field",
+        description="Unreal's Details panel takes one field at a time",
+        items=(
+            ("ALL", "All", "The whole transform"),
+            ("TRANSLATION", "Location", "Only the text for Unreal's Location field"),
+            ("ROTATION", "Rotation", "Only the text for Unreal's Rotation field"),
+            ("SCALE", "Scale", "Only the text for Unreal's Scale field"),
+        ),
+        options=FRESH,
+    )
     panel_defaults = {"convention": "convention", "space": "transform_space"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.view_layer.objects.active is not None or has_selection(cls, context)
+        return current_layer().objects.active is not None or has_selection(cls, context)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -56,30 +71,36 @@ class ExtractTransform(JsonFile, BaseOperator):
         )
 
     def run(self, context: Context) -> None:
-        context.view_layer.update()
+        current_layer().update()
         engine = engine_named(self.convention)
-        active = context.view_layer.objects.active or context.selected_objects[0]
+        active = current_layer().objects.active or context.selected_objects[0]
         by_name = self.path.suffix.lower() == ".json"
         objects = (context.selected_objects if by_name else None) or [active]
-        places = Places(objects)
-        found = {obj.name: extract(obj, engine, self.space == "LOCAL", places) for obj in objects}
+        matrices = SceneMatrices(objects)
+        found = {obj.name: extract(obj, engine, self.space == "LOCAL", matrices) for obj in objects}
+        text = found[active.name].text if active.name in found else ""
+        if self.part != "ALL":
+            if engine is not UNREAL or by_name:
+                raise SpiritLevelError("a single field is given only for Unreal, and only as text")
+            text = unreal_fields(found[active.name].parts)[self.part.lower()]
         if by_name:
             entries = {
                 name: set_entry(engine, e.matrix, e.parts, e.text) for name, e in found.items()
             }
-            write_text(self.path, format_set(engine, self.space, entries))
+            write_text(self.path, format_set(engine, self.space, entries), FileKind.TRANSFORMS)
         elif self.filepath:
-            write_text(self.path, found[active.name].text + "\n")
+            write_text(self.path, text + "\n", FileKind.TRANSFORMS)
         else:
-            context.window_manager.clipboard = found[active.name].text
+            window_manager().clipboard = text
         verb = "Saved" if self.filepath else "Copied"
-        self.say("INFO", f"{verb} {counted(len(found), 'transform')} for {engine.label}")
+        hint = f": {UNITY_AIM_HINT}" * (engine is UNITY and any(map(is_aimed, objects)))
+        self.say("INFO", f"{verb} {counted(len(found), 'transform')} for {engine.label}{hint}")
         for name, extracted in found.items():
             if extracted.loss:
                 self.say("WARNING", f'"{name}": {extracted.loss}')
 
 
-class ApplyTransform(JsonFile, BaseOperator):
+class ApplyTransform(UsesFile, BaseOperator):
     """Paste a transform from Blender or an engine onto the selected objects"""
 
     bl_idname = "spirit_level.apply_trs"
@@ -124,11 +145,10 @@ class ApplyTransform(JsonFile, BaseOperator):
         self.take_defaults(context)
         try:
             self._pasted(self._source(context))
-        except AmbiguousTextError as error:
-            if "choose" in str(error):
-                return context.window_manager.invoke_props_dialog(
-                    self, title="What Do These Numbers Mean?", confirm_text="Apply"
-                )
+        except ChoiceNeededError:
+            return window_manager().invoke_props_dialog(
+                self, title="What Do These Numbers Mean?", confirm_text="Apply"
+            )
         except SpiritLevelError:
             pass  # Running it reports the cause.
         return self.execute(context)
@@ -137,7 +157,7 @@ class ApplyTransform(JsonFile, BaseOperator):
         text, missing = self._source(context), []
         if is_set(text):
             self.space, named = parse_set(text)
-            candidates = context.selected_objects or context.scene.objects
+            candidates = context.selected_objects or current_scene().objects
             transforms: dict[Object, Pasted] = {
                 o: named[o.name] for o in candidates if o.name in named
             }
@@ -149,7 +169,7 @@ class ApplyTransform(JsonFile, BaseOperator):
             if not context.selected_objects:
                 missing = [
                     Note(name, "is not in the scene")
-                    for name in named.keys() - set(candidates.keys())
+                    for name in named.keys() - {obj.name for obj in candidates}
                 ]
         elif context.selected_objects:
             transforms = dict.fromkeys(context.selected_objects, self._pasted(text))
@@ -166,7 +186,7 @@ class ApplyTransform(JsonFile, BaseOperator):
             except ParseError as error:
                 raise ParseError(f"{self.path.name}: {error}") from None
         # Kept, so that the redo panel works on the same text whatever is copied meanwhile.
-        self.text = self.text or context.window_manager.clipboard
+        self.text = self.text or window_manager().clipboard
         return self.text
 
     def _pasted(self, text: str) -> Pasted:
@@ -176,13 +196,13 @@ class ApplyTransform(JsonFile, BaseOperator):
 
 def _list_audit(context: Context) -> list[Any]:
     """Replaces the transform findings in the list, and leaves the others."""
-    context.view_layer.update()
-    audited = audit_by_object(context.scene.objects, Places.of_scene(current_scene()))
+    current_layer().update()
+    audited = audit_by_object(current_scene().objects, SceneMatrices.of_scene(current_scene()))
     findings = [finding for found in audited.values() for finding in found]
     others = [f for f in results.latest.findings or () if f.code not in TRANSFORM_CODES]
     results.list_findings(others + findings)
     if monitor.level is None:
-        context.view_layer.update()
+        current_layer().update()
         monitor.out_of_date = False
     return findings
 

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from bpy.types import Context, Panel, UILayout
 
+from ..access import current_region, user_preferences
+
 # At an interface scale of 1: an average character, and what the tab strip and margins take.
 _CHARACTER_PIXELS, _MARGIN_PIXELS = 5.8, 52
 
@@ -25,7 +27,7 @@ class TabPanel(Panel):
 
 def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
     """Labels do not wrap by themselves."""
-    pixels = context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS
+    pixels = current_region().width / user_preferences().system.ui_scale - _MARGIN_PIXELS
     width = max(12, int((pixels - 20 * (icon != "NONE")) / _CHARACTER_PIXELS))
     column = layout.column(align=True)
     column.scale_y = 0.8

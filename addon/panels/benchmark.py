@@ -4,6 +4,7 @@ from bpy.types import Context, UILayout
 
 from ...core.bench.runner import Timing
 from ...core.bench.summary import by_group, verdict, with_spread
+from ..access import scene_settings
 from ..results import latest
 from .base import TabPanel, main_button, paragraph
 
@@ -13,7 +14,7 @@ class SPIRIT_LEVEL_PT_benchmark(TabPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.form(), context.scene.spirit_level
+        layout, settings = self.form(), scene_settings()
         layout.column().prop(settings, "cases")
         layout.prop(settings, "invoke_count")
         if latest.benchmark_progress is None:

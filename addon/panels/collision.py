@@ -5,6 +5,14 @@ from typing import Any
 from bpy.types import Context, UILayout, UIList
 
 from ...core.level.names import marked_shape, names_colliders
+from ..access import (
+    collider_settings,
+    current_collection,
+    current_layer,
+    current_scene,
+    editable_collider_settings,
+    scene_settings,
+)
 from ..results import active_row
 from ..settings import layer_names
 from .base import TabPanel, main_button
@@ -14,7 +22,7 @@ class SPIRIT_LEVEL_PT_colliders(TabPanel):
     bl_label = "Colliders"
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.form(), context.scene.spirit_level
+        layout, settings = self.form(), scene_settings()
         layout.row().prop(settings, "plane", expand=True)
         layout.prop(settings, "colliders")
         row = main_button(layout, "spirit_level.flag_overlaps", icon="SELECT_INTERSECT")
@@ -34,18 +42,18 @@ class SPIRIT_LEVEL_PT_marking(_SubPanel):
     bl_label = "Marking"
 
     def draw(self, context: Context) -> None:
-        layout, obj = self.form(), context.view_layer.objects.active
+        layout, obj = self.form(), current_layer().objects.active
         layout.operator(
             "spirit_level.mark_colliders", text="Mark or Unmark Selected", icon="PHYSICS"
         )
         if obj:
             layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
-            layout.prop(obj.spirit_level, "shape")
-            if obj.spirit_level.shape == "AUTO" and (shape := marked_shape(obj.name)):
+            layout.prop(editable_collider_settings(obj), "shape")
+            if collider_settings(obj).shape == "AUTO" and (shape := marked_shape(obj.name)):
                 layout.label(text=f"Its name makes it: {shape.title()}", icon="INFO")
-            layout.prop(obj.spirit_level, "layer")
-        collection = context.collection
-        if collection and collection != context.scene.collection:
+            layout.prop(editable_collider_settings(obj), "layer")
+        collection = current_collection()
+        if collection and collection != current_scene().collection:
             layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
             if names_colliders(collection.name):
                 layout.label(text="Its name marks it", icon="INFO")
@@ -57,7 +65,7 @@ class SPIRIT_LEVEL_PT_rules(_SubPanel):
     bl_label = "Rules"
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.form(), context.scene.spirit_level
+        layout, settings = self.form(), scene_settings()
         layout.prop(settings, "tolerance")
         row = layout.row(heading="Gaps")
         row.prop(settings, "find_gaps", text="")
@@ -73,7 +81,7 @@ class SPIRIT_LEVEL_PT_layers(_SubPanel):
     bl_label = "Layers"
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.form(), context.scene.spirit_level
+        layout, settings = self.form(), scene_settings()
         row = layout.row()
         row.template_list(
             "UI_UL_list",
@@ -114,7 +122,7 @@ class SPIRIT_LEVEL_PT_accepted(_SubPanel):
     bl_label = "Accepted Pairs"
 
     def draw(self, context: Context) -> None:
-        settings, row = context.scene.spirit_level, self.layout.row()
+        settings, row = scene_settings(), self.layout.row()
         row.template_list(
             "SPIRIT_LEVEL_UL_accepted",
             "",

@@ -5,7 +5,6 @@ from typing import Any
 from bpy.types import Context, UILayout, UIList
 
 from ...core.reports.plain import counted
-from ..colliders.level import NO_COLLIDERS
 from ..live import monitor
 from ..results import active_row, latest, lists
 from .base import TabPanel, paragraph
@@ -48,7 +47,7 @@ class SPIRIT_LEVEL_PT_findings(TabPanel):
                 text="Check Again",
             )
         error = level.error() if level else ""
-        if error == NO_COLLIDERS:
+        if level and level.has_no_colliders:
             layout.label(text="No collider was found", icon="ERROR")
             layout.operator(
                 "spirit_level.flag_overlaps", text="Check All Objects"

@@ -2,8 +2,10 @@
 
 from bpy.types import Context, Menu
 
+from ..access import present
+
 _SECTIONS = (
-    ("reflect",),
+    ("reflect", "clean_up"),
     ("extract_trs", "apply_trs", "audit_transforms", "repair_transforms"),
     ("flag_overlaps", "mark_colliders", "separate", "select_duplicates"),
 )
@@ -13,17 +15,19 @@ class SPIRIT_LEVEL_MT_object(Menu):
     bl_label = "Spirit Level"
 
     def draw(self, context: Context) -> None:
-        self.layout.operator_context = "INVOKE_REGION_WIN"
+        layout = present(self.layout)
+        layout.operator_context = "INVOKE_REGION_WIN"
         for number, section in enumerate(_SECTIONS):
             if number:
-                self.layout.separator()
+                layout.separator()
             for operator in section:
-                self.layout.operator(f"spirit_level.{operator}")
+                layout.operator(f"spirit_level.{operator}")
 
 
 def draw_in_object_menu(menu: Menu, _context: Context) -> None:
-    menu.layout.separator()
-    menu.layout.menu(SPIRIT_LEVEL_MT_object.__name__)
+    layout = present(menu.layout)
+    layout.separator()
+    layout.menu(SPIRIT_LEVEL_MT_object.__name__)
 
 
 CLASSES = (SPIRIT_LEVEL_MT_object,)

@@ -6,9 +6,10 @@ from math import degrees
 from bpy.types import Context, UILayout
 
 from ...core.errors import SpiritLevelError
-from ...core.transforms.engines import BLENDER, engine_named
-from ..edit.trs import euler_shown, extract
-from ..scene.matrices import Places, lineage, needs_stage
+from ...core.transforms.engines import BLENDER, UNITY, engine_named
+from ..access import current_layer, scene_settings
+from ..scene.engine_space import UNITY_AIM_HINT, euler_shown, extract, is_aimed
+from ..scene.matrices import SceneMatrices, lineage, needs_stage
 from .base import TabPanel, paragraph
 
 
@@ -27,7 +28,7 @@ class SPIRIT_LEVEL_PT_engine(TabPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.form(), context.scene.spirit_level
+        layout, settings = self.form(), scene_settings()
         layout.prop(settings, "convention")
         layout.row().prop(settings, "transform_space", expand=True)
         _draw_numbers(layout.box(), context)
@@ -38,17 +39,25 @@ class SPIRIT_LEVEL_PT_engine(TabPanel):
         copy.operator("spirit_level.extract_trs", text="", icon="EXPORT").browse = True
         paste.operator("spirit_level.apply_trs", text="Paste", icon="PASTEDOWN")
         paste.operator("spirit_level.apply_trs", text="", icon="IMPORT").browse = True
+        if settings.convention == "UNREAL":
+            row = layout.row(align=True)
+            for part, label in (
+                ("TRANSLATION", "Location"),
+                ("ROTATION", "Rotation"),
+                ("SCALE", "Scale"),
+            ):
+                row.operator("spirit_level.extract_trs", text=label, icon="COPYDOWN").part = part
 
 
 def _draw_numbers(layout: UILayout, context: Context) -> None:
-    obj, settings = context.view_layer.objects.active, context.scene.spirit_level
+    obj, settings = current_layer().objects.active, scene_settings()
     # A panel may not create data, which evaluating a hidden, animated object takes.
     if obj is None or any(map(needs_stage, lineage(obj))):
         layout.label(text="No active object" if obj is None else "Unhide it to see its numbers")
         return
     engine = engine_named(settings.convention)
     try:
-        parts = extract(obj, engine, settings.transform_space == "LOCAL", Places()).parts
+        parts = extract(obj, engine, settings.transform_space == "LOCAL", SceneMatrices()).parts
     except SpiritLevelError as error:
         paragraph(layout, context, str(error), "ERROR")
         return
@@ -68,6 +77,8 @@ def _draw_numbers(layout: UILayout, context: Context) -> None:
         engine.ordered(parts.rotation),
     )
     _draw_vector(column, "Scale", parts.scale)
+    if engine is UNITY and is_aimed(obj):
+        paragraph(layout, context, f"These are {UNITY_AIM_HINT}", "INFO")
     if parts.mirrored:
         layout.label(text="Mirrored", icon="ERROR")
     if parts.sheared:

@@ -1,10 +1,13 @@
 """An object's F-curves, in actions with and without slots."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import bpy
-from bpy.types import Action, FCurve, Object
+from bpy.types import Action, DriverTarget, FCurve, Object
+
+if TYPE_CHECKING:  # Blender 4.2 has none.
+    from bpy.types import ActionKeyframeStrip
 
 
 def action_users(block: Any) -> list[Any]:
@@ -22,7 +25,8 @@ def curves_in(action: Action, slot: Any) -> Any:
     """The collection of F-curves, or None. Blender 4.4 brought slots, and 5.0 dropped the rest."""
     if not hasattr(action, "slots"):
         return action.fcurves
-    bags = (strip.channelbag(slot) for layer in action.layers for strip in layer.strips)
+    strips = [cast("ActionKeyframeStrip", s) for layer in action.layers for s in layer.strips]
+    bags = (strip.channelbag(slot) for strip in strips)
     bag = next(filter(None, bags), None) if slot else None
     return bag.fcurves if bag else None
 
@@ -34,6 +38,13 @@ def curves_of(user: Any) -> list[FCurve]:
 def drivers_of(block: Any) -> list[FCurve]:
     animation = getattr(block, "animation_data", None)
     return list(animation.drivers) if animation else []
+
+
+def driver_targets(drivers: list[FCurve]) -> list[DriverTarget]:
+    variables = (
+        variable for curve in drivers if curve.driver for variable in curve.driver.variables
+    )
+    return [target for variable in variables for target in variable.targets]
 
 
 def data_drivers(obj: Object) -> list[FCurve]:
@@ -52,17 +63,20 @@ def animated_paths(obj: Object) -> set[str]:
     return {curve.data_path for curve in _all_curves(obj)} if obj.animation_data else set()
 
 
-def unassigned_actions(armature: Object) -> list[Action]:
-    """Actions kept only by a fake user whose curves name this armature's bones."""
-    bones = tuple(bone.path_from_id() for bone in armature.pose.bones)
+def animated_blocks(obj: Object) -> list[Any]:
+    """Of the object, its data, its shape keys and its modifiers' node trees and textures."""
+    blocks = [obj, obj.data, getattr(obj.data, "shape_keys", None)]
+    blocks += [getattr(m, key, None) for m in obj.modifiers for key in ("node_group", "texture")]
+    return [block for block in blocks if action_users(block) or drivers_of(block)]
+
+
+def unassigned_actions(rig: Object) -> list[tuple[Action, Any]]:
+    """Actions that nothing plays and whose curves name this rig's bones, each with its slot."""
+    bones = tuple(bone.path_from_id() for bone in rig.pose.bones) if rig.pose else ()
     return [
-        action
+        (action, slot)
         for action in bpy.data.actions
-        if action.use_fake_user
-        and action.users == 1
-        and any(
-            curve.data_path.startswith(bones)
-            for slot in getattr(action, "slots", [None])
-            for curve in curves_in(action, slot) or ()
-        )
+        if action.users == action.use_fake_user
+        for slot in getattr(action, "slots", [None])
+        if any(curve.data_path.startswith(bones) for curve in curves_in(action, slot) or ())
     ]

@@ -10,39 +10,43 @@ from ...core.level.audit import Link, audit_transform
 from ...core.level.findings import Finding
 from ...core.linalg import Matrix
 from ...core.tolerances import SKEW_TOLERANCE, ZERO_SCALE
-from .matrices import Places, lineage
+from .matrices import SceneMatrices, lineage
 from .relations import instance_members, instanced_collection
 
 
-def audit_by_object(objects: Iterable[Object], places: Places) -> dict[Object, list[Finding]]:
+def audit_by_object(
+    objects: Iterable[Object], matrices: SceneMatrices
+) -> dict[Object, list[Finding]]:
     """Only the objects that have findings."""
     objects = list(objects)
     children = [obj for obj in objects if obj.parent]
-    matrices = [*map(places.world, objects), *map(places.local, children)]
+    all_matrices = [*map(matrices.world, objects), *map(matrices.local, children)]
     everyone = objects + children
     findings = {
-        obj: list(audit_transform(places.world(obj), _links(obj, places)))
-        for obj in dict.fromkeys(everyone[index] for index in _doubtful(matrices))
+        obj: list(audit_transform(matrices.world(obj), _links(obj, matrices)))
+        for obj in dict.fromkeys(everyone[index] for index in _doubtful(all_matrices))
     }
     for obj in filter(instanced_collection, objects):
         # What the instancer does to all its content is said once, of the instancer.
         own = findings.get(obj, [])
         codes = {finding.code for finding in own}
-        findings[obj] = own + [f for f in audit_content(obj, places) if f.code not in codes]
+        findings[obj] = own + [f for f in audit_content(obj, matrices) if f.code not in codes]
     return {obj: found for obj, found in findings.items() if found}
 
 
-def audit_content(instancer: Object, places: Places) -> Iterator[Finding]:
-    members = list(instance_members(instancer, places.world(instancer), places))
-    matrices = [world for _, world in members] + [places.local(path[-1]) for path, _ in members]
-    for index in sorted({index % len(members) for index in _doubtful(matrices)}):
+def audit_content(instancer: Object, matrices: SceneMatrices) -> Iterator[Finding]:
+    members = list(instance_members(instancer, matrices.world(instancer), matrices))
+    all_matrices = [world for _, world in members] + [
+        matrices.local(path[-1]) for path, _ in members
+    ]
+    for index in sorted({index % len(members) for index in _doubtful(all_matrices)}):
         path, world = members[index]
-        links = [link for obj in reversed((instancer, *path)) for link in _links(obj, places)]
+        links = [link for obj in reversed((instancer, *path)) for link in _links(obj, matrices)]
         yield from audit_transform(world, links, instancer.name)
 
 
-def _links(obj: Object, places: Places) -> list[Link]:
-    return [Link(link.name, places.local(link)) for link in lineage(obj)]
+def _links(obj: Object, matrices: SceneMatrices) -> list[Link]:
+    return [Link(link.name, matrices.local(link)) for link in lineage(obj)]
 
 
 def _doubtful(matrices: list[Matrix]) -> list[int]:

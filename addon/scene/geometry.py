@@ -26,6 +26,11 @@ def positions(data: Any) -> np.ndarray:
     return array_of(attribute.data, "vector").astype(float) if attribute else np.empty((0, 3))
 
 
+def strokes_of(pencil: Any) -> Iterator[Any]:
+    """Of the grease pencil objects of Blender 4.2."""
+    return (stroke for layer in pencil.layers for frame in layer.frames for stroke in frame.strokes)
+
+
 def transformed(points: np.ndarray, matrix: Matrix) -> np.ndarray:
     array = np.array(matrix)
     return points @ array[:3, :3].T + array[:3, 3]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.linalg import IDENTITY, Matrix, chain, inverse
+from ...core.linalg import IDENTITY, Matrix, Vec3, chain, inverse
 from .stage import staged
 
 
@@ -19,6 +19,11 @@ def rows(matrix: Any) -> Matrix:
 def parent_inverse(obj: Object) -> Matrix:
     matrix = rows(obj.matrix_parent_inverse) if obj.parent else IDENTITY
     return IDENTITY if matrix == IDENTITY else matrix
+
+
+def total_scale(obj: Object) -> Vec3:
+    (x, y, z), (dx, dy, dz) = obj.scale[:], obj.delta_scale[:]
+    return x * dx, y * dy, z * dz
 
 
 def lineage(obj: Object | None) -> Iterator[Object]:
@@ -41,7 +46,7 @@ def needs_stage(obj: Object) -> bool:
     return bool(obj.animation_data or not follows_plainly(obj)) and not obj.visible_get()
 
 
-class Places:
+class SceneMatrices:
     """True matrices as of now. Name the objects up front, so that hidden ones share one stage."""
 
     def __init__(self, objects: Iterable[Object] = ()) -> None:
@@ -49,21 +54,21 @@ class Places:
         self.prepare(objects)
 
     @classmethod
-    def of_scene(cls, scene: Scene) -> "Places":
+    def of_scene(cls, scene: Scene) -> "SceneMatrices":
         """Reads all visible objects in one call, which is several times quicker."""
-        places, objects = cls(), scene.objects
+        matrices, objects = cls(), scene.objects
         flat = np.empty(len(objects) * 16, np.float32)
         objects.foreach_get("matrix_world", flat)
         by_row = flat.reshape(-1, 4, 4).transpose(2, 1, 0)[:3].tolist()
-        matrices = zip(*(zip(*row, strict=True) for row in by_row), repeat(IDENTITY[3]))
+        worlds = zip(*(zip(*row, strict=True) for row in by_row), repeat(IDENTITY[3]))
         hidden = []
-        for obj, matrix in zip(objects, matrices, strict=False):
+        for obj, matrix in zip(objects, worlds, strict=False):
             if obj.visible_get():
-                places._worlds[obj] = matrix
+                matrices._worlds[obj] = matrix
             else:
                 hidden.append(obj)
-        places.prepare(hidden)
-        return places
+        matrices.prepare(hidden)
+        return matrices
 
     def prepare(self, objects: Iterable[Object]) -> None:
         unknown = {

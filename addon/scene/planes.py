@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from ...core.errors import GeometryError, SpiritLevelError
 from ...core.linalg import IDENTITY, column
+from ..access import current_layer, current_scene, current_view
 
 Plane = tuple[Sequence[float], Sequence[float]]
 """A normal and a point."""
@@ -29,14 +30,14 @@ def plane_of(options: Any, context: Context) -> Plane:
         )
         return normal, point
     if preset == "VIEW":
-        view = context.region_data or getattr(context.space_data, "region_3d", None)
+        view = current_view()
         if view is None:
             raise SpiritLevelError("the View plane needs a 3D viewport; give a normal and a point")
         return view.view_rotation.to_matrix().col[axis][:], view.view_location[:]
     if preset == "CURSOR":
-        matrix = context.scene.cursor.matrix
+        matrix = current_scene().cursor.matrix
         return matrix.col[axis][:3], matrix.translation[:]
-    obj = context.view_layer.objects.active
+    obj = current_layer().objects.active
     if obj is None:
         raise SpiritLevelError("the plane comes from the active object, and there is none")
     normal, point = Vector(column(IDENTITY, axis)), Vector()

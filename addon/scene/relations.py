@@ -6,15 +6,17 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import ID, Collection, NodeTree, Object
+from bpy.types import ID, Collection, NodeSocketCollection, NodeSocketObject, NodeTree, Object
 
+from ...core.level.names import names_colliders
 from ...core.linalg import Matrix, chain, translation_matrix
-from .animation import data_drivers
-from .matrices import Places, lineage
+from ..access import is_marked_collection
+from .animation import data_drivers, driver_targets, drivers_of
+from .matrices import SceneMatrices, lineage
 from .stage import instanced_children
 
 
-class Role(Enum):
+class Use(Enum):
     PARENT = auto()
     TARGET = auto()
     """Used where it stands in the world."""
@@ -29,7 +31,7 @@ class Reference(NamedTuple):
     key: str
     """An attribute's name, or "[name]" for a custom property."""
     target: Any
-    role: Role
+    use: Use
 
 
 def instanced_collection(obj: Object) -> Collection | None:
@@ -38,7 +40,7 @@ def instanced_collection(obj: Object) -> Collection | None:
 
 
 def instance_members(
-    instancer: Object, world: Matrix, places: Places, path: tuple[Object, ...] = ()
+    instancer: Object, world: Matrix, matrices: SceneMatrices, path: tuple[Object, ...] = ()
 ) -> Iterator[tuple[tuple[Object, ...], Matrix]]:
     """Each object inside, nested ones too, after the instancers that lead to it; and its place."""
     collection = instanced_collection(instancer)
@@ -46,11 +48,22 @@ def instance_members(
         return
     frame = chain(world, translation_matrix((-collection.instance_offset)[:]))
     members = list(collection.all_objects)
-    places.prepare(members)
+    matrices.prepare(members)
     for member in members:
-        placed = chain(frame, places.world(member))
+        placed = chain(frame, matrices.world(member))
         yield (*path, member), placed
-        yield from instance_members(member, placed, places, (*path, member))
+        yield from instance_members(member, placed, matrices, (*path, member))
+
+
+def with_instanced(objects: Iterable[Object]) -> set[Object]:
+    """And the members of all that they instance, at any depth."""
+    found = set(objects)
+    contents = list({content for obj in found if (content := instanced_collection(obj))})
+    for content in contents:
+        found.update(content.all_objects)
+        inner = {instanced_collection(member) for member in content.all_objects}
+        contents += [other for other in inner if other and other not in contents]
+    return found
 
 
 def children_by_parent(objects: Iterable[Object]) -> dict[Object, list[Object]]:
@@ -81,13 +94,48 @@ def objects_in_use() -> list[Object]:
     return [obj for obj in bpy.data.objects if obj.users]
 
 
+def homes_by_object() -> dict[Object, list[Collection]]:
+    """`Object.users_collection` searches the whole file each time."""
+    homes: dict[Object, list[Collection]] = {}
+    for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+        for obj in collection.objects:
+            homes.setdefault(obj, []).append(collection)
+    return homes
+
+
+def collections_in_use() -> set[Collection]:
+    """Those that are instanced or read by a modifier, where a new object would show elsewhere."""
+    targets = {ref.target for obj in bpy.data.objects for ref in references(obj)}
+    used = {target for target in targets if isinstance(target, Collection)}
+    return used | {child for collection in used for child in collection.children_recursive}
+
+
+def collider_collections() -> set[Collection]:
+    """Those that are marked by their setting or their name, and all below them."""
+    marked = [c for c in bpy.data.collections if is_marked_collection(c) or names_colliders(c.name)]
+    return {inner for outer in marked for inner in (outer, *outer.children_recursive)}
+
+
+def simulation_collections() -> set[Collection]:
+    """Those that list the rigid bodies and joints of each scene."""
+    worlds = [scene.rigidbody_world for scene in bpy.data.scenes if scene.rigidbody_world]
+    return {home for world in worlds for home in (world.collection, world.constraints) if home}
+
+
+def all_members(collection: Collection) -> set[ID]:
+    return {*collection.all_objects, *collection.children_recursive}
+
+
 def is_linked(block: ID) -> bool:
     """From a library, so that a change would be lost on reload."""
     return bool(block.library or block.override_library)
 
 
-def objects_of(target: Object | Collection) -> list[Object]:
-    return list(target.all_objects) if isinstance(target, Collection) else [target]
+def objects_of(block: ID) -> list[Object]:
+    """An object itself, or all in a collection."""
+    if isinstance(block, Collection):
+        return list(block.all_objects)
+    return [block] if isinstance(block, Object) else []
 
 
 def constraints_of(obj: Object) -> list[Any]:
@@ -98,9 +146,9 @@ def constraints_of(obj: Object) -> list[Any]:
 def references(obj: Object) -> list[Reference]:
     found = []
     if parent := obj.parent:
-        found.append(Reference(obj, "parent", parent, Role.PARENT))
+        found.append(Reference(obj, "parent", parent, Use.PARENT))
     if content := instanced_collection(obj):
-        found.append(Reference(obj, "instance_collection", content, Role.CONTENT))
+        found.append(Reference(obj, "instance_collection", content, Use.CONTENT))
     bare = not (obj.modifiers or obj.constraints or obj.animation_data or obj.rigid_body_constraint)
     if bare and obj.type in ("MESH", "EMPTY"):
         return found
@@ -110,18 +158,18 @@ def references(obj: Object) -> list[Reference]:
         if isinstance(holder, bpy.types.NodesModifier) and not hasattr(holder, "properties"):
             values += [(f"[{key}]", value) for key, value in holder.items()]
         found += [
-            Reference(holder, key, value, Role.TARGET)
+            Reference(holder, key, value, Use.TARGET)
             for key, value in values
             if isinstance(value, Object | Collection) and value != obj
         ]
     for settings in (system.settings for system in obj.particle_systems):
         for key in ("instance_object", "instance_collection"):
             if scattered := getattr(settings, key):
-                found.append(Reference(settings, key, scattered, Role.PROFILE))
+                found.append(Reference(settings, key, scattered, Use.PROFILE))
     if obj.type in ("CURVE", "FONT"):
         for key in ("bevel_object", "taper_object", "follow_curve"):
             if profile := getattr(obj.data, key, None):
-                found.append(Reference(obj.data, key, profile, Role.PROFILE))
+                found.append(Reference(obj.data, key, profile, Use.PROFILE))
     return found
 
 
@@ -131,9 +179,8 @@ def fixed_targets(obj: Object) -> set[Object]:
     Those are the children it instances, and what its shared node trees and data drivers name.
     """
     found = set(instanced_children(obj))
-    for driver in data_drivers(obj):
-        read = (target.id for variable in driver.driver.variables for target in variable.targets)
-        found.update(block for block in read if isinstance(block, Object) and block != obj)
+    read = (target.id for target in driver_targets(data_drivers(obj)))
+    found.update(block for block in read if isinstance(block, Object) and block != obj)
     if not obj.modifiers:
         return found
     trees: list[NodeTree] = [
@@ -145,8 +192,8 @@ def fixed_targets(obj: Object) -> set[Object]:
             if inner and inner not in trees:
                 trees.append(inner)
             for socket in node.inputs:
-                if socket.type in ("OBJECT", "COLLECTION") and (value := socket.default_value):
-                    found.update(objects_of(value))
+                if isinstance(socket, NodeSocketObject | NodeSocketCollection):
+                    found.update(objects_of(socket.default_value) if socket.default_value else ())
     return found
 
 
@@ -167,9 +214,7 @@ def _holders(obj: Object) -> list[Any]:
             holders += [getattr(inputs, socket.identifier) for socket in sockets]
     if obj.rigid_body_constraint:
         holders.append(obj.rigid_body_constraint)
-    for driver in obj.animation_data.drivers if obj.animation_data else ():
-        holders += [target for variable in driver.driver.variables for target in variable.targets]
-    return holders
+    return holders + driver_targets(drivers_of(obj))
 
 
 @cache

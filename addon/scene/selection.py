@@ -5,12 +5,14 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import Context, Object
 
+from ..access import current_area, current_layer
+
 
 def select_only(context: Context, names: Iterable[str]) -> list[Object]:
     """Returns the objects that could be selected. Outside Object Mode nothing changes."""
     if context.mode != "OBJECT":
         return []
-    wanted, objects = set(names), context.view_layer.objects
+    wanted, objects = set(names), current_layer().objects
     found = [o for o in objects if o.name in wanted and o.visible_get() and not o.hide_select]
     # Any change of selection makes Blender go over the whole scene again.
     for obj in set(found).symmetric_difference(objects.selected):
@@ -21,7 +23,7 @@ def select_only(context: Context, names: Iterable[str]) -> list[Object]:
 
 
 def show_objects(context: Context, names: Iterable[str]) -> None:
-    area = context.area
+    area = current_area()
     if select_only(context, names) and area and area.type == "VIEW_3D":
         region = next(region for region in area.regions if region.type == "WINDOW")
         with context.temp_override(region=region):

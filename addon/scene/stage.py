@@ -5,11 +5,12 @@ Its dependency graph is never the active one, so nothing is written back to the 
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import FCurve, Object, Scene
 
+from ..access import current_scene, present
 from .animation import animated_paths
 
 
@@ -36,9 +37,22 @@ class Stage:
         return self.actors[obj].evaluated_get(self.depsgraph)
 
 
+class LiveStage(Stage):
+    """The user's own scene as it stands, with the changes that are not keyed. For shown objects."""
+
+    def __init__(self, objects: Iterable[Object]) -> None:
+        scene = current_scene()
+        super().__init__(scene, scene.frame_current, scene.frame_subframe)
+        self.actors = {obj: obj for obj in objects}
+
+    @property
+    def depsgraph(self) -> Any:
+        return bpy.context.evaluated_depsgraph_get()
+
+
 @contextmanager
 def staged(objects: Iterable[Object]) -> Iterator[Stage]:
-    home, scene = bpy.context.scene, bpy.data.scenes.new(".Spirit Level stage")
+    home, scene = current_scene(), bpy.data.scenes.new(".Spirit Level stage")
     stage = Stage(scene, home.frame_current, home.frame_subframe)
     try:
         scene.render.fps, scene.render.fps_base = home.render.fps, home.render.fps_base
@@ -49,7 +63,7 @@ def staged(objects: Iterable[Object]) -> Iterator[Stage]:
                 actor.hide_viewport = False
             if hidden_by_keys:  # A driver overrules keys.
                 actor.driver_remove("hide_viewport")
-                actor.driver_add("hide_viewport").driver.expression = "0"
+                present(cast(FCurve, actor.driver_add("hide_viewport")).driver).expression = "0"
             scene.collection.objects.link(actor)
         for child in {child for obj in stage.actors for child in instanced_children(obj)}:
             if stage.actors.get(child) != child:

@@ -34,8 +34,8 @@ def same_matrix(a: Matrix, b: Matrix) -> bool:
     return matrices_close(a, b, 1e-4)
 
 
-def _spot(rng: Random, reach: float = 1.0) -> Vec2:
-    return rng.uniform(-reach, reach), rng.uniform(-reach, reach)
+def _spot(rng: Random, half_width: float = 1.0) -> Vec2:
+    return rng.uniform(-half_width, half_width), rng.uniform(-half_width, half_width)
 
 
 def _triangle(rng: Random) -> list[Case]:

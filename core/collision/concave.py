@@ -27,15 +27,15 @@ def measure_concave(a: Body, b: Body, floor: float) -> Measure | None:
     if b_in_a or a_in_b:
         middles = _middles(a, b, a_in_b + b_in_a) if a.solid and b.solid else []
         noise = FLOAT64_NOISE * extent(bounds_of((b_in_a or a_in_b)[0]))
-        reach = max(floor - radii, noise)
+        deepest = max(floor - radii, noise)
         searches = (b_in_a, a, 1), (a_in_b, b, -1), (middles, a, 1), (middles, b, -1)
         for pieces, host, sign in searches:
-            if found := farthest_point(pieces, host, reach):
-                point, (reach, foot, _) = found
+            if found := farthest_point(pieces, host, deepest):
+                point, (deepest, foot, _) = found
                 dx, dy = sign * (foot[0] - point[0]), sign * (foot[1] - point[1])
                 length = hypot(dx, dy) or 1.0
-                best = radii + reach, (dx / length + 0.0, dy / length + 0.0), point
-                reach += noise  # A tie goes to the outlines, whose direction is the more telling.
+                best = radii + deepest, (dx / length + 0.0, dy / length + 0.0), point
+                deepest += noise  # A tie goes to the outlines, whose direction is the more telling.
     if best or floor > radii:
         return best
     return measure_gap(a, b, floor, _touch_normal(a, b, a.radius + b.radius - floor))

@@ -51,3 +51,8 @@ class FileReport:
     """Why the file was not checked, or not all of it."""
     known: int = 0
     """How many findings a baseline excused."""
+
+    @property
+    def has_no_colliders(self) -> bool:
+        """Not even unreadable ones, so that no finding would not mean a clean level."""
+        return not self.colliders and all(f.code != "bad_collider" for f in self.findings)

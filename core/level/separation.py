@@ -123,7 +123,7 @@ def _arcs(fixed: Body, moving: Body, radius: float) -> Iterator[Edge]:
             angles = {start + width * step / steps for step in range(steps + 1)}
             nearest = start + (atan2(-y, -x) - start) % tau
             for low, high in pairwise(sorted(angles | {min(nearest, start + width)})):
-                middle, reach = (low + high) / 2, radius / cos((high - low) / 2)
-                bend = x + reach * cos(middle), y + reach * sin(middle)
+                middle, distance = (low + high) / 2, radius / cos((high - low) / 2)
+                bend = x + distance * cos(middle), y + distance * sin(middle)
                 yield (x + radius * cos(low), y + radius * sin(low)), bend
                 yield bend, (x + radius * cos(high), y + radius * sin(high))

@@ -14,12 +14,12 @@ from ..tolerances import FLOAT32_ALLOWANCE
 _TIE = 1e-5
 
 
-def fit_hull(hull: Ring, blur: float) -> Shape:
-    """The hull itself; or a segment or a point, if it is no wider or longer than `blur`."""
+def fit_hull(hull: Ring, rounding: float) -> Shape:
+    """The hull itself; or a segment or a point, if it is no wider or longer than `rounding`."""
     ends = _diameter(hull)
-    if dist(*ends) <= blur:
+    if dist(*ends) <= rounding:
         return Point(ends[0])
-    if all(distance_to_edge(corner, ends)[0] <= blur for corner in hull):
+    if all(distance_to_edge(corner, ends)[0] <= rounding for corner in hull):
         return Segment(*ends)
     return Polygon(hull)
 
@@ -31,8 +31,10 @@ def as_rect_if_one(shape: Shape) -> Shape:
     (ax, ay), (bx, by) = shape.points[:2]
     level = ax == bx or ay == by
     rect = _rect_along(shape.points, (1.0, 0.0) if level else (bx - ax, by - ay))
-    blur = FLOAT32_ALLOWANCE * max(rect.size) / 2
-    fits = all(min(dist(corner, p) for p in shape.points) <= blur for corner in body_of(rect).hull)
+    rounding = FLOAT32_ALLOWANCE * max(rect.size) / 2
+    fits = all(
+        min(dist(corner, p) for p in shape.points) <= rounding for corner in body_of(rect).hull
+    )
     return rect if fits else shape
 
 

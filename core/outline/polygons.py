@@ -13,12 +13,12 @@ from ..collision.shapes import Polygon
 from ..errors import GeometryError
 
 
-def polygons_of(boundary: Iterable[Edge], blur: float) -> list[Polygon]:
+def polygons_of(boundary: Iterable[Edge], rounding: float) -> list[Polygon]:
     """One for each island. The edges have the region on their left, and meet only at their ends.
 
-    Cracks, holes and dents narrower than `blur` are taken for rounding.
+    Cracks, holes and dents narrower than `rounding` are taken for rounding.
     """
-    rings = [ring for ring in _rings(boundary) if _has_area(ring, blur)]
+    rings = [ring for ring in _rings(boundary) if _has_area(ring, rounding)]
     uses = Counter(point for ring in rings for point in ring)
     pinned = {point for point, count in uses.items() if count > 1}
     outers = [ring for ring in rings if signed_area(ring) > 0]
@@ -26,15 +26,15 @@ def polygons_of(boundary: Iterable[Edge], blur: float) -> list[Polygon]:
     polygons = []
     for outer, own in zip(outers, holes, strict=True):
         try:
-            smooth = [_smoothed(ring, blur, pinned) for ring in (outer, *own)]
+            smooth = [_smoothed(ring, rounding, pinned) for ring in (outer, *own)]
             polygons.append(Polygon(smooth[0], smooth[1:]))
         except GeometryError:
             polygons.append(Polygon(outer, own))  # Smoothing pushed one edge over another.
     return polygons
 
 
-def _has_area(ring: Ring, blur: float) -> bool:
-    return 2 * abs(signed_area(ring)) > blur * perimeter(ring)
+def _has_area(ring: Ring, rounding: float) -> bool:
+    return 2 * abs(signed_area(ring)) > rounding * perimeter(ring)
 
 
 def _rings(boundary: Iterable[Edge]) -> Iterator[Ring]:
@@ -97,8 +97,8 @@ def _holes_by_outer(outers: list[Ring], holes: list[Ring]) -> list[list[Ring]]:
     return owned
 
 
-def _smoothed(ring: Ring, blur: float, pinned: set[Vec2]) -> Sequence[Vec2]:
-    """Without needles, and without points within `blur` of the edge that replaces them."""
+def _smoothed(ring: Ring, rounding: float, pinned: set[Vec2]) -> Sequence[Vec2]:
+    """Without needles, and without points within `rounding` of the edge that replaces them."""
     first = ring.index(min(ring))
     ring = (*ring[first:], *ring[: first + 1])
     keep = {0, len(ring) - 1} | {index for index, point in enumerate(ring) if point in pinned}
@@ -106,26 +106,30 @@ def _smoothed(ring: Ring, blur: float, pinned: set[Vec2]) -> Sequence[Vec2]:
     keep.update(
         index
         for index in range(1, len(ring) - 1)
-        if distance_to_edge(ring[index], (ring[index - 1], ring[index + 1]))[0] > 2 * blur
+        if distance_to_edge(ring[index], (ring[index - 1], ring[index + 1]))[0] > 2 * rounding
     )
     spans = list(pairwise(sorted(keep)))
     for start, end in spans:
         chord = ring[start], ring[end]
         offsets = [(distance_to_edge(ring[i], chord)[0], i) for i in range(start + 1, end)]
-        if offsets and max(offsets)[0] > blur:
+        if offsets and max(offsets)[0] > rounding:
             middle = max(offsets)[1]
             keep.add(middle)
             spans += (start, middle), (middle, end)
     kept: list[Vec2] = []
     for point in (ring[index] for index in sorted(keep)):
-        while len(kept) > 1 and kept[-1] not in pinned and _is_needle(*kept[-2:], point, blur=blur):
+        while (
+            len(kept) > 1
+            and kept[-1] not in pinned
+            and _is_needle(*kept[-2:], point, rounding=rounding)
+        ):
             kept.pop()
         kept.append(point)
     return kept[:-1]
 
 
-def _is_needle(*corner: Vec2, blur: float) -> bool:
+def _is_needle(*corner: Vec2, rounding: float) -> bool:
     """Whether the outline turns back along itself at the middle point."""
     a, tip, b = corner
     near, far = (a, b) if dist(a, tip) < dist(b, tip) else (b, a)
-    return distance_to_edge(near, (tip, far))[0] <= blur
+    return distance_to_edge(near, (tip, far))[0] <= rounding

@@ -11,7 +11,7 @@ from ..collision.rings import Edge
 _BINS = 256
 
 
-def merged_segments(segments: Iterable[Edge], size: float, blur: float) -> list[Edge]:
+def merged_segments(segments: Iterable[Edge], size: float, rounding: float) -> list[Edge]:
     """Those that run along one line and meet become one. `size` is that of their bounds."""
     bins: dict[tuple[int, int], list[Edge]] = {}
     origin = None
@@ -25,10 +25,10 @@ def merged_segments(segments: Iterable[Edge], size: float, blur: float) -> list[
                 (b[0] - a[0]) * (origin[1] - a[1]) - (b[1] - a[1]) * (origin[0] - a[0])
             ) / length
             bins.setdefault((turn, round(offset / size * _BINS)), []).append((a, b))
-    return [run for members in bins.values() for run in _runs(members, blur)]
+    return [run for members in bins.values() for run in _runs(members, rounding)]
 
 
-def _runs(segments: list[Edge], blur: float) -> Iterator[Edge]:
+def _runs(segments: list[Edge], rounding: float) -> Iterator[Edge]:
     """They all point much the same way, so one pass along that way meets each run in order."""
     (ax, ay), (bx, by) = segments[0]
     dx, dy, length = bx - ax, by - ay, dist(*segments[0])
@@ -38,11 +38,11 @@ def _runs(segments: list[Edge], blur: float) -> Iterator[Edge]:
 
     runs: list[Edge] = []
     for a, b in sorted(segments, key=lambda segment: along(segment[0])):
-        yield from (run for run in runs if along(run[1]) < along(a) - blur)
-        runs = [run for run in runs if along(run[1]) >= along(a) - blur]
+        yield from (run for run in runs if along(run[1]) < along(a) - rounding)
+        runs = [run for run in runs if along(run[1]) >= along(a) - rounding]
         for index, (start, end) in enumerate(runs):
             joined = start, max(end, b, key=along)
-            if all(distance_to_edge(point, joined)[0] <= blur for point in (a, b, end)):
+            if all(distance_to_edge(point, joined)[0] <= rounding for point in (a, b, end)):
                 runs[index] = joined
                 break
         else:

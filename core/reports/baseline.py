@@ -12,7 +12,8 @@ from ..level.findings import FileReport, report_order
 from ..text_files import check_version, parse_json, read_text
 
 _VERSION = 1
-Baseline = dict[str, Counter[tuple[str, tuple[str, ...]]]]
+_Entry = tuple[str, tuple[str, ...]]
+Baseline = dict[str, Counter[_Entry]]
 
 
 def _key(path: str, baseline_path: Path) -> str:
@@ -22,22 +23,30 @@ def _key(path: str, baseline_path: Path) -> str:
     return Path(path).as_posix()
 
 
-def format_baseline(reports: Sequence[FileReport], path: Path) -> str:
-    files = [
-        {
-            "path": _key(report.path, path),
-            "findings": [
-                {"code": f.code, "objects": f.objects}
-                for f in sorted(report.findings, key=report_order)
-            ],
-        }
-        for report in reports
-    ]
+def format_baseline(reports: Sequence[FileReport], path: Path, earlier: Baseline) -> str:
+    """A file that could not be checked, or not all of it, keeps its earlier entries."""
+    files = []
+    for report in reports:
+        ordered = sorted(report.findings, key=report_order)
+        entries = [(finding.code, finding.objects) for finding in ordered]
+        if report.error:
+            found = Counter((code, tuple(sorted(objects))) for code, objects in entries)
+            entries += (Counter(_entries_for(report, earlier, path)) - found).elements()
+        findings = [{"code": code, "objects": objects} for code, objects in entries]
+        files.append({"path": _key(report.path, path), "findings": findings})
     return json.dumps({"version": _VERSION, "files": files}, indent=2) + "\n"
 
 
+def _entries_for(report: FileReport, baseline: Baseline, path: Path) -> Counter[_Entry] | None:
+    return baseline.get(_key(report.path, path)) or baseline.get(Path(report.path).as_posix())
+
+
 def read_baseline(path: Path) -> Baseline:
-    document = parse_json(read_text(path))
+    return parse_baseline(read_text(path))
+
+
+def parse_baseline(text: str) -> Baseline:
+    document = parse_json(text)
     try:
         check_version(document, _VERSION)
         return {
@@ -53,8 +62,7 @@ def read_baseline(path: Path) -> Baseline:
 
 def excuse_known(report: FileReport, baseline: Baseline, path: Path) -> None:
     """Each entry excuses one finding, so a further overlap of the same two objects is new."""
-    entries = baseline.get(_key(report.path, path)) or baseline.get(Path(report.path).as_posix())
-    known, new = Counter(entries), []
+    known, new = Counter(_entries_for(report, baseline, path)), []
     for finding in sorted(report.findings, key=report_order):
         key = finding.code, tuple(sorted(finding.objects))
         known[key] -= 1

@@ -82,8 +82,8 @@ def _draw_badge(root: Element, spot: Vec2, taken: list[Vec2], label: str, colour
     """Beside the spot, on a spiral out to the first place that no other badge holds."""
     x, y = spot
     for step in range(200):
-        reach = _BADGE * (2 + step / 8)
-        x, y = spot[0] + reach * cos(step * 0.8 - 1), spot[1] + reach * sin(step * 0.8 - 1)
+        radius = _BADGE * (2 + step / 8)
+        x, y = spot[0] + radius * cos(step * 0.8 - 1), spot[1] + radius * sin(step * 0.8 - 1)
         if all(dist((x, y), other) > 2 * _BADGE for other in taken):
             break
     taken.append((x, y))

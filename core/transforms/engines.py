@@ -33,6 +33,9 @@ class Engine(NamedTuple):
         x, y, z = (next(scale[i] for i in range(3) if self.axes[i][j]) for j in range(3))
         return x, y, z
 
+    def blender_axis(self, axis: int) -> int:
+        return next(j for j in range(3) if self.axes[axis][j])
+
     def split(self, matrix: Matrix, signs: Sequence[float] | None = None) -> Decomposition:
         """A matrix of Blender's in the engine's parts. `signs` are the object's own, if known."""
         parts = decompose_affine(self.from_blender(matrix))

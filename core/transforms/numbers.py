@@ -13,6 +13,7 @@ MAX_TEXT_BYTES = 1_000_000
 _EXPONENT = r"(?:[eE][-+]?\d++)?"
 _WITH_DOT = rf"[-+]?(?:\d++\.?\d*+|\.\d++){_EXPONENT}"
 _WITH_COMMA = rf"[-+]?\d++(?:,\d++)?{_EXPONENT}"
+_GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})++(?:\.\d*+)?"
 _SEPARATORS = r"[\s;()\[\]]++"
 _NON_FINITE = re.compile(r"nan|inf|∞|#ind|null", re.IGNORECASE)
 _LOOKALIKES = {
@@ -56,6 +57,8 @@ def number_list(text: str, counts: Sequence[int], what: str) -> list[float]:
     if len(text) > 10_000:
         raise ParseError(f"{what} needs {' or '.join(map(str, counts))} numbers, not thousands")
     groups = [group.strip(",") for group in re.split(_SEPARATORS, text) if group.strip(",")]
+    if len(groups) in counts and len(groups) > 1 and _has_thousands(groups, what):
+        return [number(group.replace(",", ""), what) for group in groups]
     words = [word for group in groups for word in group.split(",") if word]
     values = [number(word, what) for word in words]
     if len(groups) in counts and all(re.fullmatch(_WITH_COMMA, group) for group in groups):
@@ -72,14 +75,30 @@ def number_list(text: str, counts: Sequence[int], what: str) -> list[float]:
 
 def named_numbers(text: str, names: Sequence[str], what: str) -> list[float]:
     """The values after `name=`, `name:` or `name `, in the order asked. A name may be a pattern."""
-    values = []
+    words = []
     for name in names:
         pattern = rf'\b(?:{name})\b"?\s?[=:]?\s?([^\s,)}}>]++(?:,\d[^\s,)}}>]*+)*+)'
         found = re.findall(pattern, text, re.IGNORECASE)
         if len(found) != 1:
             raise ParseError(f"{what} needs one {name.split('|')[0]}, not {len(found)}")
-        values.append(number(found[0], what))
-    return values
+        words.append(found[0])
+    thousands = _has_thousands(words, what)
+    return [number(word.replace(",", "") if thousands else word, what) for word in words]
+
+
+def _has_thousands(words: list[str], what: str) -> bool:
+    """Whether the commas within these numbers part thousands, rather than decimals."""
+    with_commas = [word for word in words if "," in word]
+    if not with_commas or not all(re.fullmatch(_GROUPED, word) for word in with_commas):
+        return False
+    if any("." in word or word.count(",") > 1 for word in words):
+        return True
+    if len(with_commas) < len(words):
+        raise AmbiguousTextError(
+            f"in {what}, the comma of {with_commas[0]} could mark thousands or decimals; "
+            "write it with a point or without the comma"
+        )
+    return False  # Engines print three decimals, and seldom three numbers in the thousands.
 
 
 def only_match(pattern: str, text: str) -> re.Match[str] | None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..errors import AmbiguousTextError, GeometryError, ParseError, SpiritLevelError
+from ..errors import ChoiceNeededError, GeometryError, ParseError, SpiritLevelError
 from ..linalg import Matrix, Vec3, as_affine
 from ..rotations import NO_ROTATION
 from ..trs import compose
@@ -22,6 +22,8 @@ class Pasted(NamedTuple):
     scale: Vec3 | None
     """Along Blender's axes with the text's own signs, if it states a scale."""
     scale_is_local: bool
+    absent: tuple[tuple[str, int], ...] = ()
+    """Single components that the text leaves out of a part, each by its axis in Blender."""
 
 
 def parse_transform(text: str, convention: str | None = None, *, part: str | None = None) -> Matrix:
@@ -46,11 +48,21 @@ def read_pasted(text: str, convention: str | None, part: str | None) -> Pasted:
         raise ParseError(f"the text is in {reading.engine.label}'s form, not {engine.label}'s")
     if vector := reading.vector:
         if part is None:
-            raise AmbiguousTextError(
+            raise ChoiceNeededError(
                 "a lone vector could be a translation, a rotation or a scale; choose the part"
             )
         value = reading.engine.rotation_from_euler(vector) if part == "rotation" else vector
         reading = reading._replace(**{part: value})
+    elif (
+        part
+        and part != "rotation"
+        and reading.rotation
+        and not (reading.translation or reading.scale)
+    ):
+        raise ParseError(
+            f"the text is a rotation, and cannot be the {part}; "
+            "if its numbers have thousands separators, take those out"
+        )
     return in_blender_space(reading)
 
 
@@ -74,4 +86,5 @@ def in_blender_space(reading: Reading) -> Pasted:
         tuple(part for part in PARTS if reading.matrix or getattr(reading, part)),
         engine.scale_to_blender(scale) if scale else None,
         reading.scale_is_local,
+        tuple((part, engine.blender_axis(axis)) for part, axis in reading.absent),
     )

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..errors import AmbiguousTextError, ParseError
+from ..errors import AmbiguousTextError, ChoiceNeededError, ParseError
 from ..linalg import IDENTITY, Matrix, from_columns, transpose
-from ..rotations import euler_to_quaternion
+from ..rotations import NO_ROTATION, euler_to_quaternion
+from ..text_files import parse_json
+from ..trs import decompose_affine, with_signs
 from .engines import BLENDER, GLTF, GODOT, THREEJS, UNITY, UNREAL, Engine
 from .numbers import bracketed, named_numbers, number_list, only_match
 
@@ -23,6 +25,8 @@ class Reading(NamedTuple):
     vector: Sequence[float] | None = None
     """Three numbers that could be any part."""
     scale_is_local: bool = False
+    absent: tuple[tuple[str, int], ...] = ()
+    """Single components that it leaves out, each as its part and its axis."""
 
 
 def rows_of(values: Sequence[float]) -> Matrix:
@@ -82,22 +86,43 @@ def unity_placement(text: str) -> Reading | None:
 
 
 def unity_scene(text: str) -> Reading | None:
-    def part(key: str, names: str) -> list[float] | None:
-        # A prefab instance lists one component at a time.
-        pairs = re.findall(rf"propertyPath: ?{key}\.(\w)\svalue: ?(\S++)", text)
-        if pairs:
-            return named_numbers(" ".join(map("=".join, pairs)), names, key)
-        return _fields(rf"\b{key}:\s?\{{", names, text, key)
+    absent: list[tuple[str, int]] = []
 
-    return _parts(
+    def part(key: str, names: str, name: str = "", default: int = 0) -> list[float] | None:
+        # A prefab instance lists one component at a time, and only those that it overrides.
+        pairs = re.findall(rf"propertyPath: ?{key}\.(\w)\svalue: ?(\S++)", text)
+        if not pairs:
+            return _fields(rf"\b{key}:\s?\{{", names, text, key)
+        missing = [axis for axis in names if name and axis not in dict(pairs)]
+        absent.extend((name, names.index(axis)) for axis in missing)
+        pairs += [(axis, str(default)) for axis in missing]
+        return named_numbers(" ".join(map("=".join, pairs)), names, key)
+
+    reading = _parts(
         UNITY,
-        part("m_LocalPosition", "xyz"),
+        part("m_LocalPosition", "xyz", "translation", 0),
         part("m_LocalRotation", "wxyz"),
-        part("m_LocalScale", "xyz"),
+        part("m_LocalScale", "xyz", "scale", 1),
     )
+    return reading and reading._replace(absent=tuple(absent))
+
+
+_GODOT_CONSTANTS = {
+    r"Basis(\.IDENTITY|\(\))": "Vector3(1, 0, 0), Vector3(0, 1, 0), Vector3(0, 0, 1)",
+    r"Vector3(\.ZERO|\(\))": "Vector3(0, 0, 0)",
+    r"Vector3\.ONE": "Vector3(1, 1, 1)",
+    r"Vector3\.RIGHT": "Vector3(1, 0, 0)",
+    r"Vector3\.LEFT": "Vector3(-1, 0, 0)",
+    r"Vector3\.UP": "Vector3(0, 1, 0)",
+    r"Vector3\.DOWN": "Vector3(0, -1, 0)",
+    r"Vector3\.BACK": "Vector3(0, 0, 1)",
+    r"Vector3\.FORWARD": "Vector3(0, 0, -1)",
+}
 
 
 def godot_transform(text: str) -> Reading | None:
+    if re.fullmatch(r"(.*= ?)?Transform(3D)?(\.IDENTITY|\(\));?", text):
+        return Reading(GODOT, IDENTITY)
     inside = bracketed(r"\bTransform(?:3D)? ?\(", text)
     if inside is None and "O:" in text:
         inside = bracketed(r"\[(?=\s?X: ?\()", text)
@@ -106,10 +131,33 @@ def godot_transform(text: str) -> Reading | None:
         inside = text.replace(" - ", " ")
     if inside is None:
         return None
-    plain, columns = re.subn(r"Vector3|Basis|[XYZO]:", " ", inside)
-    values = number_list(plain, (12,), "the Transform3D")
+    return Reading(GODOT, _godot_matrix(inside, 12, "the Transform3D"))
+
+
+def godot_basis(text: str) -> Reading | None:
+    """A rotation and a scale, which leaves the location as it is."""
+    inside = "Basis()" if re.fullmatch(r"(.*= ?)?Basis(\.IDENTITY|\(\));?", text) else None
+    inside = inside or bracketed(r"\bBasis ?\(", text)
+    if inside is None and "Z:" in text:
+        inside = bracketed(r"\[(?=\s?X: ?\()", text)
+    if inside is None:
+        return None
+    parts = decompose_affine(_godot_matrix(inside, 9, "the Basis"))
+    if parts.sheared:
+        raise ParseError("the Basis is sheared; paste the whole Transform3D")
+    parts = with_signs(parts, (-1, -1, -1)) if parts.mirrored else parts
+    return Reading(GODOT, rotation=parts.rotation, scale=parts.scale)
+
+
+def _godot_matrix(text: str, count: int, what: str) -> Matrix:
+    """Vectors are its columns, but a run of bare numbers gives its basis by rows."""
+    for pattern, numbers in _GODOT_CONSTANTS.items():
+        text = re.sub(pattern, numbers, text)
+    # A scene file may hold a Basis of nine bare numbers.
+    by_columns = re.search(r"Vector3|[XYZ]:", text.partition("),")[0] if "Basis" in text else text)
+    values = number_list(re.sub(r"Vector3|Basis|[XYZO]:", " ", text), (count,), what)
     axes = values[0:3], values[3:6], values[6:9]
-    return Reading(GODOT, from_columns(axes if columns else transpose(axes), values[9:]))
+    return from_columns(axes if by_columns else transpose(axes), values[9:] or (0, 0, 0))
 
 
 def _unreal_rotation(text: str) -> Sequence[float]:
@@ -139,11 +187,14 @@ def unreal_labelled(text: str) -> Reading | None:
     translation = after("Translation|RelativeLocation")
     rotation = after("Rotation|RelativeRotation")
     scale = after("Scale3D|RelativeScale3D|Scale")
+    # A copied actor is whole, and leaves out whatever is at its default.
+    whole = re.search(r"\bBegin (Actor|Object)\b", text)
+    place, turn, size = ((0, 0, 0), NO_ROTATION, (1, 1, 1)) if whole else (None, None, None)
     return _parts(
         UNREAL,
-        None if translation is None else _unreal_vector(translation, "the translation"),
-        None if rotation is None else _unreal_rotation(rotation),
-        None if scale is None else _unreal_vector(scale, "the scale"),
+        place if translation is None else _unreal_vector(translation, "the translation"),
+        turn if rotation is None else _unreal_rotation(rotation),
+        size if scale is None else _unreal_vector(scale, "the scale"),
     )
 
 
@@ -179,6 +230,17 @@ def unreal_fields(text: str) -> Reading | None:
             "Unreal's Location and Scale look alike; paste one field, or all three in order"
         )
     return None
+
+
+def three_object(text: str) -> Reading | None:
+    """`toJSON()` of an object. Its children, and its textures, have matrices of their own."""
+    if not (text.startswith("{") and '"object"' in text and '"children"' in text):
+        return None
+    root = parse_json(text).get("object")
+    if not isinstance(root, dict) or "matrix" not in root:
+        return None
+    columns = number_list(str(root["matrix"]), (16,), "the Matrix4")
+    return Reading(THREEJS, transpose(rows_of(columns)))
 
 
 def three_matrix(text: str) -> Reading | None:
@@ -219,6 +281,8 @@ READERS: tuple[Callable[[str], Reading | None], ...] = (
     unity_placement,
     unity_scene,
     godot_transform,
+    godot_basis,
+    three_object,
     three_matrix,
     gltf_node,
     blender_matrix,
@@ -238,7 +302,7 @@ def bare_numbers(text: str, engine: Engine | None) -> Reading:
     counts = (3,) if "Vector3" in text else (4,) if "Quaternion" in text else (3, 4, 16)
     values = number_list(plain, counts, "a vector, quaternion or matrix")
     if engine is None and not (from_numpy and len(values) == 16):
-        raise AmbiguousTextError(
+        raise ChoiceNeededError(
             "bare numbers do not say which engine they come from; choose the convention"
         )
     engine = engine or BLENDER

@@ -7,7 +7,7 @@ from math import degrees
 
 from ..linalg import Matrix, MatrixLike, as_affine, transpose
 from ..trs import Decomposition
-from .engines import BLENDER, GLTF, GODOT, THREEJS, UNITY, Engine, engine_named
+from .engines import BLENDER, GLTF, GODOT, THREEJS, UNITY, UNREAL, Engine, engine_named
 
 
 class ShearLostWarning(UserWarning):
@@ -49,14 +49,17 @@ def engine_text(engine: Engine, matrix: Matrix, parts: Decomposition) -> str:
         return "UnityEditor.TransformWorldPlacementJSON:" + json.dumps(
             placement, separators=(",", ":")
         )
-    roll, pitch, yaw = engine.euler(parts.rotation)
-    return "\n".join(
-        (
-            _unreal_field("XYZ", translation),
-            _unreal_field(("Pitch", "Yaw", "Roll"), (pitch, yaw, roll)),
-            _unreal_field("XYZ", scale),
-        )
-    )
+    return "\n".join(unreal_fields(parts).values())
+
+
+def unreal_fields(parts: Decomposition) -> dict[str, str]:
+    """By part. Each field of the Details panel takes only its own."""
+    roll, pitch, yaw = UNREAL.euler(parts.rotation)
+    return {
+        "translation": _unreal_field("XYZ", _tidy(parts.translation)),
+        "rotation": _unreal_field(("Pitch", "Yaw", "Roll"), (pitch, yaw, roll)),
+        "scale": _unreal_field("XYZ", _tidy(parts.scale)),
+    }
 
 
 def _tidy(values: Iterable[float]) -> list[float]:

@@ -208,7 +208,7 @@ def test_presets_and_arguments_left_out_take_the_panel():
     ],
 )
 def test_a_bad_plane_is_refused_with_nothing_changed(options, cause):
-    obj = cube()
+    select(obj := cube())
     state = everything()
     with pytest.raises(RuntimeError, match=cause):
         reflect(obj, **options)

@@ -72,7 +72,7 @@ def test_an_error_midway_changes_nothing(name, monkeypatch):
     select(*ALL_CASES[name]())
     bpy.context.scene.frame_set(1)
     state, before = everything(), on_frames((1, 11))
-    monkeypatch.setattr("spirit_level.addon.edit.self_check.SelfCheck.faults", fail)
+    monkeypatch.setattr("spirit_level.addon.mirror.verify.SelfCheck.faults", fail)
     with pytest.raises(RuntimeError, match="MemoryError"):
         bpy.ops.spirit_level.reflect(**OBLIQUE)
     assert everything() == state

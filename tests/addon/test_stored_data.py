@@ -3,7 +3,7 @@
 import bpy
 import pytest
 from command_line import checked, overlapping
-from scenes import add, flag, select
+from scenes import ACROSS_X, add, flag, reflect, reflect_faults, select
 from shared_data import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -43,3 +43,25 @@ def test_a_version_1_transform_file():
     select(crate := add("Crate"))
     bpy.ops.spirit_level.apply_trs(filepath=str(FIXTURES / "transforms_v1.json"))
     assert crate.location[:] == (10, 0, 0)
+
+
+def test_what_release_1_0_reflected_returns_to_its_sources():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "reflected_by_1_0.blend"))
+    objects = bpy.data.objects
+    assert not any(block.spirit_level_origin for block in (*objects, *bpy.data.meshes))
+    chosen = [objects[name] for name in ("Mirrored", "Mirrored instance", "Wall", "Nodes")]
+    assert reflect_faults(*chosen, plane=ACROSS_X, may_vanish={"Pivot.001"}) == {}
+    assert objects["Mirrored"].data == objects["Plain"].data
+    assert objects["Mirrored instance"].instance_collection == bpy.data.collections["Prefab"]
+    assert objects["Wall"].modifiers[0].mirror_object == objects["Pivot"]
+    assert [modifier.name for modifier in objects["Nodes"].modifiers] == ["Nodes"]
+    assert (len(objects), len(bpy.data.meshes), len(bpy.data.collections)) == (8, 4, 1)
+
+
+def test_the_mirrored_copies_of_release_1_0_are_reused():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "reflected_by_1_0.blend"))
+    objects = bpy.data.objects
+    reflect(objects["Plain"], objects["Plain instance"])
+    assert objects["Plain"].data == objects["Mirrored"].data
+    contents = {objects[f"{name} instance"].instance_collection for name in ("Plain", "Mirrored")}
+    assert len(contents) == 1

@@ -9,12 +9,11 @@ from random_shapes import KINDS, random_shape
 from spirit_level.core import Compound, ParseError, Rect
 from spirit_level.core.level.check import Rules, check_colliders, name_pairs
 from spirit_level.core.level.collider_list import format_collider_list, parse_collider_list
+from spirit_level.core.level.copy_names import names_for_copies, other_side
 from spirit_level.core.level.findings import Collider, FileReport
 from spirit_level.core.level.names import (
     marked_mesh_shape,
     marked_shape,
-    names_for_copies,
-    other_side,
 )
 from spirit_level.core.reports.junit import junit_report
 from spirit_level.core.reports.plain import json_report, text_report
@@ -181,3 +180,20 @@ def test_side_names_swap_and_markers_survive():
         "UCX_Lone_01",
     ]
     assert copies[names[-1]] == "x" * 55 + "-col.001"
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"Rock": "Rock.001", "UCX_Rock_A": "UCX_Rock.001_A", "MCDCX_rock": "MCDCX_Rock.001"},
+        {
+            "Crate_LOD0": "Crate.001_LOD0",
+            "Crate_LOD1": "Crate.001_LOD1",
+            "UCX_Crate": "UCX_Crate.001",
+        },
+        {"Wall_01": "Wall_01.001", "UCX_Wall_01": "UCX_Wall_01.001"},
+        {"UCX_Tree_A": "UCX_Tree_01"},
+    ],
+)
+def test_copies_stay_tied_together_for_unreal(expected):
+    assert names_for_copies(list(expected), {*expected, "Tree"}, 63) == expected

@@ -8,7 +8,11 @@ from exactness import NORMAL, POINT
 from mathutils import Matrix
 from world_geometry import fault, mirror_matrix, snapshot
 
+from spirit_level.addon.results import latest
+from spirit_level.addon.scene.animation import curves_in
+
 OBLIQUE = {"normal": NORMAL, "point": POINT}
+ACROSS_X = {"normal": (1, 0, 0), "point": (0, 0, 0)}
 MIRROR = mirror_matrix(**OBLIQUE)
 # Skewed and off-centre, so that no mistake can hide behind a symmetry.
 _CORNERS = [
@@ -138,8 +142,12 @@ def link_from_library(tmp_path, block_, kind):
 
 
 def notes(warnings_only=False):
-    rows = bpy.context.window_manager.spirit_level.notes
-    return {row.first: row.message for row in rows if row.icon == "ERROR" or not warnings_only}
+    """For each object that the last edit named, all that it said of it."""
+    told = {}
+    for group in latest.notes:
+        for name in group.names if group.warning or not warnings_only else ():
+            told[name] = f"{told.get(name, '')}{group.message()}. "
+    return told
 
 
 def on_frames(frames):
@@ -151,13 +159,17 @@ def on_frames(frames):
     return found
 
 
-def faults_of(edit, movers, mirror, frames=(1,), allow_negative=False):
+def faults_of(
+    edit, movers, mirror, frames=(1,), allow_negative=False, status="FINISHED", may_vanish=()
+):
     """Movers must end as their image under `mirror`, and all other objects as they were."""
     before = on_frames(frames)
-    assert edit() <= {"FINISHED", "CANCELLED"}
+    assert edit() == {status}
     faults = {}
     for was, now in zip(before, on_frames(frames), strict=True):
         for name, seen in was.items():
+            if name in may_vanish:
+                continue
             moves = name in movers
             problem = fault(
                 seen, now[name], mirror if moves else np.eye(4), allow_negative or not moves
@@ -171,7 +183,9 @@ def family_names(objects):
     return {obj.name for root in objects for obj in (root, *root.children_recursive)}
 
 
-def reflect_faults(*objects, frames=(1,), plane=OBLIQUE, **options):
+def reflect_faults(
+    *objects, frames=(1,), plane=OBLIQUE, status="FINISHED", may_vanish=(), **options
+):
     select(*objects)
     return faults_of(
         lambda: bpy.ops.spirit_level.reflect(**plane, **options),
@@ -179,6 +193,8 @@ def reflect_faults(*objects, frames=(1,), plane=OBLIQUE, **options):
         mirror_matrix(**plane),
         frames,
         options.get("handedness") == "SCALE",
+        status,
+        may_vanish,
     )
 
 
@@ -205,13 +221,29 @@ def everything():
         "scenes",
         "armatures",
         "curves",
+        "lights",
+        "cameras",
     )
     state = {kind: sorted((b.name, b.users) for b in getattr(bpy.data, kind)) for kind in kinds}
+    state["records"] = [b.spirit_level_record for kind in kinds for b in getattr(bpy.data, kind)]
+    state["members"] = [(c.objects.keys(), c.instance_offset[:]) for c in bpy.data.collections]
+    state["selected"] = sorted(obj.name for obj in bpy.context.selected_objects)
+    state["keys"] = [
+        (
+            curve.data_path,
+            curve.array_index,
+            [(*k.co, *k.handle_left) for k in curve.keyframe_points],
+        )
+        for action in bpy.data.actions
+        for slot in getattr(action, "slots", [None])
+        for curve in curves_in(action, slot) or ()
+    ]
     for obj in bpy.data.objects:
         action = obj.animation_data and obj.animation_data.action
         state[obj.name] = repr(
             (
                 Matrix(obj.matrix_basis),
+                [(c.mute, getattr(c, "target", 0)) for c in obj.constraints],
                 obj.matrix_parent_inverse,
                 obj.delta_rotation_euler,
                 obj.parent,

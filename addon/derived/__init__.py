@@ -1,0 +1,1 @@
+"""The copies that we make, and where each came from."""

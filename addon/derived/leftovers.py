@@ -1,0 +1,74 @@
+"""Deleting copies of ours that nothing uses."""
+
+from collections.abc import Set
+
+import bpy
+from bpy.types import ID, Collection, Object, Scene
+
+from ..scene.relations import all_members, collections_in_use, homes_by_object
+from ..write.journal import Journal, transaction
+from .copies import STORE
+from .records import Origins
+
+
+def leftovers() -> list[ID]:
+    """For Clean Up. The user may have edited these, so no edit deletes them unasked."""
+    origins = Origins()
+    copies = set(filter(origins.is_unclaimed, origins.records))
+    for prefab in [block for block in copies if isinstance(block, Collection)]:
+        copies |= {member for member in all_members(prefab) if not member.library}
+    unused = _unused_among(copies, origins, set(filter(origins.is_stand_in, copies)), set())
+    return sorted(unused, key=lambda block: (block.id_type, block.name))
+
+
+def delete_leftovers() -> int:
+    with transaction() as journal:
+        unused = set(leftovers())
+        journal.discard(_with_emptied_store(unused))
+    return len(unused)
+
+
+def discard_unused(
+    journal: Journal, blocks: set[ID], origins: Origins, stand_ins: Set[ID]
+) -> set[ID]:
+    """Returns those that will be deleted: the ones that only others among them use."""
+    unused = _with_emptied_store(_unused_among(blocks, origins, stand_ins, journal.discarded))
+    journal.discard(unused)
+    return unused
+
+
+def _with_emptied_store(unused: set[ID]) -> set[ID]:
+    store = bpy.data.collections.get((STORE, None))
+    if store is None or not unused:
+        return unused
+    return unused | {store} if unused >= all_members(store) else unused
+
+
+def _unused_among(
+    blocks: set[ID], origins: Origins, stand_ins: Set[ID], discarded: Set[ID]
+) -> set[ID]:
+    if not blocks:
+        return set()
+    users = bpy.data.user_map(subset=list(blocks))
+    _pass_over_homes(users, [block for block in stand_ins if isinstance(block, Object)])
+    idle = {*discarded, bpy.data.collections.get((STORE, None))}
+    unused = {block for block in blocks if not block.use_fake_user or origins.is_unclaimed(block)}
+    while needed := {block for block in unused if users[block] - idle - unused}:
+        unused -= needed
+    return unused
+
+
+def _pass_over_homes(users: dict[ID, set[ID]], stand_ins: list[Object]) -> None:
+    """Lying in a scene is no use of a stand-in. Being part of a prefab, or pointed at, is."""
+    if not stand_ins:
+        return
+    homes = homes_by_object()
+    shown = {c for scene in bpy.data.scenes for c in scene.collection.children_recursive}
+    shown -= collections_in_use()
+    for obj in stand_ins:
+        if obj.users == len(homes.get(obj, ())):
+            users[obj] = {
+                user
+                for user in users[obj] - shown
+                if not isinstance(user, Scene) or user.camera == obj
+            }

@@ -1,0 +1,77 @@
+"""Turning the marks that release 1.0 left in `spirit_level_origin` into records."""
+
+import json
+from contextlib import suppress
+from functools import partial
+
+import bpy
+from bpy.types import ID
+
+from ..settings import LEGACY_ORIGIN
+from ..write.journal import Journal
+from .records import (
+    Record,
+    Role,
+    library_record,
+    new_token,
+    read_record,
+    recordable_blocks,
+    write_record,
+)
+
+_STAND_IN, _NODE_TREE = "stand-in for ", "transform "
+
+
+def upgrade_records(journal: Journal) -> None:
+    blocks = [*recordable_blocks(), *bpy.data.lights]
+    marks = {
+        block: getattr(block, LEGACY_ORIGIN)
+        for block in blocks
+        if block.is_property_set(LEGACY_ORIGIN) and not block.library
+    }
+    named = {(block.id_type, block.name_full): block for block in blocks} if marks else {}
+    copies: dict[ID, tuple[ID, Role]] = {}
+    for block, mark in marks.items():
+        _remove_mark(journal, block, mark)
+        if mark.startswith(_NODE_TREE):
+            write_record(journal, block, Record(new_token(), mark, Role.COPY, block.name))
+        elif (claim := _claim(block, mark)) and (source := named.get((block.id_type, claim[0]))):
+            copies[block] = source, claim[1]
+    for copy, (_, role) in copies.items():
+        family = _family(journal, _first_source(copy, copies))
+        write_record(journal, copy, Record(new_token(), family, role, copy.name))
+
+
+def _claim(block: ID, mark: str) -> tuple[str, Role] | None:
+    """The source's name. A mark that the user's own duplicate inherited claims nothing."""
+    if mark.startswith(_STAND_IN):
+        source = mark.removeprefix(_STAND_IN)
+        stem, _, number = block.name.rpartition(".")
+        return (source, Role.STAND_IN) if number.isdigit() and source.startswith(stem) else None
+    with suppress(ValueError, KeyError, TypeError):
+        fields = json.loads(mark)
+        return (str(fields["source"]), Role.COPY) if fields["name"] == block.name else None
+
+
+def _first_source(copy: ID, copies: dict[ID, tuple[ID, Role]]) -> ID:
+    line = [copy]
+    while line[-1] in copies and copies[line[-1]][0] not in line:
+        line.append(copies[line[-1]][0])
+    return line[-1]
+
+
+def _family(journal: Journal, source: ID) -> str:
+    record = library_record(source) if source.library else read_record(source)
+    if record is None:
+        record = Record(new_token(), new_token(), Role.SOURCE, source.name)
+        write_record(journal, source, record)
+    return record.family
+
+
+def _remove_mark(journal: Journal, block: ID, mark: str) -> None:
+    journal.on_failure(partial(setattr, block, LEGACY_ORIGIN, mark))
+    block.property_unset(LEGACY_ORIGIN)
+    # Blender 5 also keeps what Blender 4 stored, as a custom property.
+    if LEGACY_ORIGIN in block:
+        journal.on_failure(partial(block.__setitem__, LEGACY_ORIGIN, block[LEGACY_ORIGIN]))
+        del block[LEGACY_ORIGIN]

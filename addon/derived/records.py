@@ -1,0 +1,131 @@
+"""The record of origin that a copy and its source each carry.
+
+A record only says where to look. Users duplicate, rename, edit and append whatever we mark, so
+nothing is reused or deleted on its word alone.
+"""
+
+import json
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+from uuid import uuid4
+
+import bpy
+from bpy.types import ID
+
+from ..settings import RECORD
+from ..write.journal import Journal
+
+_VERSION = 2
+# Blender renames its collections of data from one version to the next.
+_HOMES = (
+    "actions", "armatures", "cameras", "collections", "curves", "grease_pencils",
+    "grease_pencils_v3", "hair_curves", "lattices", "meshes", "metaballs", "node_groups",
+    "objects", "pointclouds",
+)  # fmt: skip
+
+
+class Role(StrEnum):
+    SOURCE = "source"
+    COPY = "copy"
+    STAND_IN = "stand-in"
+
+
+class Record(NamedTuple):
+    token: str
+    """Its own. A duplicate that the user makes has the same, which is how it is found out."""
+    family: str
+    """Shared by a source and all that is derived from it, so no name is needed to find them."""
+    role: Role
+    name: str
+    """What the block was called when this was written."""
+    kept: bool = False
+    """Its fake user is ours: an edit took its last real user."""
+
+
+def new_token() -> str:
+    return uuid4().hex[:16]
+
+
+def recordable_blocks() -> Iterator[ID]:
+    for home in _HOMES:
+        yield from getattr(bpy.data, home, ())
+
+
+def read_record(block: ID) -> Record | None:
+    """None also for one that is damaged, or from a later version."""
+    stored = getattr(block, RECORD)
+    try:
+        fields = json.loads(stored) if stored else {}
+        if fields.get("version") != _VERSION:
+            return None
+        token, family, role, name, kept = (fields[key] for key in Record._fields)
+        return Record(str(token), str(family), Role(role), str(name), bool(kept))
+    except (ValueError, KeyError, AttributeError):
+        return None
+
+
+def claims_to_stand_in(block: ID) -> bool:
+    """A duplicate that the user made of one has another name."""
+    record = getattr(block, RECORD) and read_record(block)
+    return bool(record) and record.role is Role.STAND_IN and record.name == block.name
+
+
+def write_record(journal: Journal, block: ID, record: Record) -> None:
+    if not block.is_property_set(RECORD):
+        journal.on_failure(partial(block.property_unset, RECORD))
+    journal.set(block, RECORD, json.dumps({"version": _VERSION, **record._asdict()}).encode())
+
+
+def clear_record(new_block: ID) -> None:
+    """Copying a data-block copies its record too, which then speaks of another."""
+    if getattr(new_block, RECORD):
+        new_block.property_unset(RECORD)
+
+
+class Origins:
+    """The records of the whole file, as they were when this was made."""
+
+    def __init__(self) -> None:
+        bearers: dict[str, list[tuple[ID, Record]]] = {}
+        self.records: dict[ID, Record] = {}
+        for block in recordable_blocks():
+            if block.library:
+                self.records[block] = library_record(block)
+            elif record := read_record(block):
+                bearers.setdefault(record.token, []).append((block, record))
+        for claims in bearers.values():
+            # One bearer may have been renamed. Among several, the others are duplicates.
+            self.records |= {b: r for b, r in claims if len(claims) == 1 or b.name == r.name}
+        self._families: dict[str, list[ID]] = {}
+        for block, record in self.records.items():
+            self._families.setdefault(record.family, []).append(block)
+
+    def family(self, name: str) -> list[ID]:
+        """Sources first."""
+        return sorted(self._families.get(name, ()), key=self.is_copy)
+
+    def relatives(self, block: ID) -> list[ID]:
+        """With the block itself, if it has a record."""
+        record = self.records.get(block)
+        return self.family(record.family) if record else []
+
+    def is_copy(self, block: ID) -> bool:
+        return block in self.records and self.records[block].role is not Role.SOURCE
+
+    def is_unclaimed(self, block: ID) -> bool:
+        """A copy of ours that the user has neither renamed nor given a fake user."""
+        if not self.is_copy(block):
+            return False
+        record = self.records[block]
+        return block.name == record.name and (record.kept or not block.use_fake_user)
+
+    def is_stand_in(self, block: ID) -> bool:
+        return self.is_unclaimed(block) and self.records[block].role is Role.STAND_IN
+
+
+def library_record(block: ID) -> Record:
+    """A linked block cannot be written to, but neither can it be renamed."""
+    family = f"{block.id_type} {block.name_full}"
+    return Record(family, family, Role.SOURCE, block.name)

@@ -1,0 +1,1 @@
+"""Reflect and Repair: plan, apply, verify, and step down a ladder of fallbacks."""

@@ -1,0 +1,77 @@
+"""Giving objects the data that makes up for the change of their axes."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import bpy
+from bpy.types import ID, Object
+
+from ...core.linalg import FLIP_X, IDENTITY
+from ..derived.copies import Copies
+from ..derived.records import Role
+from ..notes import UnfitError
+from ..write.actions import ActionEdits
+from ..write.setting_edits import SettingEdits
+from .bake.kinds import DataChange, Kind, kind_of
+from .bake.meshes import flip_in_place
+from .bake.modifiers import guide_tilts
+from .plan import Plan
+from .request import Fault, Problem
+
+
+def bake_data(
+    copies: Copies, actions: ActionEdits, plans: Mapping[Object, Plan]
+) -> dict[Object, Fault]:
+    """Returns the objects whose data could not take it."""
+    faults: dict[Object, Fault] = {}
+    for (source, change), users in _users_by_change(plans).items():
+        alone = source.users == len(users) and copies.may_change_in_place(source)
+        if alone and change == DataChange(FLIP_X) and flip_in_place(copies.journal, source):
+            continue
+        make = partial(_baked_copy, copies, actions, kind_of(users[0]), source, change)
+        try:
+            data = copies.once(source, change, make)
+        except UnfitError as error:
+            faults |= dict.fromkeys(users, Fault(Problem.SHAPE, str(error)))
+            continue
+        for obj in users:
+            copies.journal.set(obj, "data", data)
+    return faults
+
+
+def _users_by_change(plans: Mapping[Object, Plan]) -> dict[tuple[ID, DataChange], list[Object]]:
+    baking = {o: p for o, p in plans.items() if p.rung.bakes_data and p.change is not IDENTITY}
+    tilts = guide_tilts(
+        obj for obj, plan in baking.items() if plan.rung.flips_modifiers and plan.change == FLIP_X
+    )
+    objects = bpy.data.objects if baking else ()
+    sculpted = {o.data for o in objects if o.modifiers and o.modifiers[0].type == "MULTIRES"}
+    users: dict[tuple[Any, DataChange], list[Object]] = {}
+    for obj, plan in baking.items():
+        data, baked = obj.data, plan.baked
+        if kind_of(obj).changes_data(obj, baked):
+            change = DataChange(baked, tilts.get(obj, 0.0), data in sculpted)
+            users.setdefault((data, change), []).append(obj)
+    return users
+
+
+def _baked_copy(
+    copies: Copies, actions: ActionEdits, kind: Kind, source: ID, change: DataChange
+) -> ID:
+    def bake(data: Any) -> ID:
+        if kind.bake:
+            kind.bake(data, change)
+        return data
+
+    def redo(other: ID) -> ID:
+        return bake(copies.journal.made(other.copy()))
+
+    # Only a flip is ever asked for again, or undone by another. A sculpt cannot be compared.
+    reusable = change.matrix == FLIP_X and not change.sculpted
+    copy = bake(copies.of(source, Role.COPY if reusable else None, redo))
+    if kind.adjust_data:
+        edits = SettingEdits(copies.journal, copy)
+        kind.adjust_data(edits, copy, change.matrix)
+        edits.carry_to_animation(actions)
+    return copy

@@ -1,0 +1,49 @@
+"""Whatever is not part of an edit must go on seeing the changed objects as they were."""
+
+from collections.abc import Mapping, Set
+
+from bpy.types import Object
+
+from ..derived.copies import Copies
+from ..derived.stand_ins import StandIns
+from ..notes import Note
+from ..scene.relations import Reference, Use, fixed_targets, objects_in_use, references
+from .plan import Plan
+from .request import Goal
+
+
+def protect_dependents(
+    copies: Copies,
+    goal: Goal,
+    plans: Mapping[Object, Plan],
+    refilled: Set[Object],
+    left: Set[Object],
+) -> list[Note]:
+    """`refilled` instancers get a collection of their own. `left` objects dropped out."""
+    changing = {obj for obj, plan in plans.items() if plan.moves}
+    needs: list[tuple[Object, Reference]] = []
+    notes = []
+    for obj in objects_in_use() if changing else ():
+        plan = plans.get(obj)
+        # A repair moves nothing, and has among its plans all that could feel it.
+        outside = plan is None and (goal is not Goal.REPAIR or obj in left)
+        has_content = obj in refilled or bool(plan and plan.keeps_content)
+        needs += [
+            (obj, reference)
+            for reference in references(obj)
+            if _needs_stand_in(reference.use, goal, outside, has_content)
+        ]
+        if outside and (followed := fixed_targets(obj) & changing):
+            text = "may have changed, because it depends on an object that did"
+            notes += [Note(obj.name, text, detail=f'"{other.name}"') for other in followed]
+    stand_ins = StandIns(copies)
+    stand_ins.leave_behind(needs, changing)
+    return notes + stand_ins.notes
+
+
+def _needs_stand_in(use: Use, goal: Goal, outside: bool, has_content: bool) -> bool:
+    if use is Use.PROFILE:
+        return goal is not Goal.POSE
+    if use is Use.CONTENT:
+        return goal is not Goal.REPAIR and not has_content
+    return outside

@@ -1,0 +1,122 @@
+"""Reflecting objects and all their descendants across a plane."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+from bpy.types import Object
+
+from ...core.errors import GeometryError
+from ...core.linalg import Matrix, chain, inverse, is_finite
+from ...core.reflection import householder
+from ..access import current_layer, current_scene
+from ..colliders.rules import accept_among_copies
+from ..derived.records import Origins
+from ..notes import Note, Outcome
+from ..scene.matrices import SceneMatrices
+from ..scene.relations import (
+    children_by_parent,
+    objects_in_use,
+    objects_of,
+    parents_first,
+    with_descendants,
+)
+from ..write.journal import Journal, transaction
+from .edit import edit_objects
+from .request import Fault, Goal, Problem, Request
+
+
+def reflect_objects(
+    objects: Iterable[Object],
+    normal: Sequence[float],
+    point: Sequence[float],
+    *,
+    in_parent_space: bool = False,
+    goal: Goal = Goal.BAKE,
+    duplicate: bool = False,
+    keep_modifiers: bool = False,
+) -> Outcome:
+    plane = householder(normal, point)
+    with transaction() as journal:
+        mirrors, left = _mirrors(_with_descendants(objects), plane, in_parent_space)
+        result = edit_objects(journal, Request(goal, mirrors, duplicate, keep_modifiers))
+        if duplicate:
+            accept_among_copies(journal, current_scene(), result.images)
+            _hand_over_selection(journal, result.images)
+        verb = "was not copied" if duplicate else "was left alone"
+        notes = [fault.note(obj.name, verb) for obj, fault in (left | result.left).items()]
+        images = set(result.images.values())
+        return Outcome(len(images), [*notes, *result.notes, *_metaballs(images), *_bodies(images)])
+
+
+def _with_descendants(objects: Iterable[Object]) -> list[Object]:
+    """But for our own copies, which have a parent only because their sources have."""
+    children = [obj for obj in objects_in_use() if obj.parent]
+    if children:
+        origins, shown = Origins(), set(current_scene().objects)
+        ours = filter(origins.is_unclaimed, origins.records)
+        backstage = {obj for block in ours for obj in objects_of(block)} - shown
+        children = [
+            obj for obj in children if obj not in backstage and not origins.is_stand_in(obj)
+        ]
+    return with_descendants(objects, children_by_parent(children))
+
+
+def _mirrors(
+    family: list[Object], plane: Matrix, in_parent_space: bool
+) -> tuple[dict[Object, Matrix], dict[Object, Fault]]:
+    """Each object's mirror in world space, and the objects that can have none."""
+    matrices, mirrors, left = SceneMatrices(family), {}, {}
+    for obj in parents_first(family):
+        try:
+            if not is_finite(matrices.world(obj)):
+                raise GeometryError
+            if obj.parent in mirrors or not (in_parent_space and obj.parent):
+                mirrors[obj] = mirrors.get(obj.parent, plane)
+            else:
+                frame = matrices.world(obj.parent)
+                mirrors[obj] = chain(frame, plane, inverse(frame))
+        except GeometryError:
+            left[obj] = Fault(Problem.PLACE, "it or its parent has a scale of zero or holds NaN")
+    return mirrors, left
+
+
+def _hand_over_selection(journal: Journal, copies: Mapping[Object, Object]) -> None:
+    layer = current_layer()
+    # Listing them gives the new objects their place in the view layer.
+    shown = set(layer.objects)
+    for source, copy in copies.items():
+        if source in shown and copy in shown:
+            if source.hide_get():
+                copy.hide_set(True)
+            copy.select_set(selected := source.select_get())
+            journal.on_failure(partial(source.select_set, selected))
+            source.select_set(False)
+    if layer.objects.active and copies.get(layer.objects.active) in shown:
+        journal.set(layer.objects, "active", copies[layer.objects.active])
+
+
+def _metaballs(images: set[Object]) -> list[Note]:
+    """Those of one name melt into one surface, which the self-check sees only in part."""
+
+    def family(obj: Object) -> str:
+        return obj.name.split(".")[0]
+
+    balls = [obj for obj in images if obj.type == "META"]
+    others = (obj for obj in current_scene().objects if obj.type == "META" and obj not in images)
+    divided = set(map(family, others)) if balls else set()
+    text = "changes the surface of metaballs that were not reflected"
+    return [Note(obj.name, text) for obj in balls if family(obj) in divided]
+
+
+def _bodies(images: set[Object]) -> list[Note]:
+    world = current_scene().rigidbody_world
+    if not (world and world.enabled and world.collection):
+        return []
+    return [
+        Note(obj.name, "is simulated, so only its starting place is mirrored", False)
+        for obj in images.intersection(world.collection.all_objects)
+        if (body := obj.rigid_body)
+        and body.type == "ACTIVE"
+        and body.enabled
+        and not body.kinematic
+    ]

@@ -1,0 +1,70 @@
+"""What an edit is asked to do, and what it answers."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from bpy.types import Object
+
+from ...core.linalg import Matrix
+from ..notes import Note
+
+
+class Goal(Enum):
+    BAKE = auto()
+    """The exact image with positive scale: a mirror goes into the data."""
+    POSE = auto()
+    """The image of its place and aim. Shapes stay as they are."""
+    SCALE = auto()
+    """The exact image, with a mirror left in the scale."""
+    REPAIR = auto()
+    """Nothing moves, and mirrors and shear go into the data."""
+
+    @property
+    def bakes(self) -> bool:
+        return self in (Goal.BAKE, Goal.REPAIR)
+
+
+@dataclass(frozen=True)
+class Request:
+    goal: Goal
+    transforms: Mapping[Object, Matrix]
+    """For each object, in world space: a mirror, a turn, a move, or any product of those."""
+    duplicate: bool = False
+    keep_modifiers: bool = False
+    aligned: Set[Object] = frozenset()
+    """To be repaired by taking their parent's axes."""
+    bystanders: Set[Object] = frozenset()
+    """Among the objects, those that are only checked, since they depend on the others."""
+    in_prefab: bool = False
+    """The objects are a new copy of a prefab, on which nothing outside may have a hold."""
+
+
+class Problem(Enum):
+    SHAPE = auto()
+    PLACE = auto()
+    """The matrix is wrong, rather than the geometry."""
+
+
+class Fault(NamedTuple):
+    problem: Problem
+    reason: str
+    """Completes "because …", in the same words for every object with this cause."""
+    detail: str = ""
+
+    def note(self, name: str, outcome: str, warning: bool = True) -> Note:
+        return Note(name, f"{outcome}, because {self.reason}", warning, self.detail)
+
+
+@dataclass
+class Result:
+    images: dict[Object, Object] = field(default_factory=dict)
+    """For each object that was served, its copy; or itself, if it was edited in place."""
+    changed: set[Object] = field(default_factory=set)
+    """The images that needed any change."""
+    left: dict[Object, Fault] = field(default_factory=dict)
+    """The objects that no rung serves. They are as they were, and have no copy."""
+    fallen_back: dict[Object, Fault] = field(default_factory=dict)
+    """Why the best way would not do, for the images where it would not."""
+    notes: list[Note] = field(default_factory=list)

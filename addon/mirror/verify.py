@@ -1,0 +1,98 @@
+"""The self-check: an edit's result beside what it should be, wherever that is not certain."""
+
+from collections.abc import Iterator, Mapping, Set
+
+from bpy.types import Object
+
+from ...core.linalg import chain, determinant
+from ..access import present
+from ..scene.animation import drivers_of
+from ..scene.appearance import (
+    Look,
+    Surface,
+    difference,
+    has_mirrored_instances,
+    looks_on,
+    same_place,
+)
+from ..scene.geometry import MESH_LIKE
+from ..scene.matrices import follows_plainly
+from ..scene.stage import LiveStage, staged
+from ..scene.timing import telling_frames
+from ..write.unkeyed import update_keeping_unkeyed
+from .bake.kinds import kind_of
+from .ladder import BAKE
+from .node_modifiers import is_ours
+from .plan import Plan
+from .request import Fault, Problem
+
+_Moment = tuple[Object, int | None]
+"""An object on a frame. None is now."""
+
+
+class SelfCheck:
+    """Made before the edit, to remember how things looked."""
+
+    def __init__(self, objects: list[Object], shapes: bool, now_only: Set[Object]) -> None:
+        self._shaped = {obj for obj in objects if shapes and kind_of(obj).is_doubtful(obj)}
+        watched = [
+            o for o in objects if o in self._shaped or o.animation_data or not follows_plainly(o)
+        ]
+        # Their plans rest on where their parents stand, which may be where no key puts them.
+        self._live = [obj for obj in watched if obj in now_only and obj.visible_get()]
+        live = set(self._live)
+        self._frames: dict[int | None, list[Object]] = {None: [o for o in watched if o not in live]}
+        for obj in watched:
+            for frame in () if obj in now_only else telling_frames(obj):
+                self._frames.setdefault(frame, []).append(obj)
+        self._before = dict(self._looks())
+
+    def faults(self, plans: Mapping[Object, Plan], any_split: bool) -> dict[Object, Fault]:
+        faults: dict[Object, Fault] = {}
+        for (obj, frame), after in self._looks():
+            if obj in plans and obj not in faults:
+                fault = _fault(obj, plans[obj], self._before[obj, frame], after, any_split)
+                if fault:
+                    details = ("" if frame is None else f"on frame {frame}", fault.detail)
+                    faults[obj] = fault._replace(detail=", ".join(filter(None, details)))
+        return faults
+
+    def _looks(self) -> Iterator[tuple[_Moment, Look]]:
+        if self._live:
+            update_keeping_unkeyed()
+            looks = looks_on(LiveStage(self._live), self._live, self._shaped, _surface)
+            yield from (((obj, None), look) for obj, look in looks.items())
+        if self._frames[None]:
+            with staged(self._frames[None]) as stage:
+                for frame, objects in self._frames.items():
+                    stage.evaluate(frame)
+                    looks = looks_on(stage, objects, self._shaped, _surface)
+                    yield from (((obj, frame), look) for obj, look in looks.items())
+
+
+def _surface(evaluated: Object) -> Surface:
+    """Blender lists each kind of geometry that an object makes as an instance of that kind."""
+    original = present(evaluated.original)
+    tessellated = evaluated.type == "MESH" and original.type in MESH_LIKE
+    same_kind = tessellated or evaluated.type == original.type
+    return kind_of(original if same_kind else evaluated).surface(evaluated)
+
+
+def _fault(obj: Object, plan: Plan, before: Look, after: Look, any_split: bool) -> Fault | None:
+    if not same_place(chain(plan.transform, before.matrix, plan.change), after.matrix):
+        mover = (
+            "constraints" if obj.constraints else "drivers" if drivers_of(obj) else "keys or parent"
+        )
+        return Fault(Problem.PLACE, f"its {mover} would put it elsewhere")
+    if reason := difference(before, plan.transform, after, any_split):
+        return Fault(Problem.SHAPE, reason, _suspects(obj))
+    baked = plan.rung is BAKE and plan.moves and determinant(after.matrix) > 0
+    if baked and has_mirrored_instances(after):
+        return Fault(Problem.SHAPE, "its instances would have a negative scale")
+    return None
+
+
+def _suspects(obj: Object) -> str:
+    names = [m.name for m in obj.modifiers if m.show_viewport and not is_ours(m)]
+    kinds = dict.fromkeys(name.split(".")[0] for name in names)
+    return f"under {', '.join(kinds)}" if kinds else ""

@@ -1,0 +1,155 @@
+"""Scene files for the command line, handled by the same calls as the operators make."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from .. import register
+from ..addon.access import current_scene
+from ..addon.benchmarks import all_cases
+from ..addon.colliders.level import Level
+from ..addon.colliders.rules import options_of
+from ..addon.mirror.reflect import reflect_objects
+from ..addon.mirror.repair import repair_objects
+from ..addon.mirror.request import Goal
+from ..core.errors import ParseError, SpiritLevelError
+from ..core.level.findings import FileReport
+from ..core.output_files import replacing
+
+__all__ = [
+    "Goal",
+    "all_cases",
+    "check_file",
+    "chosen_objects",
+    "open_scene",
+    "reflect_objects",
+    "repair_objects",
+    "save_scene",
+    "scene_level",
+]
+
+
+def open_scene(path: Path) -> list[str]:
+    """With the file's scripts disabled. Returns warnings."""
+    if not hasattr(bpy.types.Scene, "spirit_level"):
+        register()
+    warnings = _open_blend(path) if path.suffix.lower() == ".blend" else _import_gltf(path)
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return warnings
+
+
+def _open_blend(path: Path) -> list[str]:
+    ours = "{}.{}".format(*bpy.app.version)
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        raise ParseError(
+            f"Blender {ours} cannot open it ({_gist(error, path)}): "
+            "it is cut short, damaged or too new; restore it, or use a newer Blender"
+        ) from None
+    newer = "it was saved by Blender {}.{}, and this is {}".format(*bpy.data.version[:2], ours)
+    if bpy.data.version[0] > bpy.app.version[0]:
+        raise ParseError(f"{newer}; use a newer Blender")
+    lost = {
+        block.library.filepath
+        for library in bpy.data.libraries
+        for block in library.users_id
+        if block.is_missing
+    }
+    if lost:
+        raise ParseError(
+            f"data linked from {', '.join(sorted(lost))} is missing; "
+            "restore that library, or relocate it in the Outliner"
+        )
+    scene = current_scene()
+    others = [other.name for other in bpy.data.scenes if other != scene and len(other.objects)]
+    warnings = {
+        newer: bpy.data.version[:2] > bpy.app.version[:2],
+        f'only its active scene, "{scene.name}", is used, and not: {", ".join(others)}': others,
+        "its scripts are not run, so drivers that need Python stand still": bpy.app.autoexec_fail,
+    }
+    return [warning for warning, applies in warnings.items() if applies]
+
+
+def _import_gltf(path: Path) -> list[str]:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+    try:
+        bpy.ops.import_scene.gltf(filepath=str(path.resolve()), disable_bone_shape=True)
+    except AttributeError:
+        raise SpiritLevelError(
+            "Blender's glTF add-on is switched off; enable it in the preferences"
+        ) from None
+    except RuntimeError as error:
+        raise ParseError(
+            f"it cannot be read as glTF ({_gist(error, path)}); export it again"
+        ) from None
+    return []
+
+
+def _gist(error: RuntimeError, path: Path) -> str:
+    """Blender's message may be a whole traceback."""
+    lines = [
+        line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")
+    ]
+    return (
+        lines[-1].replace(str(path.resolve()), path.name).removeprefix("Error: ")[:120]
+        if lines
+        else "no reason given"
+    )
+
+
+def save_scene(path: Path) -> None:
+    try:
+        if path.suffix.lower() == ".blend":
+            # Blender itself writes beside the target and renames, and remaps relative paths.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), copy=True)
+            return
+        with replacing(path) as scratch:
+            bpy.ops.export_scene.gltf(
+                filepath=str(scratch),
+                export_format="GLB" if path.suffix.lower() == ".glb" else "GLTF_SEPARATE",
+                export_apply=True,
+                export_cameras=True,
+                export_lights=True,
+                export_extras=True,
+                use_active_scene=True,
+            )
+    except RuntimeError as error:
+        raise SpiritLevelError(f"cannot write {path}: {_gist(error, path)}") from None
+
+
+def chosen_objects(patterns: Sequence[str] | None) -> list[Object]:
+    scene = current_scene()
+    if not patterns:
+        return list(scene.objects)
+    chosen: list[Object] = []
+    groups = [(obj.name, [obj]) for obj in scene.objects]
+    groups += [(c.name, list(c.all_objects)) for c in scene.collection.children_recursive]
+    for pattern in patterns:
+        found = [
+            obj
+            for name, objects in groups
+            if name == pattern or fnmatchcase(name, pattern)
+            for obj in objects
+        ]
+        if not found:
+            raise SpiritLevelError(f'no object or collection is called "{pattern}"')
+        chosen += found
+    return chosen
+
+
+def scene_level(overrides: dict[str, Any]) -> Level:
+    return Level(options_of(current_scene(), **overrides))
+
+
+def check_file(path: Path, overrides: dict[str, Any]) -> FileReport:
+    warnings = open_scene(path)
+    report = scene_level(overrides).report(str(path))
+    report.warnings[:0] = warnings
+    return report

@@ -1,0 +1,149 @@
+"""Writing files whole or not at all, and never over a file of another kind."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from enum import Enum
+from pathlib import Path
+from uuid import uuid4
+
+from .errors import ParseError, SpiritLevelError
+from .text_files import decoded
+from .transforms.parsing import SET_FORMAT, read_pasted
+
+_HEAD_BYTES = 65_536
+
+
+class FileKind(Enum):
+    """The value is what a message calls it."""
+
+    REPORT = "a report"
+    BASELINE = "a baseline"
+    MAP = "an SVG map"
+    COLLIDER_LIST = "a collider list"
+    TRANSFORMS = "a transform file"
+    TIMINGS = "a benchmark's results"
+    BLEND = "a Blender file"
+    GLTF = "a glTF file"
+    TEXT = "a text file"
+    OTHER = "another kind of file"
+
+
+_BY_SUFFIX = {
+    ".blend": FileKind.BLEND,
+    ".glb": FileKind.GLTF,
+    ".gltf": FileKind.GLTF,
+} | dict.fromkeys(
+    (".blend1", ".fbx", ".obj", ".usd", ".png", ".py", ".tmx", ".tmj", ".tsx", ".tscn", ".tres"),
+    FileKind.OTHER,
+)
+# Blender compresses with gzip or Zstandard.
+_BY_MAGIC = {
+    b"BLENDER": FileKind.BLEND,
+    b"\x1f\x8b": FileKind.BLEND,
+    b"(\xb5/\xfd": FileKind.BLEND,
+    b"glTF": FileKind.GLTF,
+}
+# Only a file's start is read, so one that is huge or cut short is still known.
+_BY_START = {
+    rf'\{{.*"{SET_FORMAT}"': FileKind.TRANSFORMS,
+    r'\{.*"colliders"\s*:\s*\[': FileKind.COLLIDER_LIST,
+    r'\{.*"files"\s*:\s*\[\s*\{[^\[]*"colliders"\s*:\s*\d': FileKind.REPORT,
+    r'\{[^\[]*"files"\s*:\s*\[\s*(\]|\{[^\[]*"findings")': FileKind.BASELINE,
+    r'\{.*"timings"\s*:\s*\[': FileKind.TIMINGS,
+    r'\{.*"(asset|accessors)"\s*:': FileKind.GLTF,
+    r"(<\?[^>]*>\s*)?<testsuites\b": FileKind.REPORT,
+    r"(<\?[^>]*>\s*)?<svg\b": FileKind.MAP,
+    r"[^\n]*: ([\d,]+ colliders?, |not checked)": FileKind.REPORT,
+}
+# Plain text is replaced only under a name that says it is ours to replace.
+_TEXT_SUFFIXES = {
+    FileKind.REPORT: ("", ".txt", ".log", ".json", ".xml"),
+    FileKind.TRANSFORMS: ("", ".txt", ".json"),
+    FileKind.MAP: (".svg",),
+}
+
+
+def check_output(path: Path, kind: FileKind) -> None:
+    """Refuses a path that holds, or is named as, something else."""
+    if path.is_dir():
+        raise SpiritLevelError(f"{path} is a folder; give a file's name")
+    named = _BY_SUFFIX.get(path.suffix.lower(), kind)
+    found = _kind_of(path) if path.is_file() else None
+    if found is FileKind.TEXT and path.suffix.lower() in _TEXT_SUFFIXES.get(kind, (".json",)):
+        found = None
+    if found and found is not kind:
+        raise SpiritLevelError(
+            f"{path} is {found.value}, so {kind.value} is not written over it; choose another name"
+        )
+    if named is not kind:
+        raise SpiritLevelError(f"{path} is named as {named.value}, and not as {kind.value}")
+
+
+def _kind_of(path: Path) -> FileKind | None:
+    """None for a file that holds nothing."""
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if kind := next((kind for magic, kind in _BY_MAGIC.items() if head.startswith(magic)), None):
+        return kind
+    text = decoded(head, "replace").strip()
+    if "\0" in text:
+        return FileKind.OTHER
+    if text in ("", "{}", "[]"):
+        return None
+    for pattern, kind in _BY_START.items():
+        if re.match(pattern, text, re.DOTALL | re.IGNORECASE):
+            return kind
+    if len(text) < 1000 and _is_one_transform(text):
+        return FileKind.TRANSFORMS
+    return FileKind.OTHER if text[0] in "{[<" else FileKind.TEXT
+
+
+def _is_one_transform(text: str) -> bool:
+    try:
+        read_pasted(
+            text, None, "translation" if text.count("=") == 3 and "Yaw" not in text else None
+        )
+    except ParseError:
+        return False
+    return '"name"' not in text
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path of the same name. All that is written there moves into place on success."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Not a private temporary folder: on Windows a file keeps the rights of where it was made.
+    scratch = path.parent / f".spirit-level-{uuid4().hex[:8]}"
+    scratch.mkdir()
+    try:
+        yield scratch / path.name
+        for written in sorted(scratch.iterdir(), key=lambda other: other.name == path.name):
+            target = path.parent / written.name
+            if target.is_file():
+                shutil.copymode(target, written)
+            written.replace(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def write_text(path: Path, text: str, kind: FileKind) -> None:
+    check_output(path, kind)
+    write_together({path: text})
+
+
+def write_together(texts: Mapping[Path, str]) -> None:
+    """No file is replaced until all are written. Each path must have passed `check_output`."""
+    with ExitStack() as pending:
+        for path, text in texts.items():
+            if path.exists() and not path.is_file():
+                path.write_text(text, encoding="utf-8")  # A pipe or device must not be replaced.
+                continue
+            scratch = pending.enter_context(replacing(path))
+            with scratch.open("w", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
