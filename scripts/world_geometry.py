@@ -75,6 +75,7 @@ def fault(
     mirror: np.ndarray,
     allow_negative: bool = False,
     any_split: bool = False,
+    precision: float = 1e-4,
 ) -> str:
     """Why `after` is not the exact image of `before`, or nothing.
 
@@ -83,7 +84,7 @@ def fault(
     if after.negative and not allow_negative:
         return "negative scale"
     expected = mirror @ before.matrix
-    if not np.allclose(after.matrix[:3, 3], expected[:3, 3], 1e-6, 1e-4):
+    if not np.allclose(after.matrix[:3, 3], expected[:3, 3], 1e-6, precision):
         return "misplaced"
     if before.is_aimed:
         aims = [_unit(matrix[:3, 1:3].T) for matrix in (after.matrix, expected)]
@@ -91,17 +92,17 @@ def fault(
     if not len(before.points) or not len(after.points):
         return "" if len(before.points) == len(after.points) else "geometry lost"
     points = _moved(before.points, mirror)
-    reach = 1e-4 * np.linalg.norm(np.ptp(points, axis=0)) + 1e-6 * np.abs(points).max()
+    slack = precision * np.linalg.norm(np.ptp(points, axis=0)) + 1e-6 * np.abs(points).max()
     error = max(
         KDTree(a).query(b)[0].max() for a, b in ((points, after.points), (after.points, points))
     )
-    if error > reach:
+    if error > slack:
         return f"off by {error:.2g}"
     corners = _corners_under(before.corners, mirror)
     if not len(corners):
         return ""
     width = 3 if any_split else 6
-    near = KDTree(after.corners[:, :width]).query_ball_point(corners[:, :width], 2 * reach)
+    near = KDTree(after.corners[:, :width]).query_ball_point(corners[:, :width], 2 * slack)
     pairs = np.array([(i, j) for i, found in enumerate(near) for j in found], int).reshape(-1, 2)
     checks = (
         (6, -2, "faces differ"),

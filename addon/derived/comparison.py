@@ -20,7 +20,7 @@ _HARMLESS = re.compile(
     r"select(_\w+)?|(vertex|edge)_selection|is_active|is_selected|show_expanded|is_expanded"
     r"|open_\w+_panel|total_\w+_sel"
     r"|(MeshPolygons|ArmatureBones|ObjectModifiers|ObjectConstraints)\.active"
-    r"|AttributeGroup\w*\.active(_index)?|Object\.active_material(_index)?"
+    r"|(AttributeGroup\w*|BoneCollections)\.active(_index|_name)?|Object\.active_material(_index)?"
     # Bookkeeping. Names, collider settings and texture space are compared apart.
     r"|rna_type|ID\.(name|name_full|users|use_fake_user|use_extra_user|tag|session_uid|original)"
     r"|ID\.(preview|library\w*|is_library_indirect|is_editable|is_linked_packed|is_runtime_data)"
@@ -28,10 +28,15 @@ _HARMLESS = re.compile(
     # What Blender works out from the rest, and only for what it has evaluated.
     r"|Object\.(matrix_world|matrix_local|matrix_basis|dimensions|bound_box|is_instancer)"
     r"|PoseBone\.(matrix|matrix_channel|head|tail|length|bone|is_in_ik_chain)"
-    r"|Collection\.all_objects|execution_time|error_\w+|is_valid|node_warnings|Node\.dimensions"
+    r"|Collection\.all_objects|execution_time|error_\w+|is_valid|node_warnings|PointCache(Item)?\.(info|is_outdated)|Curves\.normals|"
+    r""
+    r"NodeLink\.is_hidden|NodeSocket\.(is_(icon_visible|inactive|linked)|inferred_\w+)|Node\.dimensions"
     r"|Mesh\.(loop_triangle\w+|\w+_normals)|Mesh(Vertex|Loop|Polygon)\.(normal|\w*tangent\w*)"
-    r"|MeshVertex\.undeformed_co|MeshPolygon\.(center|area|vertices)"
-    r"|texspace_(location|size)"
+    r"|MeshVertex\.undeformed_co|MeshPolygon\.(center|area|vertices)|texspace_(location|size)"
+    # Its default depends on the version that made the node.
+    r"|GeometryNodeRealizeInstances\.realize_to_point_domain"
+    # Other views of the attributes. Reading some of them adds layers, which moves the rest.
+    r"|MeshUVLoopLayer\.(data|uv|pin)|MeshLoopColorLayer\.data|color_attributes"
 )
 # The layers in which a mesh keeps its selection.
 _SELECTION_LAYERS = (".select_", ".uv_select_", ".vs.", ".es.")
@@ -145,6 +150,7 @@ class Comparer:
             _require(ours.layer_number == theirs.layer_number)
             _require(not _has_unreadable_data(a) and not _has_unreadable_data(b))
         elif isinstance(a, Mesh | bpy.types.Lattice):
+            _require(_chosen_colors(a) == _chosen_colors(b))
             _require(a not in self._sculpted and b not in self._sculpted)
             groups = self._vertex_groups(a)
             _require(groups == self._vertex_groups(b))
@@ -199,6 +205,11 @@ def _has_unreadable_data(obj: Object) -> bool:
 def _layers(attributes: Any) -> list[Any]:
     kept = (layer for layer in attributes if not layer.name.startswith(_SELECTION_LAYERS))
     return sorted(kept, key=lambda layer: layer.name)
+
+
+def _chosen_colors(data: Any) -> tuple[str, str] | None:
+    colors = getattr(data, "color_attributes", None)
+    return (colors.active_color_name, colors.default_color_name) if colors else None
 
 
 def _weights(data: Any) -> list[list[tuple[int, float]]]:

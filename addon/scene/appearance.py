@@ -136,9 +136,14 @@ def _same_rows(a: np.ndarray, b: np.ndarray) -> bool:
     """
     if not len(a) or not len(b):
         return len(a) == len(b)
+    lone_a, lone_b = np.ones(len(a), bool), np.ones(len(b), bool)
+    if a.shape == b.shape:  # Most often the rows are in the same order too.
+        lone_a = (np.abs(a - b) > 1).any(1)
+        lone_b = lone_a.copy()
+        if not lone_a.any():
+            return True
     generator = np.random.default_rng(0)
     weights = generator.integers(1, 2**62, a.shape[1])
-    lone_a, lone_b = np.ones(len(a), bool), np.ones(len(b), bool)
     for attempt in range(_GRIDS):
         shift = generator.random(a.shape[1])
         cells_a, cells_b = (np.floor(side + shift).astype(np.int64) @ weights for side in (a, b))

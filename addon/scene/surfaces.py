@@ -79,13 +79,19 @@ def _faces(evaluated: Object, mesh: Mesh, painted: dict[str, np.ndarray]) -> Sur
     if not len(mesh.polygons):
         return Surface(points)
     sizes = array_of(mesh.polygons, "loop_total", 1, np.int32)
-    corners = points[array_of(mesh.loops, "vertex_index", 1, np.int32)]
+    vertices = array_of(mesh.loops, "vertex_index", 1, np.int32)
+    corners = points[vertices]
     starts = np.cumsum(sizes) - sizes
     centers = np.repeat(np.add.reduceat(corners, starts) / sizes[:, None], sizes, axis=0)
     radii = np.maximum.reduceat(np.linalg.norm(corners - centers, axis=1), starts)
     # A sliver has no normal to speak of: rounding decides where it points.
     areas = array_of(mesh.polygons, "area", 1)
-    real = np.repeat(areas > radii * 1e-4 * np.abs(points).max(), sizes)
+    solid = np.repeat(areas > radii * 1e-4 * np.abs(points).max(), sizes)
+    # By vertex within each face, an order that flipping the face does not change.
+    order = np.argsort(
+        np.repeat(np.arange(len(sizes)), sizes) * len(points) + vertices, kind="stable"
+    )
+    real = order[solid]
     return Surface(
         points,
         corners[real],

@@ -2,8 +2,12 @@
 
 import bpy
 import pytest
+from modifier_cases import ALL_CASES
 from reflect_cases import curve
 from scenes import ACROSS_X, add, collection, cube, instancer, modifier, reflect
+
+from spirit_level.addon.derived.comparison import Comparer
+from spirit_level.addon.write.journal import transaction
 
 # Identity and selection, which are no content; and what moves a member, which a mirror changes too.
 NOT_WALKED = {
@@ -14,7 +18,7 @@ NOT_WALKED = {
     "spirit_level_record",
     "spirit_level_origin",
 }
-NOT_WALKED |= {"is_runtime_data", "active_material_index", "is_active", "show_expanded"}
+NOT_WALKED |= {"is_runtime_data", "active_material_index", "is_active", "select", "show_expanded"}
 NOT_WALKED |= {"matrix_world", "matrix_local", "matrix_basis", "dimensions"}
 
 
@@ -112,6 +116,7 @@ def member(obj):
 SUBJECTS = {
     "mesh": (painted, lambda o: o.data),
     "uv map": (painted, lambda o: o.data.uv_layers[1]),
+    "uv": (painted, lambda o: o.data.uv_layers[0].data[0]),
     "edge": (painted, lambda o: o.data.edges[0]),
     "shape key": (painted, lambda o: o.data.shape_keys.key_blocks[1]),
     "curve": (free_curve, lambda o: o.data),
@@ -129,7 +134,8 @@ SUBJECTS = {
 }
 # These would make the mesh invalid.
 BY_SUBJECT = {
-    "edge": {"vertices", "select"},
+    "uv": {"select_edge"},
+    "edge": {"vertices"},
     "control point": {f"select_{p}" for p in ("left_handle", "right_handle", "control_point")},
 }
 
@@ -168,3 +174,38 @@ def test_no_later_reflect_discards_a_change(subject, side):
                 lost.append(key)
     assert lost == []
     assert len(tried) >= len(keys) / 2
+
+
+def unlike_their_copies():
+    bpy.context.view_layer.update()
+    blocks = [block for obj in bpy.data.objects for block in (obj, obj.data) if block]
+    blocks += [*bpy.data.actions, *bpy.data.collections, *bpy.data.node_groups]
+    with transaction() as journal:
+        pairs = [(block, block.copy()) for block in blocks]
+        comparer = Comparer(journal, lambda *_: False)
+        return {block.name for block, copy in pairs if not comparer.match(copy, block)}
+
+
+@pytest.mark.parametrize("name", [name for name in ALL_CASES if name != "sculpted_multires"])
+def test_a_fresh_copy_compares_equal(name):
+    ALL_CASES[name]()
+    assert unlike_their_copies() == set()
+
+
+def test_every_modifier_constraint_and_kind_of_data_can_be_compared():
+    for kind in bpy.types.Modifier.bl_rna.properties["type"].enum_items.keys():  # noqa: SIM118
+        if kind != "MULTIRES" and not kind.startswith(("GREASE", "LINEART")):
+            obj = cube(kind)
+            obj.modifiers.new(
+                kind, kind
+            ) if "VOLUME_D" not in kind and kind != "MESH_TO_VOLUME" else None
+    for kind in bpy.types.Constraint.bl_rna.properties["type"].enum_items.keys():  # noqa: SIM118
+        add(kind).constraints.new(kind)
+    new = bpy.app.version >= (4, 3)
+    (bpy.ops.object.grease_pencil_add if new else bpy.ops.object.gpencil_add)(type="STROKE")
+    bpy.ops.object.curves_random_add()
+    bpy.ops.object.volume_add()
+    bpy.ops.object.speaker_add()
+    bpy.ops.object.lightprobe_add()
+    bpy.ops.object.effector_add()
+    assert unlike_their_copies() == set()

@@ -51,6 +51,9 @@ def test_the_default_export_is_the_mirror_image_with_the_same_clips(source, suff
     if bpy.context.scene.rigidbody_world:
         bpy.context.scene.rigidbody_world.enabled = False  # FBX would bake the simulation.
     shown = {obj.name for obj in bpy.context.selected_objects}
+    precision = (
+        5e-4 if "top_down" in source else 1e-4
+    )  # Its sword hangs from a dozen sampled bones.
     first = export(tmp_path / f"before{suffix}")
     bpy.ops.spirit_level.reflect(**OBLIQUE)
     second = export(tmp_path / f"after{suffix}")
@@ -59,7 +62,7 @@ def test_the_default_export_is_the_mirror_image_with_the_same_clips(source, suff
         assert (clips_after, after[0].keys()) == (clips, before[0].keys())
     for was, now in zip(before, after, strict=True):
         faults = {
-            n: fault(was[n], now[n], MIRROR, True, any_split=True) for n in shown & was.keys()
+            n: fault(was[n], now[n], MIRROR, True, True, precision) for n in shown & was.keys()
         }
         assert faults
         # Exporters cut faces into triangles as they please, and glTF keeps no custom normals apart.

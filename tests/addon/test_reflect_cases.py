@@ -14,7 +14,6 @@ NEEDS_NODES = {
     "textured_displace",
     "nodes_that_translate",
     "nodes_that_scatter",
-    "sculpted_multires",
     "curve_with_a_profile",
 }
 LOSES_ITS_CONSTRAINT = {"track_to_and_its_target", "track_to_alone"}
@@ -38,9 +37,10 @@ def test_bake_is_exact_and_stays_editable(name, plane):
 def test_scale_is_exact_and_leaves_data_alone(name):
     chosen = ALL_CASES[name]()
     data = {obj: obj.data for obj in bpy.data.objects}
-    faults = reflect_faults(*chosen, frames=FRAMES, handedness="SCALE")
-    assert faults.keys() <= notes(warnings_only=True).keys()
     # Blender 4.2 gives a metaball with a negative scale no surface, so it is left alone.
+    status = "CANCELLED" if name == "metaball" and bpy.app.version < (4, 3) else "FINISHED"
+    faults = reflect_faults(*chosen, frames=FRAMES, handedness="SCALE", status=status)
+    assert faults.keys() <= notes(warnings_only=True).keys()
     assert not faults or name == "metaball" or any(obj.constraints for obj in data), notes()
     assert {obj: obj.data for obj in data} == data
 
