@@ -28,9 +28,9 @@ _HARMLESS = re.compile(
     # What Blender works out from the rest, and only for what it has evaluated.
     r"|Object\.(matrix_world|matrix_local|matrix_basis|dimensions|bound_box|is_instancer)"
     r"|PoseBone\.(matrix|matrix_channel|head|tail|length|bone|is_in_ik_chain)"
-    r"|Collection\.all_objects|execution_time|error_\w+|is_valid|node_warnings|PointCache(Item)?\.(info|is_outdated)|Curves\.normals|"
-    r""
-    r"NodeLink\.is_hidden|NodeSocket\.(is_(icon_visible|inactive|linked)|inferred_\w+)|Node\.dimensions"
+    r"|Collection\.all_objects|execution_time|error_\w+|is_valid|node_warnings|Curves\.normals"
+    r"|PointCache(Item)?\.(info|is_outdated)|Node\.(dimensions|width)|NodeLink\.is_hidden"
+    r"|NodeSocket\.(is_(icon_visible|inactive|linked)|inferred_\w+)"
     r"|Mesh\.(loop_triangle\w+|\w+_normals)|Mesh(Vertex|Loop|Polygon)\.(normal|\w*tangent\w*)"
     r"|MeshVertex\.undeformed_co|MeshPolygon\.(center|area|vertices)|texspace_(location|size)"
     # Its default depends on the version that made the node.

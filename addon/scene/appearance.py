@@ -138,7 +138,7 @@ def _same_rows(a: np.ndarray, b: np.ndarray) -> bool:
         return len(a) == len(b)
     lone_a, lone_b = np.ones(len(a), bool), np.ones(len(b), bool)
     if a.shape == b.shape:  # Most often the rows are in the same order too.
-        lone_a = (np.abs(a - b) > 1).any(1)
+        lone_a = np.abs(a - b).max(1) > 1
         lone_b = lone_a.copy()
         if not lone_a.any():
             return True
