@@ -64,7 +64,7 @@ def _reflect_peer(ours: Case) -> Case:
 
 
 def _scene_cases() -> list[Case]:
-    options = options_of(current_scene())
+    options = options_of(current_scene(), space="FLAT")
     tolerance, allowance = options.rules.tolerance, options.rules.allowance
 
     def read() -> list[Shape]:
@@ -73,7 +73,7 @@ def _scene_cases() -> list[Case]:
         objects = (
             context.selected_objects if options.colliders == "SELECTED" else current_scene().objects
         )
-        marks = Marks(everything=options.colliders != "MARKED")
+        marks = Marks(options.colliders)
         readings = Reader(options, marks, Models(), SceneMatrices.of_scene(current_scene())).read(
             list(objects)
         )

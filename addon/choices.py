@@ -85,6 +85,12 @@ transform_space = _enum(
     ("LOCAL", "Local", "Relative to the parent object"),
 )
 
+space = _enum(
+    "Space",
+    "Whether colliders are compared on a plane or in 3D",
+    ("FLAT", "2D", "Compare their outlines on a plane, as a 2D game does"),
+    ("SOLID", "3D", "Flag only those that reach into each other in 3D"),
+)
 plane = _enum(
     "Plane",
     "The plane on which colliders are compared",
@@ -98,6 +104,7 @@ colliders = _enum(
     ("MARKED", "Marked", "Objects with a shape chosen, or marked by their name or collection"),
     ("SELECTED", "Selected", "The selected objects that have geometry"),
     ("ALL", "All", "Every object that has geometry"),
+    ("PHYSICS", "Rigid Bodies", "Objects with a rigid body, each as its collision shape"),
 )
 tolerance = partial(
     FloatProperty,

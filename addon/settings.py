@@ -69,6 +69,7 @@ class SceneSettings(PropertyGroup):
     paste_convention: choices.paste_convention(**_stored())
     transform_space: choices.transform_space(**_stored())
 
+    space: choices.space(**_stored())
     plane: choices.plane(**_stored())
     colliders: choices.colliders(**_stored())
     tolerance: choices.tolerance(**_stored(min=0))

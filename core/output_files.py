@@ -27,7 +27,6 @@ class FileKind(Enum):
     TIMINGS = "a benchmark's results"
     BLEND = "a Blender file"
     GLTF = "a glTF file"
-    TEXT = "a text file"
     OTHER = "another kind of file"
 
 
@@ -58,12 +57,6 @@ _BY_START = {
     r"(<\?[^>]*>\s*)?<svg\b": FileKind.MAP,
     r"[^\n]*: ([\d,]+ colliders?, |not checked)": FileKind.REPORT,
 }
-# Plain text is replaced only under a name that says it is ours to replace.
-_TEXT_SUFFIXES = {
-    FileKind.REPORT: ("", ".txt", ".log", ".json", ".xml"),
-    FileKind.TRANSFORMS: ("", ".txt", ".json"),
-    FileKind.MAP: (".svg",),
-}
 
 
 def check_output(path: Path, kind: FileKind) -> None:
@@ -72,8 +65,6 @@ def check_output(path: Path, kind: FileKind) -> None:
         raise SpiritLevelError(f"{path} is a folder; give a file's name")
     named = _BY_SUFFIX.get(path.suffix.lower(), kind)
     found = _kind_of(path) if path.is_file() else None
-    if found is FileKind.TEXT and path.suffix.lower() in _TEXT_SUFFIXES.get(kind, (".json",)):
-        found = None
     if found and found is not kind:
         raise SpiritLevelError(
             f"{path} is {found.value}, so {kind.value} is not written over it; choose another name"
@@ -89,8 +80,6 @@ def _kind_of(path: Path) -> FileKind | None:
     if kind := next((kind for magic, kind in _BY_MAGIC.items() if head.startswith(magic)), None):
         return kind
     text = decoded(head, "replace").strip()
-    if "\0" in text:
-        return FileKind.OTHER
     if text in ("", "{}", "[]"):
         return None
     for pattern, kind in _BY_START.items():
@@ -98,7 +87,7 @@ def _kind_of(path: Path) -> FileKind | None:
             return kind
     if len(text) < 1000 and _is_one_transform(text):
         return FileKind.TRANSFORMS
-    return FileKind.OTHER if text[0] in "{[<" else FileKind.TEXT
+    return FileKind.OTHER
 
 
 def _is_one_transform(text: str) -> bool:

@@ -93,7 +93,7 @@ class Level:
         )
 
     def _survey(self, objects: list[Object]) -> None:
-        self._marks = Marks(everything=self.options.colliders != "MARKED")
+        self._marks = Marks(self.options.colliders)
         self._prefabs = {obj.session_uid for obj in prefab_sources(objects, current_layer())}
 
     def _read(

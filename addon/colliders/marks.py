@@ -1,54 +1,77 @@
 """Which objects are colliders, and of what shape."""
 
+from collections.abc import Iterable
+from functools import cached_property
+
+import bpy
 from bpy.types import Object, ViewLayer
 
-from ...core.level.names import marked_mesh_shape, marked_shape, unreal_mesh_names
+from ...core.level.names import is_not_imported, marked_mesh_shape, marked_shape, unreal_mesh_names
 from ..access import collider_settings, present
 from ..derived.records import claims_to_stand_in
 from ..scene.geometry import MESH_LIKE, makes_instances
 from ..scene.matrices import lineage
 from ..scene.relations import collider_collections, instanced_collection
+from .physics import PHYSICS, is_compound
 
 ROUND_EMPTIES = ("SPHERE", "CIRCLE")
 
 
 class Marks:
-    def __init__(self, everything: bool) -> None:
-        """With `everything`, all that has geometry is a collider unless its shape is None."""
-        self._everything = everything
+    def __init__(self, colliders: str = "MARKED") -> None:
+        """For SELECTED and ALL, whatever has geometry is a collider unless its shape is None."""
+        self._everything, self._physics = colliders in ("SELECTED", "ALL"), colliders == PHYSICS
         self._in_collection = {obj for home in collider_collections() for obj in home.objects}
 
     def shape_of(self, obj: Object, inherited: str | None = None) -> str | None:
         """The shape to fit, or None. An instance that is not marked has its instancer's."""
-        if claims_to_stand_in(obj):
-            return None
         shape = collider_settings(obj).shape
+        if shape == "NONE" or claims_to_stand_in(obj):
+            return None
+        if self._physics:
+            return PHYSICS if obj.rigid_body and not is_compound(obj) else None
         if shape != "AUTO":
-            return None if shape == "NONE" else shape
+            return shape
+        if self._everything and obj.type != "EMPTY":
+            return "OUTLINE" if obj.type in MESH_LIKE or makes_instances(obj) else None
+        shape = self._marked_shape(obj, inherited)
+        return None if shape and self.leaves_out([obj]) else shape
+
+    def leaves_out(self, objects: Iterable[Object]) -> bool:
+        """Whether the engine drops any of these, and so all that is below it."""
+        if self._everything or self._physics:
+            return False
+        return any(is_not_imported(link.name) for obj in objects for link in lineage(obj))
+
+    def _marked_shape(self, obj: Object, inherited: str | None) -> str | None:
         if obj.type in MESH_LIKE:
-            if self._everything:
-                return "OUTLINE"
             named = marked_shape(obj.name) or marked_mesh_shape(present(obj.data).name)
             return named or ("OUTLINE" if obj in self._in_collection else inherited)
         if obj.type != "EMPTY":
-            return "OUTLINE" if self._everything and makes_instances(obj) else None
+            return None
+        holds_meshes = instanced_collection(obj) is not None
         # Collections also hold empties that only group things, which are drawn as axes.
-        drawn_solid = obj.empty_display_type in ("CUBE", *ROUND_EMPTIES) or instanced_collection(
-            obj
-        )
-        return marked_shape(obj.name) or (
-            "OUTLINE" if drawn_solid and obj in self._in_collection else None
-        )
+        drawn_solid = obj.empty_display_type in ("CUBE", *ROUND_EMPTIES) or holds_meshes
+        named = marked_shape(obj.name, has_mesh=holds_meshes)
+        return named or ("OUTLINE" if drawn_solid and obj in self._in_collection else None)
 
+    def body_name(self, obj: Object) -> str:
+        """For an Unreal collider, its mesh's. Else the nearest empty above it, or its root."""
+        meshes = unreal_mesh_names(obj.name)
+        mesh = next(filter(None, (self._meshes.get(name.casefold()) for name in meshes)), None)
+        if mesh:
+            return mesh.name
+        if obj.parent is None:
+            numbered = obj.name.rpartition("_")[2].isdigit()
+            return meshes[-1 if numbered else 0] if meshes else obj.name
+        above = list(lineage(obj.parent))
+        return next((link for link in above if link.type == "EMPTY"), above[-1]).name
 
-def body_name(obj: Object) -> str:
-    """The nearest empty above it, or else its root; for an Unreal collider, that of its mesh."""
-    if obj.parent is None:
-        name = obj.name
-        meshes = unreal_mesh_names(name)
-        return meshes[-1 if name.rpartition("_")[2].isdigit() else 0] if meshes else name
-    above = list(lineage(obj.parent))
-    return next((link for link in above if link.type == "EMPTY"), above[-1]).name
+    @cached_property
+    def _meshes(self) -> dict[str, Object]:
+        """By the name that Unreal matches, which for levels of detail is their stem."""
+        meshes = (obj for obj in bpy.data.objects if obj.type in MESH_LIKE)
+        return {obj.name.casefold().removesuffix("_lod0"): obj for obj in meshes}
 
 
 def prefab_sources(objects: list[Object], layer: ViewLayer) -> set[Object]:

@@ -15,17 +15,26 @@ import numpy as np
 from bpy.types import Mesh
 
 from ...core.collision.predicates import Ring, convex_hull
-from ...core.collision.shapes import Circle, Polygon, Shape
+from ...core.collision.shapes import Capsule, Circle, Polygon, Shape
 from ...core.errors import GeometryError
 from ...core.linalg import Vec3, cross, dot, normalized
 from ...core.outline.fitting import as_rect_if_one, fit_capsule, fit_circle, fit_hull, fit_rect
 from ...core.outline.placing import placed, placed_circle
 from ...core.tolerances import FLOAT32_ALLOWANCE, ZERO_SCALE
 from ..scene.geometry import array_of, positions
+from .hulls import hull_of
 from .silhouette import silhouette
+from .solids.fitting import round_points
+from .solids.form import Form
+from .solids.forms import Forms
+from .solids.shell import Shell
 
 _NO_EDGES, _NO_TRIANGLES = np.empty((0, 2), np.int32), np.empty((0, 3), np.int32)
+_ROUND_STEPS = 128
 _AXES: tuple[Vec3, ...] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+
+
+Axes = tuple[int, int, int]
 
 
 class Fit(NamedTuple):
@@ -34,6 +43,7 @@ class Fit(NamedTuple):
     shape: Shape
     span: tuple[float, float]
     is_ellipse: bool = False
+    form: Form | None = None
 
 
 class Model:
@@ -54,22 +64,57 @@ class Model:
         self._views: dict[tuple[str, Vec3], Shape | Ring] = {}
         self._fits: dict[tuple[object, ...], Fit] = {}
 
-    def fit(self, kind: str, across: Vec3, up: Vec3, normal: Vec3, error: float) -> Fit:
-        """The three vectors are rows of the world matrix: the plane's two axes and its normal."""
-        key = kind, across, up, normal
+    @cached_property
+    def shell(self) -> Shell:
+        return Shell(self.points, self.triangles)
+
+    def fit(
+        self,
+        kind: str,
+        across: Vec3,
+        up: Vec3,
+        normal: Vec3,
+        error: float,
+        axes: Axes | None = None,
+    ) -> Fit:
+        """The three vectors are rows of the world matrix: the plane's two axes and its normal.
+
+        With `axes`, which says which rows they are, the fit is a solid.
+        """
+        key = kind, across, up, normal, axes
         found = self._fits.get(key)
         if found is None:
             if len(self._fits) > 4096:  # Turning an object in live mode makes a new key each time.
                 self._fits.clear()
                 self._views.clear()
-            found = self._fits[key] = self._make_fit(kind, across, up, normal, error)
+            if not isfinite(sum(across + up + normal)):
+                raise GeometryError("its transform holds NaN or infinity")
+            if not isfinite(self._extent):
+                raise GeometryError("a vertex holds NaN or infinity")
+            if axes:
+                found = self._make_solid(kind, np.array([across, up, normal]), axes, error)
+            else:
+                found = self._make_fit(kind, across, up, normal, error)
+            self._fits[key] = found
         return found
 
+    def _make_solid(self, kind: str, rows: np.ndarray, axes: Axes, error: float) -> Fit:
+        form, is_ellipse = self._forms.make(kind, rows[np.argsort(axes)], error)
+        flat = form.points[:, axes[:2]]
+        if form.radius:
+            ends = flat[[0, -1]].tolist()
+            shape = (
+                Capsule(*ends, form.radius) if ends[0] != ends[1] else Circle(ends[0], form.radius)
+            )
+        else:
+            shape = fit_hull(hull_of(flat), FLOAT32_ALLOWANCE * max(map(abs, form.bounds)))
+        return Fit(shape, (form.bounds[axes[2]], form.bounds[axes[2] + 3]), is_ellipse, form)
+
+    @cached_property
+    def _forms(self) -> Forms:
+        return Forms(self.shell, self.loose_edges)
+
     def _make_fit(self, kind: str, across: Vec3, up: Vec3, normal: Vec3, error: float) -> Fit:
-        if not isfinite(sum(across + up + normal)):
-            raise GeometryError("its transform holds NaN or infinity")
-        if not isfinite(self._extent):
-            raise GeometryError("a vertex holds NaN or infinity")
         view = cross(across, up)
         if (
             hypot(*view) <= max(ZERO_SCALE**2, 1e-7 * hypot(*across) * hypot(*up))
@@ -111,7 +156,7 @@ class Model:
             elif kind == "CIRCLE" and (ball := self._ball):
                 seen = Circle((dot(ball[0], first), dot(ball[0], second)), ball[1])
             else:
-                seen = _hull_of(flat)
+                seen = hull_of(flat)
                 seen = fit_circle(seen) if kind == "CIRCLE" else seen
             self._views[kind, view] = seen
         return self._views[kind, view]
@@ -178,6 +223,28 @@ class Models:
             self._known[key] = Model(np.array(corners, float) * size)
         return self._known[key]
 
+    def of_primitive(self, shape: str, radius: float, half_height: float) -> Model:
+        """A rigid body's capsule, cylinder or cone, which stands along Z about the origin."""
+        key = shape, radius, half_height
+        if key not in self._known:
+            if shape == "CAPSULE":
+                end = max(0.0, half_height - radius)
+                points = round_points(np.array([(0, 0, -end), (0, 0, end)]), radius)
+            else:
+                turns = np.linspace(0, 2 * np.pi, _ROUND_STEPS, endpoint=False)
+                base = np.c_[
+                    radius * np.cos(turns), radius * np.sin(turns), 0 * turns - half_height
+                ]
+                top = base * (1, 1, -1) if shape == "CYLINDER" else [(0, 0, half_height)]
+                points = np.vstack([base, top])
+            self._known[key] = Model(points)
+        return self._known[key]
+
+    def of_box(self, half_sizes: Vec3) -> Model:
+        if half_sizes not in self._known:
+            self._known[half_sizes] = Model(np.array(list(product((-1, 1), repeat=3))) * half_sizes)
+        return self._known[half_sizes]
+
     def _make_room(self, points: int) -> None:
         """Editing a mesh in live mode leaves a model behind at every step."""
         self._weight += points + 50
@@ -194,15 +261,3 @@ def _view_axes(view: Vec3) -> tuple[Vec3, Vec3, Vec3]:
     view = normalized((x, y, z))
     first = normalized(cross(view, min(_AXES, key=lambda axis: abs(dot(axis, view)))))
     return view, first, cross(view, first)
-
-
-def _hull_of(flat: np.ndarray) -> Ring:
-    if len(flat) > 200:
-        # Points well inside the polygon of a few extreme ones cannot be corners.
-        turns = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-        extremes = flat[[(flat @ (np.cos(turn), np.sin(turn))).argmax() for turn in turns]]
-        outer = np.zeros(len(flat), bool)
-        for (ax, ay), (bx, by) in zip(extremes, np.roll(extremes, -1, 0), strict=True):
-            outer |= (bx - ax) * (flat[:, 1] - ay) < (by - ay) * (flat[:, 0] - ax)
-        flat = np.concatenate([flat[outer], extremes])
-    return convex_hull(map(tuple, flat.tolist()))

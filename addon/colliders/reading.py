@@ -12,9 +12,10 @@ from bpy.types import Mesh, Object
 from ...core.collision.shapes import Point
 from ...core.errors import GeometryError
 from ...core.level.findings import Collider, Finding
-from ...core.linalg import IDENTITY, Matrix, chain, determinant, inverse
+from ...core.level.names import is_collision_only
+from ...core.linalg import IDENTITY, Matrix, chain, column, determinant, inverse
 from ...core.outline.placing import shifted
-from ..access import collider_settings
+from ..access import collider_settings, present
 from ..scene.geometry import (
     MESH_LIKE,
     Piece,
@@ -26,11 +27,23 @@ from ..scene.geometry import (
 from ..scene.matrices import SceneMatrices
 from ..scene.relations import instance_members, instanced_collection
 from ..scene.stage import staged
-from .marks import ROUND_EMPTIES, Marks, body_name
-from .models import Model, Models
+from .marks import ROUND_EMPTIES, Marks
+from .models import Fit, Model, Models
+from .physics import PHYSICS, is_compound, physics_shape
 from .rules import Options
+from .solids.forms import POINT
+from .solids.solid import place
 
 Progress = Callable[[float], object]
+
+_STRETCHED = (
+    "is a circle under non-uniform scale: it is checked as an ellipse, but engines keep it round"
+)
+_INSIDE_OUT = (
+    "is closed but inside out, so an engine lets bodies in and not out; "
+    "unless it is a room, recalculate its normals"
+)
+_SHAPELESS = "is an empty, whose shape glTF does not carry, so Godot gives it none; use a mesh"
 
 
 @dataclass(slots=True)
@@ -60,6 +73,7 @@ class Reader:
     ) -> None:
         self._options, self._marks, self._models, self._matrices = options, marks, models, matrices
         self._axes, self._error = options.axes, options.rules.tolerance / 4
+        self._solid_axes = options.axes if options.space == "SOLID" else None
         self._stored: dict[object, Model | None] = {}
         self._evaluated: dict[Object, list[Piece]] = {}
 
@@ -141,6 +155,8 @@ class Reader:
         if collider_settings(obj).shape == "NONE":
             return
         if obj.type == "EMPTY" and shape:
+            if is_collision_only(obj.name):
+                reading.warnings += (f'"{obj.name}" {_SHAPELESS}',)
             is_round = shape == "CIRCLE" or (
                 shape in ("OUTLINE", "HULL") and obj.empty_display_type in ROUND_EMPTIES
             )
@@ -189,6 +205,8 @@ class Reader:
             )
             return
         for path, world in filter(_is_wanted, members):
+            if self._marks.leaves_out((obj, *path[:-1])):
+                continue
             inherited = shape
             for link in path[:-1]:
                 inherited = self._marks.shape_of(link) or inherited
@@ -214,33 +232,41 @@ class Reader:
         try:
             if not isfinite(x + y + depth):
                 raise GeometryError("its transform holds NaN or infinity")
+            if kind == PHYSICS and model:
+                kind, model = physics_shape(source, model, self._models)
             if kind == "POINT":
-                shape, span, is_ellipse = Point((x, y)), (depth, depth), False
+                fit = Fit(Point((0, 0)), (0.0, 0.0), form=POINT if self._solid_axes else None)
             elif model:
-                shape, span, is_ellipse = model.fit(
-                    kind, (a, b, c), (d, e, f), (g, h, i), self._error
+                fit = model.fit(
+                    kind, (a, b, c), (d, e, f), (g, h, i), self._error, self._solid_axes
                 )
-                shape, span = shifted(shape, (x, y)), (span[0] + depth, span[1] + depth)
             else:
                 raise GeometryError("it has no geometry")
+            shape, span = shifted(fit.shape, (x, y)), (fit.span[0] + depth, fit.span[1] + depth)
         except GeometryError as error:
             label = f"{name} > {part}" if part else name
             message = f'"{label}" cannot be read: {error}'
             reading.problems += (Finding("bad_collider", (name,), message),)
             return
-        layers, layer, body = self._options.layers, "", ""
+        layers, layer = self._options.layers, ""
         if len(layers) > 1:
             number = collider_settings(source).layer_number or collider_settings(owner).layer_number
             layer = layers.get(number, layers[0])
+        solid = place(fit.form, column(world, 3)) if fit.form else None
+        collider = Collider(name, shape, part, layer, self._body(owner, part), span, solid)
+        reading.colliders.append(collider)
+        if fit.is_ellipse:
+            reading.warnings += (f'"{collider.label}" {_STRETCHED}',)
+        if kind == "OUTLINE" and model and model.shell.is_inside_out:
+            reading.warnings += (f'"{collider.label}" {_INSIDE_OUT}',)
+
+    def _body(self, owner: Object, part: str) -> str:
+        if self._options.colliders == PHYSICS and is_compound(owner.parent):
+            return present(owner.parent).name
         # The instances of a scatter are as many bodies; those of a collection are one.
         if self._options.rules.ignore_same_body and (not part or instanced_collection(owner)):
-            body = body_name(owner)
-        reading.colliders.append(collider := Collider(name, shape, part, layer, body, span))
-        if is_ellipse:
-            reading.warnings += (
-                f'"{collider.label}" is a circle under non-uniform scale: '
-                "it is checked as an ellipse, but engines keep it round",
-            )
+            return self._marks.body_name(owner)
+        return ""
 
 
 def _is_wanted(member: tuple[tuple[Object, ...], Matrix]) -> bool:

@@ -17,6 +17,7 @@ from ..write.journal import Journal
 class Options(NamedTuple):
     """All that a check depends on, besides the objects."""
 
+    space: str
     plane: str
     colliders: str
     rules: Rules
@@ -30,7 +31,7 @@ class Options(NamedTuple):
 
 
 def options_of(scene: Scene, **overrides: Any) -> Options:
-    """`overrides` may replace the plane, the colliders, the tolerance or the gap width."""
+    """`overrides` may replace the space, plane, colliders, the tolerance or the gap width."""
     settings = scene_settings(scene)
     names = layer_names(settings)
     allowed = (
@@ -52,6 +53,7 @@ def options_of(scene: Scene, **overrides: Any) -> Options:
         ),
     )
     return Options(
+        overrides.get("space", settings.space),
         overrides.get("plane", settings.plane),
         overrides.get("colliders", settings.colliders),
         rules,

@@ -42,6 +42,8 @@ class Record(NamedTuple):
     """What the block was called when this was written."""
     kept: bool = False
     """Its fake user is ours: an edit took its last real user."""
+    generation: int = 0
+    """How many times over it is a duplicate that Reflect made."""
 
 
 def new_token() -> str:
@@ -60,9 +62,9 @@ def read_record(block: ID) -> Record | None:
         fields = json.loads(stored) if stored else {}
         if fields.get("version") != _VERSION:
             return None
-        token, family, role, name, kept = (fields[key] for key in Record._fields)
-        return Record(str(token), str(family), Role(role), str(name), bool(kept))
-    except (ValueError, KeyError, AttributeError):
+        token, family, role, name, kept, generation = (fields[key] for key in Record._fields)
+        return Record(str(token), str(family), Role(role), str(name), bool(kept), int(generation))
+    except (ValueError, KeyError, AttributeError, TypeError):
         return None
 
 

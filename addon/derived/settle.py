@@ -138,7 +138,7 @@ class _Settlement:
         return pointers
 
     def _note_redundant(self, block: ID, relative: ID, pairs: dict[ID, ID]) -> None:
-        """What a copy came from is redundant too, if it was ours: its image is in the relative."""
+        """What a copy came from is redundant too, if it was ours and led back to the source."""
         fresh, origins = self._copies.fresh, self._origins
         source = self._first_source(block)
         if source and source != relative:
@@ -148,7 +148,8 @@ class _Settlement:
         if isinstance(source, Collection) and origins.is_unclaimed(source):
             members = all_members(source)
         self._redundant |= pairs.keys() & fresh.keys()
-        for part, like in pairs.items():
+        # Two copies of ours may be alike because both hold an edit of the user's.
+        for part, like in pairs.items() if not origins.is_copy(relative) else ():
             earlier = self._first_source(part)
             if (
                 earlier

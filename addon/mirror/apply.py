@@ -167,7 +167,7 @@ class Attempt:
         if obj.pose and self._goal is not Goal.POSE:
             for bone in obj.pose.bones:
                 lost += carry_constraints(edits, bone, spaces._replace(local=plan.baked))
-        text = "had a limit switched off, because its image lies along no axis"
+        text = "had a limit switched off, because it is keyed or its image lies along no axis"
         self.notes += [Note(obj.name, text, detail=name) for name in lost]
 
     def _change_of(self, obj: Object) -> Matrix:

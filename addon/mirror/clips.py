@@ -24,7 +24,7 @@ def mirror_spare_clips(actions: ActionEdits, flipped: Mapping[Object, SettingEdi
             action, slot = clip
             if clip in shared or is_linked(action) or not _moves_only_bones(action, slot):
                 text = "has actions that are not assigned to it, and could not be mirrored"
-                notes += [Note(rig.name, text, detail=action.name)] * action.use_fake_user
+                notes += [Note(rig.name, text, detail=action.name)] * bool(action.users)
             elif clip not in done:
                 done.add(clip)
                 edits.carry_to_action(actions, action, slot)

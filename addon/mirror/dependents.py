@@ -2,12 +2,20 @@
 
 from collections.abc import Mapping, Set
 
+import bpy
 from bpy.types import Object
 
 from ..derived.copies import Copies
 from ..derived.stand_ins import StandIns
 from ..notes import Note
-from ..scene.relations import Reference, Use, fixed_targets, objects_in_use, references
+from ..scene.relations import (
+    Reference,
+    Use,
+    fixed_targets,
+    material_targets,
+    objects_in_use,
+    references,
+)
 from .plan import Plan
 from .request import Goal
 
@@ -23,19 +31,25 @@ def protect_dependents(
     changing = {obj for obj, plan in plans.items() if plan.moves}
     needs: list[tuple[Object, Reference]] = []
     notes = []
+    targets = {material: material_targets(material) for material in bpy.data.materials}
+    painted: dict[object, set[Object]] = {m: t for m, t in targets.items() if t & changing}
     for obj in objects_in_use() if changing else ():
         plan = plans.get(obj)
         # A repair moves nothing, and has among its plans all that could feel it.
         outside = plan is None and (goal is not Goal.REPAIR or obj in left)
         has_content = obj in refilled or bool(plan and plan.keeps_content)
+        found = references(obj)
         needs += [
             (obj, reference)
-            for reference in references(obj)
+            for reference in found
             if _needs_stand_in(reference.use, goal, outside, has_content)
         ]
-        if outside and (followed := fixed_targets(obj) & changing):
+        if outside:
+            followed = fixed_targets(obj) | {r.target for r in found if r.use is Use.JOINT}
+            for slot in obj.material_slots if painted else ():
+                followed |= painted.get(slot.material, set())
             text = "may have changed, because it depends on an object that did"
-            notes += [Note(obj.name, text, detail=f'"{other.name}"') for other in followed]
+            notes += [Note(obj.name, text, detail=f'"{o.name}"') for o in followed & changing]
     stand_ins = StandIns(copies)
     stand_ins.leave_behind(needs, changing)
     return notes + stand_ins.notes
@@ -46,4 +60,4 @@ def _needs_stand_in(use: Use, goal: Goal, outside: bool, has_content: bool) -> b
         return goal is not Goal.POSE
     if use is Use.CONTENT:
         return goal is not Goal.REPAIR and not has_content
-    return outside
+    return outside and use is not Use.JOINT

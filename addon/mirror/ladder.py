@@ -118,7 +118,8 @@ APPLY_MODIFIERS = Rung(
     bakes_data=True,
     flips_modifiers=True,
     prepare=_apply_modifiers,
-    outcome="had its modifiers applied and switched off, which Keep Modifiers prevents",
+    outcome="had its modifiers applied and switched off (a last one shows their result, and "
+    "hides later edits to its mesh; Keep Modifiers prevents this)",
     warning=True,
 )
 KEEP_SHEAR = Rung(_takes_bake, Axes.FLIPPED, bakes_data=True, flips_modifiers=True)

@@ -72,6 +72,8 @@ def replace_result(copies: Copies, obj: Object, mesh: Mesh) -> None:
         journal.set(modifier, "show_viewport", False)
         journal.set(modifier, "show_render", False)
     holder = copies.built(bpy.data.objects.new(f"{obj.name} applied", mesh), Role.STAND_IN)
+    # Appending the object to another file puts this into that scene too.
+    holder.hide_viewport = holder.hide_render = True
     copies.store(holder)
     tree: Any = _tree(copies, "Spirit Level Applied", _RESULT, _fill_with_result)
     modifier = _append(journal, obj, tree)

@@ -1,6 +1,6 @@
 """Reflecting objects and all their descendants across a plane."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from bpy.types import Object
@@ -14,10 +14,14 @@ from ..derived.records import Origins
 from ..notes import Note, Outcome
 from ..scene.matrices import SceneMatrices
 from ..scene.relations import (
+    Use,
     children_by_parent,
+    fixed_targets,
+    is_simulated,
     objects_in_use,
     objects_of,
     parents_first,
+    references,
     with_descendants,
 )
 from ..write.journal import Journal, transaction
@@ -45,6 +49,7 @@ def reflect_objects(
         verb = "was not copied" if duplicate else "was left alone"
         notes = [fault.note(obj.name, verb) for obj, fault in (left | result.left).items()]
         images = set(result.images.values())
+        notes += _loose_ties(result.images)
         return Outcome(len(images), [*notes, *result.notes, *_metaballs(images), *_bodies(images)])
 
 
@@ -95,6 +100,19 @@ def _hand_over_selection(journal: Journal, copies: Mapping[Object, Object]) -> N
         journal.set(layer.objects, "active", copies[layer.objects.active])
 
 
+def _loose_ties(images: Mapping[Object, Object]) -> Iterator[Note]:
+    """What no stand-in can serve, and the self-check cannot see."""
+    moved = set(images.values())
+    for source, image in images.items():
+        for reference in references(image) if image.rigid_body_constraint else ():
+            if reference.use is Use.JOINT and reference.target not in moved:
+                text = "holds a rigid body that was not reflected"
+                yield Note(image.name, text, detail=f'"{reference.target.name}"')
+        for target in fixed_targets(image) & images.keys() if image != source else ():
+            text = "goes on following an original, which its shared data names"
+            yield Note(image.name, text, detail=f'"{target.name}"')
+
+
 def _metaballs(images: set[Object]) -> list[Note]:
     """Those of one name melt into one surface, which the self-check sees only in part."""
 
@@ -115,8 +133,5 @@ def _bodies(images: set[Object]) -> list[Note]:
     return [
         Note(obj.name, "is simulated, so only its starting place is mirrored", False)
         for obj in images.intersection(world.collection.all_objects)
-        if (body := obj.rigid_body)
-        and body.type == "ACTIVE"
-        and body.enabled
-        and not body.kinematic
+        if is_simulated(obj)
     ]

@@ -16,7 +16,8 @@ from ..scene.appearance import (
     same_place,
 )
 from ..scene.geometry import MESH_LIKE
-from ..scene.matrices import follows_plainly
+from ..scene.matrices import follows_plainly, lineage
+from ..scene.relations import is_simulated
 from ..scene.stage import LiveStage, staged
 from ..scene.timing import telling_frames
 from ..write.unkeyed import update_keeping_unkeyed
@@ -38,12 +39,17 @@ class SelfCheck:
         watched = [
             o for o in objects if o in self._shaped or o.animation_data or not follows_plainly(o)
         ]
-        # Their plans rest on where their parents stand, which may be where no key puts them.
-        self._live = [obj for obj in watched if obj in now_only and obj.visible_get()]
+        frames = {obj: set() if obj in now_only else telling_frames(obj) for obj in watched}
+        # A stage plays the keys again, and so does not show what was changed without keying.
+        keyed = (obj for obj in watched if frames[obj] or obj in now_only)
+        self._live = [
+            o for o in keyed if o.visible_get() and not any(map(is_simulated, lineage(o)))
+        ]
         live = set(self._live)
+        self._staged = [obj for obj in watched if obj not in live or frames[obj]]
         self._frames: dict[int | None, list[Object]] = {None: [o for o in watched if o not in live]}
         for obj in watched:
-            for frame in () if obj in now_only else telling_frames(obj):
+            for frame in frames[obj]:
                 self._frames.setdefault(frame, []).append(obj)
         self._before = dict(self._looks())
 
@@ -62,8 +68,8 @@ class SelfCheck:
             update_keeping_unkeyed()
             looks = looks_on(LiveStage(self._live), self._live, self._shaped, _surface)
             yield from (((obj, None), look) for obj, look in looks.items())
-        if self._frames[None]:
-            with staged(self._frames[None]) as stage:
+        if self._staged:
+            with staged(self._staged) as stage:
                 for frame, objects in self._frames.items():
                     stage.evaluate(frame)
                     looks = looks_on(stage, objects, self._shaped, _surface)

@@ -91,7 +91,7 @@ class MarkColliders(BaseOperator):
         return has_selection(cls, context)
 
     def run(self, context: Context) -> None:
-        marks = Marks(everything=False)
+        marks = Marks()
         objects = [
             o for o in context.selected_objects if not o.library and o.type in (*MESH_LIKE, "EMPTY")
         ]

@@ -76,7 +76,7 @@ def unassigned_actions(rig: Object) -> list[tuple[Action, Any]]:
     return [
         (action, slot)
         for action in bpy.data.actions
-        if action.users == action.use_fake_user
         for slot in getattr(action, "slots", [None])
+        if not (slot.users() if slot else action.users - action.use_fake_user)
         if any(curve.data_path.startswith(bones) for curve in curves_in(action, slot) or ())
     ]

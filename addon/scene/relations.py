@@ -6,7 +6,16 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import ID, Collection, NodeSocketCollection, NodeSocketObject, NodeTree, Object
+from bpy.types import (
+    ID,
+    Camera,
+    Collection,
+    Material,
+    NodeSocketCollection,
+    NodeSocketObject,
+    NodeTree,
+    Object,
+)
 
 from ...core.level.names import names_colliders
 from ...core.linalg import Matrix, chain, translation_matrix
@@ -22,6 +31,8 @@ class Use(Enum):
     """Used where it stands in the world."""
     PROFILE = auto()
     """Used for its own shape, wherever it stands."""
+    JOINT = auto()
+    """A rigid body that a constraint holds. No stand-in could be simulated in its place."""
     CONTENT = auto()
     """The collection that an empty instances."""
 
@@ -122,6 +133,12 @@ def simulation_collections() -> set[Collection]:
     return {home for world in worlds for home in (world.collection, world.constraints) if home}
 
 
+def is_simulated(obj: Object) -> bool:
+    """Whether a running simulation would move it."""
+    body = obj.rigid_body
+    return bool(body and body.type == "ACTIVE" and body.enabled and not body.kinematic)
+
+
 def all_members(collection: Collection) -> set[ID]:
     return {*collection.all_objects, *collection.children_recursive}
 
@@ -162,6 +179,9 @@ def references(obj: Object) -> list[Reference]:
             for key, value in values
             if isinstance(value, Object | Collection) and value != obj
         ]
+    for key in ("object1", "object2") if obj.rigid_body_constraint else ():
+        if body := getattr(obj.rigid_body_constraint, key):
+            found.append(Reference(obj.rigid_body_constraint, key, body, Use.JOINT))
     for settings in (system.settings for system in obj.particle_systems):
         for key in ("instance_object", "instance_collection"):
             if scattered := getattr(settings, key):
@@ -176,11 +196,13 @@ def references(obj: Object) -> list[Reference]:
 def fixed_targets(obj: Object) -> set[Object]:
     """Objects that it depends on in ways that cannot be pointed at a stand-in.
 
-    Those are the children it instances, and what its shared node trees and data drivers name.
+    Those are the children it instances, and what its shared data and node trees name.
     """
     found = set(instanced_children(obj))
     read = (target.id for target in driver_targets(data_drivers(obj)))
     found.update(block for block in read if isinstance(block, Object) and block != obj)
+    if isinstance(obj.data, Camera) and obj.data.dof and obj.data.dof.focus_object:
+        found.add(obj.data.dof.focus_object)
     if not obj.modifiers:
         return found
     trees: list[NodeTree] = [
@@ -195,6 +217,14 @@ def fixed_targets(obj: Object) -> set[Object]:
                 if isinstance(socket, NodeSocketObject | NodeSocketCollection):
                     found.update(objects_of(socket.default_value) if socket.default_value else ())
     return found
+
+
+def material_targets(material: Material) -> set[Object]:
+    """The objects that place its textures or drive its values."""
+    tree = material.node_tree
+    read = [target.id for target in driver_targets(drivers_of(material) + drivers_of(tree))]
+    read += [getattr(node, "object", None) for node in tree.nodes] if tree else []
+    return {block for block in read if isinstance(block, Object)}
 
 
 def depends_on(obj: Object) -> set[Object]:
@@ -212,8 +242,6 @@ def _holders(obj: Object) -> list[Any]:
         if inputs := getattr(getattr(holder, "properties", None), "inputs", None):
             sockets = (p for p in inputs.bl_rna.properties[1:] if p.type == "POINTER")
             holders += [getattr(inputs, socket.identifier) for socket in sockets]
-    if obj.rigid_body_constraint:
-        holders.append(obj.rigid_body_constraint)
     return holders + driver_targets(drivers_of(obj))
 
 

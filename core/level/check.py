@@ -5,11 +5,15 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ..collision.broad_phase import candidate_pairs
-from ..collision.overlaps import Overlap, overlap_boxes, overlaps_among, pair_limit
-from ..collision.predicates import extent, grown
+from ..collision.overlaps import OverlapKind, overlap_boxes, overlaps_among, pair_limit
+from ..collision.predicates import grown
 from ..collision.queries import measure
 from ..tolerances import DEFAULT_TOLERANCE
 from .findings import Collider, Finding
+from .solid_check import shared_extent, solid_overlap
+
+# Flat shapes this near along the normal, as a share of their size, differ only in drawing order.
+_DRAWING_ORDER = 0.1
 
 NamePairs = frozenset[tuple[str, str]]
 """Each pair in sorted order."""
@@ -30,19 +34,31 @@ class Rules(NamedTuple):
     """Whether to excuse pairs that share no depth along the plane's normal."""
     allowed_layers: NamePairs = frozenset()
     accepted: NamePairs = frozenset()
+    """By name, so with all their parts."""
+    accepted_parts: NamePairs = frozenset()
+    """By label."""
 
     def excuses(self, a: Collider, b: Collider) -> bool:
         return (
             (self.ignore_same_body and a.body == b.body != "")
             or (min(a.layer, b.layer), max(a.layer, b.layer)) in self.allowed_layers
             or (min(a.name, b.name), max(a.name, b.name)) in self.accepted
-            or (self.ignore_apart and self._apart(a, b))
+            or (min(a.label, b.label), max(a.label, b.label)) in self.accepted_parts
+            or (self.ignore_apart and not a.solid and self.apart_in_depth(a, b))
         )
+
+    def slack_between(self, a: Collider, b: Collider) -> float:
+        bounds = (
+            a.solid.bounds + b.solid.bounds
+            if a.solid and b.solid
+            else a.shape.bounds + b.shape.bounds
+        )
+        return self.slack(max(map(abs, bounds)))
 
     def slack(self, distance_from_origin: float) -> float:
         return self.tolerance + self.allowance * distance_from_origin
 
-    def _apart(self, a: Collider, b: Collider) -> bool:
+    def apart_in_depth(self, a: Collider, b: Collider) -> bool:
         if not (a.span and b.span):
             return False
         slack = self.slack(max(map(abs, a.span + b.span)))
@@ -82,7 +98,8 @@ def collider_order(collider: Collider) -> tuple[str, str]:
 def _unexcused(
     colliders: Sequence[Collider], pairs: Iterable[tuple[int, int]], rules: Rules
 ) -> Iterable[tuple[int, int]]:
-    if not (rules.ignore_same_body or rules.ignore_apart or rules.allowed_layers or rules.accepted):
+    accepted = rules.accepted or rules.accepted_parts
+    if not (rules.ignore_same_body or rules.ignore_apart or rules.allowed_layers or accepted):
         return pairs
     return ((i, j) for i, j in pairs if not rules.excuses(colliders[i], colliders[j]))
 
@@ -90,38 +107,60 @@ def _unexcused(
 def _overlaps(
     colliders: Sequence[Collider], pairs: Iterable[tuple[int, int]], rules: Rules
 ) -> Iterator[Finding]:
-    shapes = [collider.shape for collider in colliders]
     pairs = _unexcused(colliders, pairs, rules)
-    for found in overlaps_among(shapes, pairs, rules.tolerance, rules.allowance):
-        yield _overlap_finding(colliders[found.first], colliders[found.second], found)
+    if colliders and colliders[0].solid:
+        for pair in pairs:
+            a, b = colliders[min(pair)], colliders[max(pair)]
+            if (
+                a.solid
+                and b.solid
+                and (hit := solid_overlap(a.solid, b.solid, rules.slack_between(a, b)))
+            ):
+                yield _overlap_finding(a, b, hit[1], *hit[0])
+        return
+    shapes = [collider.shape for collider in colliders]
+    found = overlaps_among(shapes, pairs, rules.tolerance, rules.allowance)
+    for first, second, depth, normal, point, kind in found:
+        a, b = colliders[first], colliders[second]
+        if kind is OverlapKind.DUPLICATE and not _at_one_height(a, b, rules):
+            kind = OverlapKind.PARTIAL
+        yield _overlap_finding(a, b, kind, depth, normal, point)
 
 
-def _overlap_finding(a: Collider, b: Collider, found: Overlap) -> Finding:
-    if found.kind == "duplicate":
+def _at_one_height(a: Collider, b: Collider, rules: Rules) -> bool:
+    if not (a.span and b.span):
+        return True
+    slack = rules.slack(max(map(abs, a.span + b.span)))
+    flat = max(a.span[1] - a.span[0], b.span[1] - b.span[0]) <= slack
+    apart = max(abs(a.span[0] - b.span[0]), abs(a.span[1] - b.span[1]))
+    return apart <= slack + _DRAWING_ORDER * a.size * flat
+
+
+def _overlap_finding(
+    a: Collider, b: Collider, kind: OverlapKind, depth: float, normal: object, point: object
+) -> Finding:
+    if kind is OverlapKind.DUPLICATE:
         message = f'"{a.label}" and "{b.label}" are the same shape in the same place'
-    elif found.kind == "contained":
-        a_size, b_size = (x1 - x0 + y1 - y0 for x0, y0, x1, y1 in (a.shape.bounds, b.shape.bounds))
-        inner, outer = (a, b) if a_size < b_size else (b, a)
-        message = f'"{inner.label}" lies inside "{outer.label}", {found.depth:.4g} deep'
+    elif kind is OverlapKind.CONTAINED:
+        inner, outer = (a, b) if a.size < b.size else (b, a)
+        message = f'"{inner.label}" lies inside "{outer.label}", {depth:.4g} deep'
     else:
-        message = f'"{a.label}" and "{b.label}" overlap by {found.depth:.4g}'
-    details = {
-        "kind": found.kind.value,
-        "depth": found.depth,
-        "normal": found.normal,
-        "point": found.point,
-    }
+        message = f'"{a.label}" and "{b.label}" overlap by {depth:.4g}'
+    details = {"kind": kind.value, "depth": depth, "normal": normal, "point": point}
     return Finding("overlap", (a.name, b.name), message, details, (a, b))
 
 
 def _gaps(
     colliders: Sequence[Collider], pairs: Iterable[tuple[int, int]], rules: Rules
 ) -> Iterator[Finding]:
+    width = rules.gap_width
     for pair in _unexcused(colliders, pairs, rules):
         a, b = colliders[min(pair)], colliders[max(pair)]
-        found = measure(a.shape, b.shape, -rules.gap_width)
-        slack = rules.slack(max(extent(a.shape.bounds), extent(b.shape.bounds)))
-        if found and slack < -found[0] < rules.gap_width:
+        if a.solid and b.solid:
+            found = shared_extent(a.solid, b.solid) > -width and a.solid.measure(b.solid, -width)
+        else:
+            found = measure(a.shape, b.shape, -width)
+        if found and rules.slack_between(a, b) < -found[0] < width:
             depth, normal, point = found
             message = f'"{a.label}" and "{b.label}" leave a gap of {-depth:.4g}'
             details = {"width": -depth, "normal": normal, "point": point}

@@ -2,14 +2,35 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import dist
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
+from ..collision.overlaps import OverlapKind
 from ..collision.shapes import Shape
+from ..collision.solids.convex import SolidContact
+from ..linalg import Vec3
 
 COLLIDER_CODES = ("overlap", "gap", "bad_collider")
 TRANSFORM_CODES = ("mirrored", "sheared", "zero_scale")
 CODES = COLLIDER_CODES + TRANSFORM_CODES
+
+
+class Solid(Protocol):
+    """A collider in 3D. Meshes need more than the standard library, so the caller brings these."""
+
+    @property
+    def bounds(self) -> tuple[float, ...]:
+        """Its least x, y and z, then its greatest."""
+        ...
+
+    def moved(self, offset: Vec3) -> "Solid": ...
+
+    def measure(self, other: Any, floor: float) -> SolidContact | None: ...
+
+    def is_same(self, other: Any, slack: float) -> bool: ...
+
+    def kind_with(self, other: Any, slack: float) -> OverlapKind: ...
 
 
 class Collider(NamedTuple):
@@ -22,6 +43,14 @@ class Collider(NamedTuple):
     body: str = ""
     span: tuple[float, float] | None = None
     """Its least and greatest position along the plane's normal."""
+    solid: Solid | None = None
+    """In a check in 3D, where `shape` is only the hull of its footprint."""
+
+    @property
+    def size(self) -> float:
+        """The diagonal of its bounds."""
+        bounds = self.solid.bounds if self.solid else self.shape.bounds
+        return dist(bounds[: len(bounds) // 2], bounds[len(bounds) // 2 :])
 
     @property
     def label(self) -> str:

@@ -9,12 +9,19 @@ _UNREAL_SHAPES = {
     "UCX_": "HULL",
     "MCDCX_": "HULL",
 }
-# Godot ignores trailing digits, spaces, underscores and dots, and then looks
-# for -word or _word at the end, or $word anywhere.
-_GODOT = re.compile(r"[-_](conv)?col(only)?[\d\s_.]*$|\$(conv)?col(only)?", re.IGNORECASE)
-_GODOT_MESH = re.compile(r"[-_](conv)?col[\d\s_.]*$|\$(conv)?col", re.IGNORECASE)
-_COLLIDER = re.compile(r"_collider[\d\s_.]*$", re.IGNORECASE)
 
+
+def _godot(word: str) -> re.Pattern[str]:
+    """Godot turns dots into underscores and ignores trailing digits, spaces and underscores.
+
+    It then looks for -word or _word at the end, or $word anywhere.
+    """
+    return re.compile(rf"[-_.](?:{word})[\d\s_.]*$|\$(?:{word})", re.IGNORECASE)
+
+
+_ONLY, _WITH_MESH, _RIGID = _godot("(conv)?colonly"), _godot("(conv)?col"), _godot("rigid")
+_NOT_IMPORTED = _godot("noimp")
+_DECENTRALAND = "_collider"
 _COLLECTION = re.compile(r"(colliders?|collisions?|.*_colliders)[\d\s_.]*", re.IGNORECASE)
 
 _NUMBER = re.compile(r"\.\d{3,}$")
@@ -26,21 +33,36 @@ def name_stem(name: str) -> str:
     return _NUMBER.sub("", name)
 
 
-def marked_shape(name: str) -> str | None:
+def marked_shape(name: str, has_mesh: bool = True) -> str | None:
     """The shape that an engine's marker in an object's name asks for."""
     if prefix := UNREAL_PREFIX.match(name):
         return _UNREAL_SHAPES[prefix[0]]
-    if "col" not in name.lower():
-        return None
-    if found := _GODOT.search(name):
-        return "HULL" if "conv" in found[0].lower() else "OUTLINE"
-    return "OUTLINE" if _COLLIDER.search(name) else None
+    lower = name.lower()
+    if "col" in lower:
+        if found := _ONLY.search(name) or (_WITH_MESH.search(name) if has_mesh else None):
+            return _godot_shape(found)
+        if _DECENTRALAND in lower:
+            return "OUTLINE"
+    return "HULL" if has_mesh and "rigid" in lower and _RIGID.search(name) else None
 
 
 def marked_mesh_shape(mesh_name: str) -> str | None:
-    """Godot also reads -col and -convcol from the name of the mesh data."""
-    found = _GODOT_MESH.search(mesh_name)
-    return found and ("HULL" if "conv" in found[0].lower() else "OUTLINE")
+    """Godot reads -col and -convcol from the mesh's name too, and Decentraland its marker."""
+    if found := _WITH_MESH.search(mesh_name):
+        return _godot_shape(found)
+    return "OUTLINE" if _DECENTRALAND in mesh_name.lower() else None
+
+
+def _godot_shape(marker: re.Match[str]) -> str:
+    return "HULL" if "conv" in marker[0].lower() else "OUTLINE"
+
+
+def is_collision_only(name: str) -> bool:
+    return bool(_ONLY.search(name))
+
+
+def is_not_imported(name: str) -> bool:
+    return "noimp" in name.lower() and bool(_NOT_IMPORTED.search(name))
 
 
 def names_colliders(collection_name: str) -> bool:

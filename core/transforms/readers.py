@@ -124,6 +124,8 @@ def godot_transform(text: str) -> Reading | None:
     if re.fullmatch(r"(.*= ?)?Transform(3D)?(\.IDENTITY|\(\));?", text):
         return Reading(GODOT, IDENTITY)
     inside = bracketed(r"\bTransform(?:3D)? ?\(", text)
+    if inside is not None and re.search(rf"{re.escape(inside)}\)\s?(\.\w+\(|\*)", text):
+        raise ParseError("the Transform3D is part of a calculation; print the result and copy that")
     if inside is None and "O:" in text:
         inside = bracketed(r"\[(?=\s?X: ?\()", text)
     # Godot 3 prints a dash between the basis and the origin.

@@ -1,9 +1,11 @@
 """Copies that earlier edits made are reused only while they are right, and never cost any work."""
 
 import bpy
+import numpy as np
 import pytest
 from scenes import (
     ACROSS_X,
+    MIRROR,
     add,
     collection,
     configure,
@@ -19,6 +21,7 @@ from scenes import (
     repair_faults,
     select,
 )
+from world_geometry import fault, snapshot
 
 from spirit_level.addon.derived.leftovers import leftovers
 from spirit_level.addon.scene.animation import action_users, curves_of
@@ -276,3 +279,73 @@ def test_removing_a_layer_reaches_prefabs_outside_the_scene():
     bpy.ops.spirit_level.remove_layer()
     bpy.ops.spirit_level.add_layer(name="Water")
     assert rock.spirit_level.layer == "Default"
+
+
+def displaced_by_the_world():
+    wall, clouds = cube("Wall"), bpy.data.textures.new("Clouds", "CLOUDS")
+    modifier(wall, "DISPLACE", texture=clouds, texture_coords="GLOBAL")
+    return wall
+
+
+def test_applied_modifiers_survive_more_edits_and_appending(tmp_path):
+    wall = displaced_by_the_world()
+    assert reflect_faults(wall) == {}
+    assert "hides later edits" in notes(warnings_only=True)["Wall"]
+    assert (mirrored(wall), notes(warnings_only=True)) == ({}, {})
+    bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "wall.blend"))
+    before = snapshot()["Wall"]
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=f"{path}/Object/", filename="Wall")
+    assert [obj.name for obj in bpy.context.visible_objects] == ["Wall"]
+    assert fault(before, snapshot()["Wall"], np.eye(4)) == ""
+
+
+def test_modifiers_are_not_applied_as_the_keys_have_them():
+    wall = displaced_by_the_world()
+    key(wall.modifiers[0], "strength", {1: 0.2})
+    bpy.context.scene.frame_set(1)
+    wall.modifiers[0].strength = 2
+    before = snapshot()["Wall"]
+    reflect(wall)
+    assert fault(before, snapshot()["Wall"], MIRROR, True) == "" or "left alone" in notes()["Wall"]
+    assert wall.modifiers[0].strength == 2
+
+
+def test_the_duplicate_of_a_hidden_cutter_is_hidden():
+    wall, cutters = cube("Wall"), collection("Cutters")
+    cube("Cut", into=cutters, parent=wall, location=(0.5, 0.5, 0.5))
+    modifier(wall, "BOOLEAN", operand_type="COLLECTION", collection=cutters)
+    bpy.context.view_layer.layer_collection.children["Cutters"].exclude = True
+    reflect(wall, duplicate=True)
+    assert {obj.name for obj in bpy.context.visible_objects} == {"Wall", "Wall.001"}
+
+
+def test_a_joint_keeps_its_bodies_and_is_named():
+    wall, door, hinge = cube("Wall"), cube("Door"), add("Hinge")
+    select(wall, door)
+    bpy.ops.rigidbody.objects_add()
+    select(hinge)
+    bpy.ops.rigidbody.constraint_add(type="HINGE")
+    joint = configure(hinge.rigid_body_constraint, object1=wall, object2=door)
+    reflect(wall)
+    assert (joint.object1, "Wall" in notes(warnings_only=True)["Hinge"]) == (wall, True)
+    reflect(wall, door, hinge, duplicate=True)
+    assert bpy.data.objects["Hinge.001"].rigid_body_constraint.object2.name == "Door.001"
+
+
+def test_an_object_whose_material_follows_a_reflected_one_is_named():
+    floor, anchor = cube("Floor"), add("Anchor")
+    paint = configure(bpy.data.materials.new("Paint"), use_nodes=True)
+    paint.node_tree.nodes.new("ShaderNodeTexCoord").object = anchor
+    floor.data.materials.append(paint)
+    reflect(anchor)
+    assert list(notes(warnings_only=True)) == ["Floor"]
+
+
+def test_a_duplicate_is_kept_out_of_the_same_lights():
+    wall, sun = cube("Wall"), add("Sun", bpy.data.lights.new("Sun", "SUN"))
+    sun.light_linking.receiver_collection = receivers = collection("Receivers", linked=False)
+    receivers.objects.link(wall)
+    receivers.collection_objects[0].light_linking.link_state = "EXCLUDE"
+    reflect(wall, duplicate=True)
+    assert [e.light_linking.link_state for e in receivers.collection_objects] == ["EXCLUDE"] * 2

@@ -321,3 +321,18 @@ def test_a_rig_in_bone_collections_is_shared_again_when_reflected_back():
     assert rig.data.bones["Bone9"].head_local.x == -1
     reflect(rig)
     assert set(bpy.data.armatures) == {rig.data} == {other.data}
+
+
+def test_a_keyed_limit_is_switched_off_and_named():
+    obj, limit = limited()
+    key(limit, "max_x", {1: 10, 20: 12})
+    reflect(obj, **ACROSS_X)
+    assert (limit.mute, list(notes(warnings_only=True))) == (True, ["Block"])
+
+
+def test_scale_limits_follow_a_stretch_into_the_mesh():
+    parent = block("Parent", scale=(4, 1, 1))
+    block("Child", parent=parent, **TURNED)
+    limit = constraint(parent, "LIMIT_SCALE", use_max_x=True, max_x=5)
+    assert repair_faults(parent) == {}
+    assert (parent.scale.x, limit.max_x) == (1, 1.25)

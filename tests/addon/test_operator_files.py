@@ -159,3 +159,9 @@ def test_commas_that_could_be_thousands_are_refused(text):
     convention = "UNREAL" if "=" in text else "BLENDER"
     with pytest.raises(RuntimeError, match="thousands"):
         bpy.ops.spirit_level.apply_trs(text=text, convention=convention, part="TRANSLATION")
+
+
+def test_a_transform_inside_a_calculation_is_refused():
+    select(add("Empty"))
+    with pytest.raises(RuntimeError, match="calculation"):
+        bpy.ops.spirit_level.apply_trs(text="Transform3D(Basis(), Vector3.UP).scaled(Vector3.ONE)")

@@ -18,6 +18,7 @@ FOREIGN = {
     "utf16.json": '{"colliders": []}'.encode("utf-16"),
     "package.json": b'{"name": "game"}',
     "map.tmx": b'<?xml version="1.0"?><map/>',
+    "notes.txt": b"To do\n",
     "README.md": b"# My game\n",
 }
 

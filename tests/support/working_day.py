@@ -248,7 +248,7 @@ def _name(obj):
 
 
 def _is_stand_in(obj):
-    return b"stand-in" in obj.spirit_level_record
+    return b'"stand-in"' in obj.spirit_level_record
 
 
 def _has_moving_parent(obj, movers):

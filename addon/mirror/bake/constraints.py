@@ -18,6 +18,7 @@ from ....core.linalg import (
 )
 from ....core.rotations import quaternion_to_euler
 from ....core.trs import decompose_affine
+from ...scene.animation import animated_paths
 from ...scene.matrices import rows
 from ...write.setting_edits import SettingEdits
 
@@ -65,8 +66,15 @@ def _flip_own_axes(edits: SettingEdits, constraint: Any) -> None:
 
 
 def _carry_location_limits(edits: SettingEdits, limit: Any, _owner: Any, spaces: Spaces) -> bool:
-    """False unless each limited axis becomes an axis again."""
+    """False unless each limited axis becomes an axis again, and no limit is keyed."""
     space = spaces.of(limit)
+    if matrices_close(space, IDENTITY, 1e-9):
+        return True
+    if any(
+        path.startswith(limit.path_from_id()) and ("min_" in path or "max_" in path)
+        for path in animated_paths(limit.id_data)
+    ):
+        return False
     sources = permutation_of(space)
     old = [
         [(getattr(limit, f"use_{end}_{axis}"), getattr(limit, f"{end}_{axis}")) for end in _ENDS]
@@ -107,6 +115,15 @@ def _carry_rotation_limits(edits: SettingEdits, limit: Any, owner: Any, spaces: 
     return True
 
 
+def _carry_scale_limits(edits: SettingEdits, limit: Any, _owner: Any, spaces: Spaces) -> bool:
+    """A repair may move a stretch from the scale into the data."""
+    factors = diagonal_of(spaces.own_axes) or (1.0, 1.0, 1.0)
+    for axis, factor in zip("xyz", factors, strict=True):
+        for end in _ENDS:
+            edits.scale(limit, f"{end}_{axis}", abs(factor))
+    return True
+
+
 def _carry_floor(edits: SettingEdits, floor: Any, _owner: Any, spaces: Spaces) -> bool:
     own_axes = floor.use_rotation and floor.target
     space = inverse(spaces.change_of(floor.target)) if own_axes else spaces.of(floor)
@@ -129,5 +146,6 @@ _ENDS = ("min", "max")
 _LIMITS: dict[str, Callable[[SettingEdits, Any, Any, Spaces], bool]] = {
     "LIMIT_LOCATION": _carry_location_limits,
     "LIMIT_ROTATION": _carry_rotation_limits,
+    "LIMIT_SCALE": _carry_scale_limits,
     "FLOOR": _carry_floor,
 }

@@ -84,7 +84,9 @@ def _kind_of_empty(obj: Object) -> Kind:
     if obj.empty_display_type == "IMAGE":
         return KINDS["IMAGE EMPTY"]
     drawn_solid = obj.empty_display_type in ("CUBE", "SPHERE", "CIRCLE", "CONE")
-    collides = collider_settings(obj).shape not in ("AUTO", "NONE") or marked_shape(obj.name)
+    collides = collider_settings(obj).shape not in ("AUTO", "NONE") or marked_shape(
+        obj.name, has_mesh=False
+    )
     if drawn_solid or collides:
         return KINDS["SIZED EMPTY"]
     return KINDS["FORCE FIELD" if obj.field and obj.field.type != "NONE" else "EMPTY"]
