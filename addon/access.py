@@ -24,7 +24,7 @@ from bpy.types import (
 from .settings import COLLECTION_MARK, GROUP, ObjectSettings, SceneSettings
 
 _Value = TypeVar("_Value")
-_UNSET = cast(ObjectSettings, SimpleNamespace(shape="AUTO", layer_number=0))
+_UNSET = cast(ObjectSettings, SimpleNamespace(shape="AUTO", layer_number=0, fixed=False))
 
 
 def present(value: _Value | None) -> _Value:

@@ -3,6 +3,8 @@
 No check writes to the scene or pushes an undo step.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import perf_counter
 from typing import Any
 
@@ -32,8 +34,12 @@ class Monitor:
     def __init__(self) -> None:
         self.forget()
 
+    @property
+    def level(self) -> Level | None:
+        return results.latest.level
+
     def forget(self) -> None:
-        self.level: Level | None = None
+        results.latest.level = None
         self.out_of_date = False
         self._drawing: Drawing | None = None
         self._changes: Changes | None = None
@@ -68,7 +74,7 @@ class Monitor:
         level = Level(options_of(scene, **overrides), progress, scope)
         current_layer().update()  # Evaluating hidden objects must not count as a change.
         self.forget()
-        self.level, self._scene = level, scene.session_uid
+        results.latest.level, self._scene = level, scene.session_uid
         self._overrides = {
             key: (value, getattr(scene_settings(scene), key)) for key, value in overrides.items()
         }
@@ -100,18 +106,25 @@ class Monitor:
                 self._update(self.level, self._changes)
 
     def _update(self, level: Level, changes: Changes) -> None:
-        self._busy = True  # Evaluating a hidden object sets off the handlers.
         try:
-            gone, touched = level.update(*changes.take())
+            with self.looking_away():  # Evaluating a hidden object sets off the handlers.
+                gone, touched = level.update(*changes.take())
         except ReferenceError:  # Something was deleted since it was noted.
             self.check()
             return
-        finally:
-            self._busy = False
         if self._drawing:
             self._drawing.redo(gone, touched)
         results.list_findings(level.findings())
         results.redraw()
+
+    @contextmanager
+    def looking_away(self) -> Iterator[None]:
+        """For what leaves the scene as it was."""
+        self._busy = True
+        try:
+            yield
+        finally:
+            self._busy = False
 
     def note(self, depsgraph: Depsgraph, new_frame: bool) -> None:
         if self._busy:

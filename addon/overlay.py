@@ -1,7 +1,7 @@
 """Drawing outlines and the mirror plane in the viewport. The only user of `gpu`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import gpu
@@ -19,14 +19,18 @@ from .access import (
     user_preferences,
 )
 from .colliders.drawing import Drawing
+from .colliders.focus import Focus
 from .live import monitor
 from .preferences import preference
+from .results import latest
 from .scene.planes import plane_of
 
 _COLORS = ("outline_color", "overlap_color", "marker_color")
 _DOT_SIZE = 7
 # Outlines from a check that is out of date fade, so that they are not taken for current ones.
 _FADED = 0.3
+# All others, while one finding is looked at.
+_DIMMED = 0.22
 
 
 def _line_shader() -> Any:
@@ -65,6 +69,8 @@ class _Overlay:
         self.handle: Any = None
         self._source: Drawing | None = None
         self._groups: dict[int, list[tuple[Any, Any]]] = {}
+        self._focus: Focus | None = None
+        self._focus_batches: list[Any] = []
 
     def draw(self) -> None:
         settings = scene_settings()
@@ -75,13 +81,17 @@ class _Overlay:
             if settings.show_plane:
                 _draw_plane(settings)
             if settings.show_overlay and (drawing := monitor.drawing):
-                self._draw_colliders(drawing)
+                focus = latest.focus
+                fade = _FADED if monitor.out_of_date else 1.0
+                self._draw_colliders(drawing, fade * (_DIMMED if focus else 1.0))
+                if focus:
+                    self._draw_focus(focus, fade)
         finally:
             gpu.state.blend_set("NONE")
             gpu.state.depth_test_set("NONE")
             gpu.state.point_size_set(1)
 
-    def _draw_colliders(self, drawing: Drawing) -> None:
+    def _draw_colliders(self, drawing: Drawing, fade: float) -> None:
         if drawing is not self._source:
             self._source, self._groups = drawing, {}
         for group, picture in drawing.take_changes():
@@ -92,13 +102,51 @@ class _Overlay:
         gpu.state.depth_test_set("NONE")
         gpu.state.point_size_set(_DOT_SIZE * user_preferences().system.ui_scale)
         for layer, key in enumerate(_COLORS):
-            *rgb, alpha = preference(key)
-            color = (*rgb, alpha * _FADED if monitor.out_of_date else alpha)
+            color = _color(key, fade)
             batches = [group[layer] for group in self._groups.values()]
             _draw_lines(
                 [lines for lines, _ in batches], color, preference("line_width") + bool(layer)
             )
             _draw(_dot_shader(), [dots for _, dots in batches], color)
+
+    def _draw_focus(self, focus: Focus, fade: float) -> None:
+        width, fill = preference("line_width"), gpu.shader.from_builtin("UNIFORM_COLOR")
+        if focus is not self._focus:
+            runs = focus.destination, focus.staying.lines, focus.moving.lines, focus.shared_lines
+            self._focus = focus
+            self._focus_batches = [_batch(_line_shader(), "LINES", lines) for lines in runs]
+            self._focus_batches.append(_batch(fill, "TRIS", focus.shared_faces))
+        destination, staying, moving, shared, faces = self._focus_batches
+        _draw(fill, [faces], _color("overlap_color", 0.55 * fade))
+        _draw_lines([destination], _color("mover_color", 0.4 * fade), width)
+        _draw_lines([staying], _color("partner_color", fade), width + 2.5)
+        _draw_lines([moving], _color("mover_color", fade), width + 1.5)
+        _draw_lines([shared], _color("overlap_color", fade), width + 2.5)
+        arrow = _batch(_line_shader(), "LINES", _arrow(focus))
+        _draw_lines([arrow], (0, 0, 0, fade), width + 5)
+        _draw_lines([arrow], _color("marker_color", fade), width + 2)
+        for key, dots in (
+            ("partner_color", focus.staying.dots),
+            ("mover_color", focus.moving.dots),
+            ("marker_color", [focus.point]),
+        ):
+            _draw(_dot_shader(), [_batch(_dot_shader(), "POINTS", dots)], _color(key, fade))
+
+
+def _color(key: str, fade: float) -> tuple[float, ...]:
+    *rgb, alpha = preference(key)
+    return (*rgb, alpha * fade)
+
+
+def _arrow(focus: Focus) -> list[Vector]:
+    """With its barbs turned to face the viewer."""
+    if focus.arrow is None:
+        return []
+    start, shaft = Vector(focus.point), Vector(focus.arrow)
+    across = cast(Vector, shaft.cross(present(current_view()).view_rotation @ Vector((0, 0, 1))))
+    barb = (across if across.length else shaft.orthogonal()).normalized() * shaft.length * 0.18
+    tip = start + shaft
+    return [start, tip, tip, tip - shaft * 0.3 + barb, tip, tip - shaft * 0.3 - barb]
 
 
 def _draw_plane(settings: Any) -> None:

@@ -8,10 +8,13 @@ from bpy.types import AddonPreferences, Context
 from .access import present, user_preferences
 
 _PACKAGE = (__package__ or "").rpartition(".")[0]
+# Blender selects in orange, which to colour-blind eyes is red, yellow and green too.
 _DEFAULTS = {
     "outline_color": (1.0, 1.0, 1.0, 0.9),
-    "overlap_color": (1.0, 0.1, 0.1, 1.0),
-    "marker_color": (1.0, 0.8, 0.1, 1.0),
+    "overlap_color": (0.93, 0.1, 1.0, 1.0),
+    "marker_color": (1.0, 1.0, 1.0, 1.0),
+    "mover_color": (0.3, 1.0, 1.0, 1.0),
+    "partner_color": (0.2, 0.4, 1.0, 1.0),
     "plane_color": (0.2, 0.6, 1.0, 1.0),
     "line_width": 1.5,
 }
@@ -35,8 +38,10 @@ class Preferences(AddonPreferences):
     outline_color: _color("outline_color", "Outline", "Colliders that overlap nothing")
     overlap_color: _color("overlap_color", "Overlap", "Colliders that overlap another")
     marker_color: _color(
-        "marker_color", "Marker", "The place and push direction of overlaps, and gaps"
+        "marker_color", "Marker", "The place of each finding, and the active one's arrow"
     )
+    mover_color: _color("mover_color", "Moves", "The active finding's collider that Separate moves")
+    partner_color: _color("partner_color", "Stays", "The active finding's other collider")
     plane_color: _color("plane_color", "Mirror Plane", "The plane that Reflect would use")
     line_width: FloatProperty(
         name="Line Width",

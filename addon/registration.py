@@ -8,8 +8,9 @@ import bpy
 
 from . import live, preferences, results, settings
 from .operators import benchmark as benchmark_operators
-from .operators import clean_up
+from .operators import clean_up, layers
 from .operators import collision as collision_operators
+from .operators import findings as findings_operators
 from .operators import reflect as reflect_operators
 from .operators import transform as transform_operators
 from .panels import benchmark, collision, findings, menu, reflect, transform
@@ -22,6 +23,8 @@ _CLASSES = (
     *clean_up.CLASSES,
     *transform_operators.CLASSES,
     *collision_operators.CLASSES,
+    *findings_operators.CLASSES,
+    *layers.CLASSES,
     *benchmark_operators.CLASSES,
     # Panels appear in this order.
     *reflect.CLASSES,

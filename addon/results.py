@@ -1,83 +1,124 @@
 """What the lists show. It lives on the window manager, so it is neither saved nor undone."""
 
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Context, PropertyGroup
 
 from ..core.bench.runner import Timing
+from ..core.level.causes import cause_of
 from ..core.level.findings import CODES, Finding
-from ..core.reports.plain import printable, tally
-from .access import window_manager
+from ..core.reports.plain import tally
+from .access import collider_settings, current_scene, window_manager
+from .colliders.focus import Focus, focus_on, region_of
+from .colliders.level import Level
 from .notes import NoteGroup
-from .scene.selection import show_objects
+from .rows import CODE_LABELS, Row, fill_with_findings, fill_with_notes
+from .scene.selection import frame_box, select_only, show_objects
 from .settings import GROUP
 
 # A list is redrawn whole, so it holds only the worst. Counts and reports cover all.
 MAX_ROWS = 500
-CODE_LABELS = {
-    "overlap": ("Overlaps", "SELECT_INTERSECT"),
-    "gap": ("Gaps", "ARROW_LEFTRIGHT"),
-    "bad_collider": ("Bad Colliders", "ERROR"),
-    "mirrored": ("Mirrored", "MOD_MIRROR"),
-    "sheared": ("Sheared", "MOD_SIMPLEDEFORM"),
-    "zero_scale": ("Zero Scale", "FULLSCREEN_EXIT"),
-}
+
+
+class _Ranked(NamedTuple):
+    code: int
+    minus_depth: float
+    message: str
+    identity: int
+    cause: Hashable
+    finding: Finding
 
 
 class Latest:
-    """The results themselves, of which the rows are a view."""
+    """The one owner of the results, of which the rows are a view."""
 
     def __init__(self) -> None:
         self.clear()
 
     def clear(self) -> None:
+        self.level: Level | None = None
         self.findings: list[Finding] | None = None
         self.tally = ""
-        self.ranked: list[tuple[int, float, str, int, Finding]] = []
-        self.listed: list[Finding] = []
+        self.choice = ""
+        """What the button chose for a scene that had no settings."""
+        self.ranked: list[_Ranked] = []
+        self.listed: list[list[Finding]] = []
+        """For each row, the findings of its cause."""
         self.matching = 0
+        self.active: Hashable = None
+        """The cause of the row that the user chose, which outlives a new check."""
+        self.following = False
         self.notes: list[NoteGroup] = []
         self.timings: list[Timing] = []
         self.benchmark_progress: float | None = None
+        self._focus: tuple[object, Focus] | None = None
+
+    @property
+    def active_findings(self) -> list[Finding]:
+        return active_row(self.listed, lists().active_finding) or []
+
+    @property
+    def focus(self) -> Focus | None:
+        """Of the active finding, if that is about two colliders."""
+        finding = next(iter(self.active_findings), None)
+        if not (finding and finding.pair and self.level):
+            return None
+        objects = map(current_scene().objects.get, finding.objects)
+        key = finding, lists().swap, [obj and collider_settings(obj).fixed for obj in objects]
+        if self._focus is None or self._focus[0] != key:
+            self._focus = key, focus_on(finding, self.level, lists().swap)
+        return self._focus[1]
 
 
 latest = Latest()
-
-
-class Row(PropertyGroup):
-    name: StringProperty(name="Objects", description="Click to select and frame")
-    message: StringProperty()
-    icon: StringProperty()
-    amount: StringProperty()
-    first: StringProperty()
-    second: StringProperty()
 
 
 def active_row(rows: Any, index: int) -> Any:
     return rows[index] if 0 <= index < len(rows) else None
 
 
-def _show_finding(lists: Any, context: Context) -> None:
-    if row := active_row(lists.findings, lists.active_finding):
-        show_objects(context, (row.first, row.second))
+def _show_finding(shown: "Lists", context: Context) -> None:
+    if latest.following:
+        return
+    finding = next(iter(latest.active_findings), None)
+    latest.active, shown.swap = finding and cause_of(finding), False
+    if finding and finding.pair and latest.level:
+        select_only(context, finding.objects)
+        frame_box(region_of(finding, latest.level))
+    elif finding:
+        show_objects(context, [name for f in latest.active_findings for name in f.objects])
+    redraw()
 
 
-def _show_note(lists: Any, context: Context) -> None:
-    if group := active_row(latest.notes, lists.active_note):
+def _show_note(shown: "Lists", context: Context) -> None:
+    if group := active_row(latest.notes, shown.active_note):
         show_objects(context, group.names)
 
 
-def _refilter(_lists: Any, _context: Context) -> None:
+def _redraw(_shown: "Lists", _context: Context) -> None:
+    redraw()
+
+
+def _refilter(_shown: "Lists", _context: Context) -> None:
     list_findings(latest.findings or [])
 
 
 class Lists(PropertyGroup):
     findings: CollectionProperty(type=Row)
     active_finding: IntProperty(
-        name="Finding", description="Click to select and frame", update=_show_finding
+        name="Finding", description="Click to select and frame", default=-1, update=_show_finding
     )
+    swap: BoolProperty(name="Swap", description="Let Separate move the other one", update=_redraw)
     code: EnumProperty(
         name="Show",
         description="Which findings to list",
@@ -105,63 +146,78 @@ def lists() -> Lists:
 
 
 def list_findings(findings: list[Finding]) -> None:
-    """Overlaps first, the deepest at the top."""
+    """A row for each cause: overlaps first, the deepest at the top. The active one stays active."""
     shown = lists()
     code, search = shown.code.lower(), shown.search.casefold()
     latest.findings, latest.tally = findings, tally(findings)
     fresh = {id(finding): finding for finding in findings}
     # While an object is dragged few findings change, so the order of the others is kept.
-    ranked = [entry for entry in latest.ranked if fresh.pop(entry[3], None)]
+    ranked = [entry for entry in latest.ranked if fresh.pop(entry.identity, None)]
     ranked += [
-        (CODES.index(f.code), -f.details.get("depth", 0), f.message, key, f)
+        _Ranked(CODES.index(f.code), -f.details.get("depth", 0), f.message, key, cause_of(f), f)
         for key, f in fresh.items()
     ]
     ranked.sort()
-    latest.ranked, matching = ranked, [entry[4] for entry in ranked]
-    if code != "all" or search:
-        matching = [
-            f for f in matching if code in ("all", f.code) and search in f.message.casefold()
-        ]
-    old, latest.listed, latest.matching = latest.listed, matching[:MAX_ROWS], len(matching)
+    causes: dict[Hashable, list[Finding]] = {}
+    for _, _, message, _, cause, finding in ranked:
+        if code in ("all", finding.code) and (not search or search in message.casefold()):
+            causes.setdefault(cause, []).append(finding)
+    old, latest.listed = latest.listed, list(causes.values())[:MAX_ROWS]
+    latest.ranked, latest.matching = ranked, len(causes)
     _update_rows(shown.findings, old, latest.listed)
+    index = list(causes).index(latest.active) if latest.active in causes else -1
+    _follow(index if index < MAX_ROWS else -1)
 
 
-def _update_rows(rows: Any, old: list[Finding], new: list[Finding]) -> None:
-    before, after = ({id(f): index for index, f in enumerate(findings)} for findings in (old, new))
+def _follow(index: int) -> None:
+    """Moves the highlight with its row, leaving the selection and the view alone."""
+    latest.following = True
+    try:
+        if lists().active_finding != index:
+            lists().active_finding = index
+    finally:
+        latest.following = False
+
+
+def deactivate() -> None:
+    latest.active = None
+    _follow(-1)
+
+
+def activate(index: int) -> None:
+    """Also selects and frames it. Past either end, the list wraps round."""
+    if latest.listed:
+        lists().active_finding = index % len(latest.listed)
+    else:
+        deactivate()
+
+
+def _update_rows(rows: Any, old: list[list[Finding]], new: list[list[Finding]]) -> None:
+    before, after = (
+        {(id(row[0]), len(row)): index for index, row in enumerate(listed)} for listed in (old, new)
+    )
     if len(rows) != len(old) or before.keys().isdisjoint(after):
         rows.clear()
         before = {}
     for index in sorted((before[key] for key in before.keys() - after.keys()), reverse=True):
         rows.remove(index)
     for index in sorted(after[key] for key in after.keys() - before.keys()):
-        _fill(rows.add(), new[index])
+        fill_with_findings(rows.add(), new[index])
         rows.move(len(rows) - 1, index)
-
-
-def _fill(row: Any, finding: Finding) -> None:
-    details = finding.details
-    amount = details.get("depth", details.get("width"))
-    row.name, row.message = printable(", ".join(finding.objects)), printable(finding.message)
-    row.icon = "DUPLICATE" if details.get("kind") == "duplicate" else CODE_LABELS[finding.code][1]
-    row.amount = "" if amount is None else f"{amount:.3g}"
-    row.first, row.second = finding.objects[0], finding.objects[-1]
 
 
 def list_notes(groups: list[NoteGroup]) -> None:
     latest.notes, rows = groups, lists().notes
     rows.clear()
     for group in groups:
-        row, names = rows.add(), group.names
-        row.name, row.first = printable(", ".join(names[:10])), names[0]
-        row.message = printable(group.message(most=5))
-        row.amount = f"{len(names):,}" * (len(names) > 1)
-        row.icon = "ERROR" if group.warning else "INFO"
+        fill_with_notes(rows.add(), group)
 
 
 def clear() -> None:
     latest.clear()
     lists().findings.clear()
     lists().notes.clear()
+    deactivate()
 
 
 def redraw() -> None:

@@ -50,6 +50,13 @@ class ColliderLayer(PropertyGroup):
 class AcceptedPair(PropertyGroup):
     first: PointerProperty(name="First", type=bpy.types.Object)
     second: PointerProperty(name="Second", type=bpy.types.Object)
+    by_part: BoolProperty(description="Only these two parts are accepted, not the whole objects")
+    first_part: StringProperty()
+    second_part: StringProperty()
+    first_place: StringProperty(
+        description="Where in its prefab the part was, should it be renamed"
+    )
+    second_place: StringProperty(description="Likewise")
 
 
 class SceneSettings(PropertyGroup):
@@ -154,7 +161,7 @@ def _set_layer(settings: Any, number: int) -> None:
 class ObjectSettings(PropertyGroup):
     shape: EnumProperty(
         name="Shape",
-        description="The 2D collider that this object stands for",
+        description="The collider that this object stands for",
         items=(
             ("AUTO", "Auto", "A collider if its name or collection marks it as one"),
             ("NONE", "None", "Never a collider"),
@@ -167,6 +174,12 @@ class ObjectSettings(PropertyGroup):
         ),
         override={"LIBRARY_OVERRIDABLE"},
         **_stored(),
+    )
+    fixed: BoolProperty(
+        name="Fixed",
+        description="Separate never moves this object",
+        override={"LIBRARY_OVERRIDABLE"},
+        options=set(),
     )
     layer_number: IntProperty(
         min=0, max=MAX_LAYERS - 1, override={"LIBRARY_OVERRIDABLE"}, **_stored()

@@ -33,13 +33,20 @@ def _codes(text: str) -> list[str]:
     return codes
 
 
-def _add_level_flags(parser: ArgumentParser) -> None:
+def _add_level_flags(parser: ArgumentParser, solids: bool = False) -> None:
     group = parser.add_argument_group("settings", "Each defaults to what is saved in the file.")
+    if solids:
+        group.add_argument(
+            "--space", type=str.lower, choices=("flat", "solid"), help="on a plane, or in 3D"
+        )
     group.add_argument(
         "--plane", type=str.lower, choices=("xy", "xz", "yz"), help="the plane to check on"
     )
     group.add_argument(
-        "--colliders", type=str.lower, choices=("marked", "all"), help="which objects count"
+        "--colliders",
+        type=str.lower,
+        choices=("marked", "all", "physics"),
+        help="which objects count",
     )
     group.add_argument(
         "--tolerance", type=_distance, metavar="T", help="depth that still counts as touching"
@@ -100,7 +107,7 @@ def build_parser() -> ArgumentParser:
         metavar="FILE",
         help="scene files, collider lists, or folders of them",
     )
-    _add_level_flags(sub)
+    _add_level_flags(sub, solids=True)
     sub.add_argument(
         "--format", type=str.lower, choices=REPORTS, default="text", help="of the report"
     )

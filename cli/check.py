@@ -138,10 +138,13 @@ def _check_file(path: Path, arguments: Namespace, console: Console) -> FileRepor
         )
         findings, error = check_colliders(colliders, rules)
         report = FileReport(str(path), colliders, findings + unreadable, error=error)
+        if overrides.get("space") == "SOLID":
+            report.warnings.append("a collider list holds 2D shapes, so it is checked flat")
     if report.has_no_colliders and "overlap" in arguments.ignore:
         report.error = ""
     elif report.has_no_colliders:
-        remedy = "mark some, or pass --colliders all; --ignore overlap checks transforms alone"
+        remedy = "mark some, or pass --colliders all or physics; "
+        remedy += "--ignore overlap checks transforms alone"
         report.error = (
             f"{NO_COLLIDERS}; {remedy}" if path.suffix.lower() in SCENE_SUFFIXES else NO_COLLIDERS
         )

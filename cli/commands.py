@@ -26,7 +26,8 @@ _ALL_CASES = ("TRIANGLE", "PAIRS", "MATRICES", "BROAD_PHASE", "SCENE")
 
 def overrides_of(arguments: Namespace) -> dict[str, Any]:
     flags = {
-        key: getattr(arguments, key) for key in ("plane", "colliders", "tolerance", "gap_width")
+        key: getattr(arguments, key, None)
+        for key in ("space", "plane", "colliders", "tolerance", "gap_width")
     }
     return {
         key: v.upper() if isinstance(v, str) else v for key, v in flags.items() if v is not None
@@ -123,7 +124,7 @@ def export(arguments: Namespace, console: Console) -> int:
         report = FileReport(str(path), colliders, problems)
     else:
         with _opened(path, console) as scenes:
-            level = scenes.scene_level(overrides)
+            level = scenes.scene_level(overrides | {"space": "FLAT"})  # A list holds 2D shapes.
             report, rules = level.report(str(path)), level.options.rules
     if not report.colliders:
         raise SpiritLevelError(f"{path}: no collider was found; mark some, or pass --colliders all")

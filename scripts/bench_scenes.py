@@ -1,13 +1,15 @@
 """The benchmarks that need a scene in Blender."""
 
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 
 import bpy
 import numpy as np
 import workloads
-from exactness import NORMAL, POINT, mirror_operator
+from exactness import NORMAL, POINT, mirror_operator, open_and_select_all
 from peers import Row, best_times, shapely_polygons, versus
 
 import spirit_level
@@ -91,6 +93,21 @@ def _live_share(objects: list[bpy.types.Object]) -> str:
         assert list(monitor.drawing.take_changes())
         times.append(perf_counter() - started + sum(clock))
     return f"1/{full / median(times):.0f} of a full check ({median(times) * 1e3:.2f} ms)"
+
+
+def solids() -> Iterator[Row]:
+    """On the public levels beside the checkout, where those are."""
+    for path in sorted((Path(__file__).resolve().parents[2] / "shared/data/levels-3d").glob("*.*")):
+        if path.suffix in (".blend", ".glb"):
+            _new_file()
+            open_and_select_all(path)
+            settings = {"colliders": "ALL", "tolerance": 0.001}
+            checks = (partial(monitor.check, settings | {"space": s}) for s in ("SOLID", "FLAT"))
+            (solid, _), (flat, _) = best_times(*checks)
+            yield (
+                f"All objects of {path.name} in 3D, against 2D",
+                f"{solid / flat:.1f} times as long ({solid * 1e3:,.0f} ms against {flat * 1e3:,.0f} ms)",
+            )
 
 
 def large_meshes() -> Iterator[Row]:

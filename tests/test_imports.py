@@ -15,6 +15,8 @@ ADDON_LAYERS = [
     "settings",
     "access",
     "notes",
+    "units",
+    "rows",
     "preferences",
     "scene",
     "write",

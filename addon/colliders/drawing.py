@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from ...core.collision.predicates import Vec2
-from ...core.collision.rings import ring_edges
 from ...core.level.findings import Collider
 from ...core.linalg import Vec3
-from ...core.outline.tracing import traced
 from .level import Level
+from .wireframes import depth_of, lifted, outline_of
 
 _GROUP_SIZE = 64
 
@@ -72,54 +70,14 @@ class Drawing:
         return len(self._groups) - 1
 
     def _picture(self, collider: Collider) -> Picture:
-        depth = sum(collider.span or (0, 0)) / 2
-        normal_axis = self._level.options.axes[2]
-
-        def lifted(point: Vec2) -> Vec3:
-            u, v = point
-            return (
-                (u, v, depth)
-                if normal_axis == 2
-                else (u, depth, v)
-                if normal_axis
-                else (depth, u, v)
-            )
-
-        picture, findings = _blank(), self._level.tracker.involving(collider)
-        outline = (
-            picture.overlapping if any(f.code == "overlap" for f in findings) else picture.clear
-        )
-        for ring in traced(collider.shape):
-            if len(ring) == 1:
-                outline.dots.append(lifted(ring[0]))
-            else:
-                outline.lines.extend(lifted(end) for edge in ring_edges(ring) for end in edge)
-        for finding in findings:
-            # The arrow shows the way out for the smaller one, which is likelier to be moved.
-            if min(reversed(finding.pair), key=_girth) is collider:
-                point = finding.details["point"]
-                picture.markers.dots.append(lifted(point))
-                if finding.code == "overlap":
-                    x0, y0, x1, y1 = collider.shape.bounds
-                    # A shallow overlap still needs an arrow that can be seen.
-                    length = max(finding.details["depth"], min(x1 - x0, y1 - y0) / 4)
-                    length *= 1 if finding.pair[1] is collider else -1
-                    arrow = _arrow(point, finding.details["normal"], length)
-                    picture.markers.lines.extend(map(lifted, arrow))
-        return picture
-
-
-def _girth(collider: Collider) -> float:
-    x0, y0, x1, y1 = collider.shape.bounds
-    return round(x1 - x0 + y1 - y0, 4)
+        axes, findings = self._level.options.axes, self._level.tracker.involving(collider)
+        outline, none = Strokes(*outline_of(collider, axes)), Strokes([], [])
+        points = [finding.details["point"] for finding in findings if finding.pair[0] is collider]
+        dots = points if collider.solid else [lifted(p, depth_of(collider), axes) for p in points]
+        if any(finding.code == "overlap" for finding in findings):
+            return Picture(none, outline, Strokes([], dots))
+        return Picture(outline, none, Strokes([], dots))
 
 
 def _blank() -> Picture:
     return Picture(Strokes([], []), Strokes([], []), Strokes([], []))
-
-
-def _arrow(start: Vec2, direction: Vec2, length: float) -> list[Vec2]:
-    dx, dy = direction[0] * length, direction[1] * length
-    x, y = tip = start[0] + dx, start[1] + dy
-    barbs = [(x - 0.3 * dx + side * dy, y - 0.3 * dy - side * dx) for side in (0.18, -0.18)]
-    return [start, tip, tip, barbs[0], tip, barbs[1]]

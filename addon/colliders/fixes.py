@@ -1,111 +1,136 @@
-"""Moving colliders out of overlap by the shortest moves, and picking out stacked duplicates."""
+"""Moving colliders out of overlap, and picking out stacked duplicates."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from math import hypot
+from typing import NamedTuple
 
 from bpy.types import Object
 
-from ...core.collision.predicates import extent, grown
-from ...core.collision.shapes import Compound, Shape
-from ...core.errors import GeometryError
-from ...core.level.findings import Collider, Finding
-from ...core.level.separation import MAX_OBSTACLES, shortest_escape
-from ...core.linalg import chain, inverse, linear_part, transform_point
 from ..access import current_layer, current_scene
-from ..notes import LINKED, Note, Outcome, UnfitError
-from ..scene.animation import animated_paths
-from ..scene.matrices import SceneMatrices, lineage, parent_inverse
-from ..scene.relations import children_by_parent, is_linked, with_descendants
+from ..derived.records import read_record
+from ..notes import Note, Outcome, UnfitError
+from ..scene.matrices import lineage
+from ..scene.relations import children_by_parent, with_descendants
 from ..write.channels import write_channel
-from ..write.journal import Journal, transaction
+from ..write.journal import Journal, Mark, transaction
 from .level import Level
+from .moves import (
+    Move,
+    colliders_of,
+    local_step,
+    move_apart,
+    move_free,
+    mover_of,
+    overlaps_of,
+    sides_of,
+)
 
 
-def separate_objects(objects: Iterable[Object], level: Level) -> Outcome:
-    """Each moves with its children, the smallest first, while all other colliders hold still."""
-    children = children_by_parent(current_scene().objects)
+class Separation(NamedTuple):
+    distances: dict[str, float]
+    """How far each object moved, by name."""
+    notes: list[Note]
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(len(self.distances), self.notes)
+
+
+def separate_pair(first: Object, second: Object, level: Level, swap: bool) -> Separation:
+    """Moves one of the two, with its children."""
+    obj = first
+    with transaction() as journal:
+        try:
+            obj = mover_of(first, second, level, swap)
+            move = move_apart(obj, second if obj == first else first, level)
+            if not any(move.offset):
+                return Separation({}, [Note(obj.name, "was not moved, as the two do not overlap")])
+            before = _partners(obj, level)
+            _carry_out(journal, move, level, with_descendants([obj], _children()))
+        except UnfitError as error:
+            return Separation({}, [Note(obj.name, f"was not moved, because {error}")])
+    after = _partners(obj, level)
+    still = after & {first.name, second.name} - {obj.name}
+    notes = [Note(obj.name, "is held in the overlap by its constraints") for _ in still]
+    notes += [Note(obj.name, "now overlaps another", detail=f'"{name}"') for name in after - before]
+    return Separation({obj.name: hypot(*move.offset)}, notes)
+
+
+def separate_objects(
+    objects: Iterable[Object], level: Level, *, cautious: bool = False, trial: bool = False
+) -> Separation:
+    """Each moves with its children, the smallest first, while all other colliders hold still.
+
+    `cautious` leaves those that would move further than their own size. A `trial` is taken back.
+    """
+    children = _children()
     families = {obj: with_descendants([obj], children) for obj in objects}
 
     def turn(obj: Object) -> tuple[int, float]:
-        boxes = (collider.shape.bounds for collider in _colliders(families[obj], level))
-        size = sum(hypot(x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes)
+        size = sum(collider.size for collider in colliders_of(families[obj], level))
         return sum(link in families for link in lineage(obj)), round(size, 5)
 
-    reasons, moved = {}, 0
+    reasons, distances = {}, {}
     with transaction() as journal:
         # Of two that are alike the later name moves, so "Crate.001" leaves "Crate".
         for obj in sorted(sorted(families, key=lambda obj: obj.name, reverse=True), key=turn):
             try:
-                moved += _free(journal, families[obj], level)
+                if distance := _free(journal, families[obj], level, cautious):
+                    distances[obj.name] = distance
             except UnfitError as error:
                 reasons[obj] = f", because {error}"
+        if trial:
+            journal.roll_back(Mark())
     notes = [
         Note(obj.name, f"could not be freed{reasons.get(obj, '')}", detail=found.message)
         for obj, family in families.items()
-        if (found := next(_overlaps(_colliders(family, level), level), None))
+        if (found := next(overlaps_of(colliders_of(family, level), level), None))
     ]
-    return Outcome(moved, notes)
+    return Separation(distances, notes)
 
 
-def _colliders(objects: list[Object], level: Level) -> list[Collider]:
-    readings = (level.readings.get(obj.session_uid) for obj in objects)
-    return [collider for reading in readings if reading for collider in reading.colliders]
+def _children() -> dict[Object, list[Object]]:
+    return children_by_parent(current_scene().objects)
 
 
-def _overlaps(colliders: list[Collider], level: Level) -> Iterator[Finding]:
-    return (f for c in colliders for f in level.tracker.involving(c) if f.code == "overlap")
+def _partners(obj: Object, level: Level) -> set[str]:
+    found = overlaps_of(colliders_of([obj], level), level)
+    return {name for finding in found for name in finding.objects}
 
 
-def _free(journal: Journal, family: list[Object], level: Level) -> bool:
-    """Whether it had to move."""
-    obj, own = family[0], _colliders(family, level)
-    rules, ids = level.options.rules, set(map(id, own))
-    if all(id(collider) in ids for found in _overlaps(own, level) for collider in found.pair):
-        return False
-    if is_linked(obj):
-        raise UnfitError(LINKED)
-    shape = own[0].shape if len(own) == 1 else Compound(collider.shape for collider in own)
-    slack = rules.slack(extent(shape.bounds))
+def _free(journal: Journal, family: list[Object], level: Level, cautious: bool) -> float:
+    """How far it had to move."""
+    own = colliders_of(family, level)
+    ids = set(map(id, own))
+    if all(id(collider) in ids for found in overlaps_of(own, level) for collider in found.pair):
+        return 0.0
+    move = move_free(family, level)
+    if cautious and hypot(*move.offset) > max(sides_of(own, level)) * (1 + 1e-4):
+        raise UnfitError("it would move further than its own size")
+    _carry_out(journal, move, level, family)
+    return hypot(*move.offset)
 
-    def neighbours(trial: Shape) -> Iterator[Shape]:
-        for other in level.tracker.grid.near(grown(trial.bounds, slack)):
-            if id(other) not in ids and not all(rules.excuses(c, other) for c in own):
-                yield other.shape
 
-    # Half the tolerance is left for the rounding of the new location.
-    move = shortest_escape(shape, neighbours, slack / 2)
-    if move is None:
-        raise UnfitError(f"it is buried among more than {MAX_OBSTACLES} colliders")
-    if not any(move):
-        raise UnfitError("no one direction parts shapes that have no area")
-    offset = [0.0, 0.0, 0.0]
-    offset[level.options.axes[0]], offset[level.options.axes[1]] = move
-    try:
-        frame = inverse(linear_part(chain(SceneMatrices([obj]).anchor(obj), parent_inverse(obj))))
-    except GeometryError:
-        raise UnfitError("its parent has a scale of zero") from None
-    step = transform_point(frame, offset)
-    if any(lock and abs(part) > slack for lock, part in zip(obj.lock_location, step, strict=True)):
-        raise UnfitError("its location is locked")
-    if "location" in animated_paths(obj):
-        raise UnfitError("its location is animated")
-    write_channel(
-        journal, obj, "location", [a + b for a, b in zip(obj.location[:], step, strict=True)]
-    )
+def _carry_out(journal: Journal, move: Move, level: Level, family: list[Object]) -> None:
+    step = local_step(move, level.options.rules.slack(hypot(*move.obj.location)))
+    location = [a + b for a, b in zip(move.obj.location[:], step, strict=True)]
+    write_channel(journal, move.obj, "location", location)
     current_layer().update()
     level.update(family)
-    return True
 
 
 def surplus_duplicates(level: Level) -> set[str]:
-    """All but one object of each stack. The first by name stays: "Crate" outlives "Crate.001"."""
-    parts = Counter(collider.name for collider in level.tracker.colliders)
-    doubled = {
-        (finding.pair[1].name, finding.pair[1].part)
+    """All but one of each stack: the original and not Reflect's copy, else the first by name."""
+    stacked = [
+        finding.pair
         for finding in level.tracker.findings
         if finding.details.get("kind") == "duplicate" and len(set(finding.objects)) == 2
-    }
+    ]
+    records = {obj.name: read_record(obj) for obj in current_scene().objects} if stacked else {}
+    generations = {name: record.generation for name, record in records.items() if record}
+    later = (max(pair, key=lambda c: (generations.get(c.name, 0), c.name)) for pair in stacked)
     # An instancer is surplus only if all its parts are.
-    counts = Counter(name for name, _ in doubled)
+    counts = Counter(name for name, _ in {(collider.name, collider.part) for collider in later})
+    parts = Counter(collider.name for collider in level.tracker.colliders)
     return {name for name, count in counts.items() if count == parts[name]}

@@ -1,14 +1,17 @@
 """The check of a whole scene, which can be brought up to date one object at a time."""
 
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 import bpy
 from bpy.types import Object
 
 from ...core.collector import collector_paused
 from ...core.level.findings import Collider, FileReport, Finding
+from ...core.level.layout import Box, box_of, layout_hint
 from ...core.level.tracker import Tracker
 from ..access import current_layer, current_scene
+from ..derived.records import claims_to_stand_in
 from ..scene.audit import audit_by_object
 from ..scene.matrices import SceneMatrices
 from .marks import Marks, prefab_sources
@@ -38,10 +41,24 @@ class Level:
         objects = list(current_scene().objects)
         self._survey(objects)
         self.readings = self._read(objects, SceneMatrices.of_scene(current_scene()), progress)
-        self.tracker = Tracker(
-            (c for r in self.readings.values() for c in r.colliders), options.rules
-        )
         self._troubled = {uid: r for uid, r in self.readings.items() if r.problems or r.warnings}
+
+    @cached_property
+    @collector_paused()
+    def tracker(self) -> Tracker:
+        return Tracker((c for r in self.readings.values() for c in r.colliders), self.options.rules)
+
+    def boxes(self) -> list[Box]:
+        """The bounds of all colliders in 3D. It checks nothing."""
+        return [box_of(c, self.options.axes) for r in self.readings.values() for c in r.colliders]
+
+    @cached_property
+    def hint(self) -> str:
+        """As of the first check: where its plane seems not to suit the level."""
+        options, tracker = self.options, self.tracker
+        if options.space != "FLAT":
+            return ""
+        return layout_hint(tracker.colliders, tracker.findings, options.rules, options.plane)
 
     def update(
         self, changed: Iterable[Object], removed: Collection[int] = (), survey: bool = False
@@ -50,7 +67,7 @@ class Level:
 
         With `survey`, collections have changed, so what marks an object is worked out again.
         """
-        changed = list(changed)
+        changed, tracker = list(changed), self.tracker
         if survey:
             self._survey(list(current_scene().objects))
         for uid in removed:
@@ -67,7 +84,7 @@ class Level:
                 self._troubled.pop(uid, None)
                 if reading.problems or reading.warnings:
                     self._troubled[uid] = reading
-        return old, self.tracker.replace(old, new) if old or new else []
+        return old, tracker.replace(old, new) if old or new else []
 
     def findings(self) -> list[Finding]:
         problems = [finding for reading in self._troubled.values() for finding in reading.problems]
@@ -75,9 +92,8 @@ class Level:
         return self.tracker.findings + problems + transforms
 
     def warnings(self) -> list[str]:
-        return sorted(
-            warning for reading in self._troubled.values() for warning in reading.warnings
-        )
+        own = {warning for reading in self._troubled.values() for warning in reading.warnings}
+        return [self.hint] * bool(self.hint) + sorted(own)
 
     @property
     def has_no_colliders(self) -> bool:
@@ -89,7 +105,12 @@ class Level:
 
     def report(self, path: str) -> FileReport:
         return FileReport(
-            path, self.tracker.colliders, self.findings(), self.warnings(), self.error()
+            path,
+            self.tracker.colliders,
+            self.findings(),
+            self.warnings(),
+            self.error(),
+            axes=self.options.axes[:2],
         )
 
     def _survey(self, objects: list[Object]) -> None:
@@ -106,7 +127,9 @@ class Level:
             del self._transform_findings[uid]
         audited = audit_by_object(by_uid.values(), matrices)
         self._transform_findings |= {obj.session_uid: found for obj, found in audited.items()}
-        prefabs = {uid: Reading([]) for uid in self._prefabs if by_uid.pop(uid, None)}
+        # These count only where they are instanced.
+        idle = [u for u, obj in by_uid.items() if u in self._prefabs or claims_to_stand_in(obj)]
+        prefabs = {uid: Reading([]) for uid in idle if by_uid.pop(uid)}
         reader = Reader(self.options, self._marks, self._models, matrices)
         return (
             dict(zip(by_uid, reader.read(list(by_uid.values()), progress), strict=True)) | prefabs

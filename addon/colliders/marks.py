@@ -8,7 +8,6 @@ from bpy.types import Object, ViewLayer
 
 from ...core.level.names import is_not_imported, marked_mesh_shape, marked_shape, unreal_mesh_names
 from ..access import collider_settings, present
-from ..derived.records import claims_to_stand_in
 from ..scene.geometry import MESH_LIKE, makes_instances
 from ..scene.matrices import lineage
 from ..scene.relations import collider_collections, instanced_collection
@@ -26,7 +25,7 @@ class Marks:
     def shape_of(self, obj: Object, inherited: str | None = None) -> str | None:
         """The shape to fit, or None. An instance that is not marked has its instancer's."""
         shape = collider_settings(obj).shape
-        if shape == "NONE" or claims_to_stand_in(obj):
+        if shape == "NONE":
             return None
         if self._physics:
             return PHYSICS if obj.rigid_body and not is_compound(obj) else None
@@ -59,8 +58,8 @@ class Marks:
         """For an Unreal collider, its mesh's. Else the nearest empty above it, or its root."""
         meshes = unreal_mesh_names(obj.name)
         mesh = next(filter(None, (self._meshes.get(name.casefold()) for name in meshes)), None)
-        if mesh:
-            return mesh.name
+        if mesh and not unreal_mesh_names(mesh.name):
+            return self.body_name(mesh)
         if obj.parent is None:
             numbered = obj.name.rpartition("_")[2].isdigit()
             return meshes[-1 if numbered else 0] if meshes else obj.name

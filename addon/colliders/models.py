@@ -102,10 +102,8 @@ class Model:
         form, is_ellipse = self._forms.make(kind, rows[np.argsort(axes)], error)
         flat = form.points[:, axes[:2]]
         if form.radius:
-            ends = flat[[0, -1]].tolist()
-            shape = (
-                Capsule(*ends, form.radius) if ends[0] != ends[1] else Circle(ends[0], form.radius)
-            )
+            a, b = flat[[0, -1]].tolist()
+            shape = Capsule(a, b, form.radius) if a != b else Circle(a, form.radius)
         else:
             shape = fit_hull(hull_of(flat), FLOAT32_ALLOWANCE * max(map(abs, form.bounds)))
         return Fit(shape, (form.bounds[axes[2]], form.bounds[axes[2] + 3]), is_ellipse, form)

@@ -11,7 +11,7 @@ from bpy.types import Mesh, Object
 
 from ...core.collision.shapes import Point
 from ...core.errors import GeometryError
-from ...core.level.findings import Collider, Finding
+from ...core.level.findings import PART_SEPARATOR, Collider, Finding, label_of
 from ...core.level.names import is_collision_only
 from ...core.linalg import IDENTITY, Matrix, chain, column, determinant, inverse
 from ...core.outline.placing import shifted
@@ -178,7 +178,7 @@ class Reader:
             else:
                 kind, label = (
                     self._marks.shape_of(source, shape),
-                    f"{part} > " * bool(part) + f"{source.name} #{number + 1}",
+                    (part + PART_SEPARATOR) * bool(part) + f"{source.name} #{number + 1}",
                 )
             if kind:
                 self._add(reading, owner, source or obj, label, kind, model, matrix)
@@ -211,7 +211,7 @@ class Reader:
             for link in path[:-1]:
                 inherited = self._marks.shape_of(link) or inherited
             if not instanced_collection(path[-1]):
-                part = " > ".join(link.name for link in path)
+                part = PART_SEPARATOR.join(link.name for link in path)
                 self._read_object(
                     reading, obj, path[-1], part, self._marks.shape_of(path[-1], inherited), world
                 )
@@ -244,7 +244,7 @@ class Reader:
                 raise GeometryError("it has no geometry")
             shape, span = shifted(fit.shape, (x, y)), (fit.span[0] + depth, fit.span[1] + depth)
         except GeometryError as error:
-            label = f"{name} > {part}" if part else name
+            label = label_of(name, part)
             message = f'"{label}" cannot be read: {error}'
             reading.problems += (Finding("bad_collider", (name,), message),)
             return
@@ -264,7 +264,7 @@ class Reader:
         if self._options.colliders == PHYSICS and is_compound(owner.parent):
             return present(owner.parent).name
         # The instances of a scatter are as many bodies; those of a collection are one.
-        if self._options.rules.ignore_same_body and (not part or instanced_collection(owner)):
+        if self._options.bodies_by_parent and (not part or instanced_collection(owner)):
             return self._marks.body_name(owner)
         return ""
 

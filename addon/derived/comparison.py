@@ -147,7 +147,7 @@ class Comparer:
             ours, theirs = collider_settings(a), collider_settings(b)
             # Release 1.0 gave its stand-ins the shape None, whatever their source had.
             _require(ours.shape == theirs.shape or (a == self._top and ours.shape == "NONE"))
-            _require(ours.layer_number == theirs.layer_number)
+            _require((ours.layer_number, ours.fixed) == (theirs.layer_number, theirs.fixed))
             _require(not _has_unreadable_data(a) and not _has_unreadable_data(b))
         elif isinstance(a, Mesh | bpy.types.Lattice):
             _require(_chosen_colors(a) == _chosen_colors(b))

@@ -9,7 +9,7 @@ from ...core.errors import GeometryError
 from ...core.linalg import Matrix, chain, inverse, is_finite
 from ...core.reflection import householder
 from ..access import current_layer, current_scene
-from ..colliders.rules import accept_among_copies
+from ..colliders.accepted import accept_among_copies
 from ..derived.records import Origins
 from ..notes import Note, Outcome
 from ..scene.matrices import SceneMatrices

@@ -64,13 +64,13 @@ class BaseOperator(Operator):
     def say(self, level: Any, message: str) -> None:
         self.report({level}, printable(message[:1].upper() + message[1:]))
 
-    def tell(self, verb: str, outcome: Outcome) -> None:
+    def tell(self, verb: str, outcome: Outcome, summary: str = "") -> None:
         """The summary comes last, as that is the line which the status bar shows."""
         groups = outcome.groups
         results.list_notes(groups)
         for group in groups:
             self.say("WARNING" if group.warning else "INFO", group.message())
-        summary = f"{verb} {counted(outcome.changed, 'object')}"
+        summary = summary or f"{verb} {counted(outcome.changed, 'object')}"
         warnings = [group for group in groups if group.warning]
         if len(warnings) == 1:
             self.say("WARNING", f"{summary}; {warnings[0].message(most=3)}")

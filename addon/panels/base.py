@@ -25,10 +25,14 @@ class TabPanel(Panel):
         return layout
 
 
+def characters_across() -> int:
+    pixels = current_region().width / user_preferences().system.ui_scale - _MARGIN_PIXELS
+    return int(pixels / _CHARACTER_PIXELS)
+
+
 def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
     """Labels do not wrap by themselves."""
-    pixels = current_region().width / user_preferences().system.ui_scale - _MARGIN_PIXELS
-    width = max(12, int((pixels - 20 * (icon != "NONE")) / _CHARACTER_PIXELS))
+    width = max(12, characters_across() - 4 * (icon != "NONE"))
     column = layout.column(align=True)
     column.scale_y = 0.8
     for number, line in enumerate(textwrap.wrap(text, width)):

@@ -13,6 +13,7 @@ from ..access import (
     editable_collider_settings,
     scene_settings,
 )
+from ..colliders.accepted import labels_of
 from ..results import active_row
 from ..settings import layer_names
 from .base import TabPanel, main_button
@@ -23,7 +24,10 @@ class SPIRIT_LEVEL_PT_colliders(TabPanel):
 
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), scene_settings()
-        layout.row().prop(settings, "plane", expand=True)
+        layout.row().prop(settings, "space", expand=True)
+        row = layout.row()
+        row.active = settings.space == "FLAT"
+        row.prop(settings, "plane", expand=True)
         layout.prop(settings, "colliders")
         row = main_button(layout, "spirit_level.flag_overlaps", icon="SELECT_INTERSECT")
         row.operator("spirit_level.flag_overlaps", text="", icon="EXPORT").browse = True
@@ -46,12 +50,16 @@ class SPIRIT_LEVEL_PT_marking(_SubPanel):
         layout.operator(
             "spirit_level.mark_colliders", text="Mark or Unmark Selected", icon="PHYSICS"
         )
+        layout.operator("spirit_level.mark_fixed", icon="PINNED")
         if obj:
             layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
             layout.prop(editable_collider_settings(obj), "shape")
-            if collider_settings(obj).shape == "AUTO" and (shape := marked_shape(obj.name)):
+            if collider_settings(obj).shape == "AUTO" and (
+                shape := marked_shape(obj.name, obj.type != "EMPTY")
+            ):
                 layout.label(text=f"Its name makes it: {shape.title()}", icon="INFO")
             layout.prop(editable_collider_settings(obj), "layer")
+            layout.prop(editable_collider_settings(obj), "fixed")
         collection = current_collection()
         if collection and collection != current_scene().collection:
             layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
@@ -95,6 +103,7 @@ class SPIRIT_LEVEL_PT_layers(_SubPanel):
         buttons = row.column(align=True)
         buttons.operator("spirit_level.add_layer", text="", icon="ADD")
         buttons.operator("spirit_level.remove_layer", text="", icon="REMOVE")
+        layout.operator("spirit_level.assign_layer")
         if active := active_row(settings.layers, settings.active_layer):
             column = layout.column(heading="May Overlap", align=True)
             layers = {layer.number: layer for layer in settings.layers}
@@ -114,8 +123,7 @@ class SPIRIT_LEVEL_UL_accepted(UIList):
         owner: Any,
         key: Any,
     ) -> None:
-        names = (obj.name if obj else "(deleted)" for obj in (item.first, item.second))
-        layout.label(text=", ".join(names), icon="CHECKMARK", translate=False)
+        layout.label(text=", ".join(labels_of(item)), icon="CHECKMARK", translate=False)
 
 
 class SPIRIT_LEVEL_PT_accepted(_SubPanel):

@@ -7,7 +7,7 @@ from ..access import present
 _SECTIONS = (
     ("reflect", "clean_up"),
     ("extract_trs", "apply_trs", "audit_transforms", "repair_transforms"),
-    ("flag_overlaps", "mark_colliders", "separate", "select_duplicates"),
+    ("flag_overlaps", "mark_colliders", "mark_fixed", "separate_selection", "select_duplicates"),
 )
 
 

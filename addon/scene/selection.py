@@ -1,11 +1,15 @@
 """Selecting objects by name, and framing them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import bpy
 from bpy.types import Context, Object
+from mathutils import Vector
 
-from ..access import current_area, current_layer
+from ..access import current_area, current_layer, current_view, current_viewport, user_preferences
+
+# How many times its own size the view shows around a finding.
+_ROOM = 2.2
 
 
 def select_only(context: Context, names: Iterable[str]) -> list[Object]:
@@ -28,3 +32,21 @@ def show_objects(context: Context, names: Iterable[str]) -> None:
         region = next(region for region in area.regions if region.type == "WINDOW")
         with context.temp_override(region=region):
             bpy.ops.view3d.view_selected()
+
+
+def frame_box(box: Sequence[float]) -> None:
+    """Centres the viewport on these bounds, clear of the sidebar and with room around them."""
+    area, view, viewport = current_area(), current_view(), current_viewport()
+    if not (area and view and viewport):
+        return
+    regions = {region.type: region for region in area.regions}
+    width, height = regions["WINDOW"].width, regions["WINDOW"].height
+    covered = regions["UI"].width if user_preferences().system.use_region_overlap else 0
+    low, high = Vector(box[:3]), Vector(box[3:])
+    # Blender's viewport shows 72 mm at the focal length, across its longer side.
+    units_per_pixel = _ROOM * ((high - low).length or 1.0) / max(1, min(width - covered, height))
+    if view.view_perspective == "CAMERA":
+        view.view_perspective = "PERSP"
+    view.view_distance = units_per_pixel * max(width, height) * viewport.lens / 72
+    aside = view.view_rotation @ Vector((units_per_pixel * covered / 2, 0, 0))
+    view.view_location = (low + high) / 2 + aside

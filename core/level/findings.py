@@ -14,6 +14,11 @@ from ..linalg import Vec3
 COLLIDER_CODES = ("overlap", "gap", "bad_collider")
 TRANSFORM_CODES = ("mirrored", "sheared", "zero_scale")
 CODES = COLLIDER_CODES + TRANSFORM_CODES
+PART_SEPARATOR = " > "
+
+
+def label_of(name: str, part: str) -> str:
+    return name + PART_SEPARATOR + part if part else name
 
 
 class Solid(Protocol):
@@ -54,7 +59,7 @@ class Collider(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.name} > {self.part}" if self.part else self.name
+        return label_of(self.name, self.part)
 
 
 class Finding(NamedTuple):
@@ -80,6 +85,8 @@ class FileReport:
     """Why the file was not checked, or not all of it."""
     known: int = 0
     """How many findings a baseline excused."""
+    axes: tuple[int, int] = (0, 1)
+    """Of a check in 3D: the two that the colliders' shapes are drawn on."""
 
     @property
     def has_no_colliders(self) -> bool:

@@ -5,14 +5,14 @@ from math import cos, dist, sin
 from xml.etree.ElementTree import Element, SubElement
 
 from ..collision.predicates import Vec2, bounds_of
-from ..level.findings import Collider, FileReport, report_order
+from ..level.findings import Collider, FileReport, Finding, report_order
 from ..outline.tracing import traced
 from .junit import xml_text
 from .plain import summary
 
 # In pixels.
 _WIDTH, _MARGIN, _LINE, _BADGE = 1200, 40, 18, 9
-_MAX_LABELS = 500
+_MAX_BADGES, _MAX_LINES = 40, 500
 _COLOURS = {"overlap": "#d81e1e", "gap": "#c77700"}
 
 
@@ -30,22 +30,48 @@ def svg_report(reports: Sequence[FileReport]) -> str:
 
 def _draw_level(root: Element, report: FileReport, top: float) -> float:
     findings = sorted(report.findings, key=report_order)
+    pairs = [finding for finding in findings if finding.pair]
+    numbered = [[finding] for finding in pairs]
     if report.colliders:
-        place, top = _projection(report.colliders, top + _MARGIN)
+        place, bottom = _projection(report.colliders, top + _MARGIN)
         flagged = {id(c): _COLOURS[f.code] for f in reversed(findings) for c in f.pair}
-        for collider in sorted(report.colliders, key=lambda c: (id(c) in flagged, c.name, c.part)):
-            _draw_collider(root, collider, place, flagged.get(id(collider)))
+        # The largest first, so that they do not cover the rest.
+        for collider in sorted(report.colliders, key=lambda c: (-c.size, c.name, c.part)):
+            _draw_collider(
+                root, collider, place, flagged.get(id(collider)), len(pairs) > _MAX_BADGES
+            )
+        spots = {id(f): place(_on_map(f, report.axes)) for f in pairs}
+        numbered = _clusters(pairs, spots)
         badges: list[Vec2] = []
-        for number, finding in enumerate(findings[:_MAX_LABELS], 1):
-            if finding.pair:
-                spot = place(finding.details["point"])
-                _draw_badge(root, spot, badges, str(number), _COLOURS[finding.code])
-    for number, finding in enumerate(findings[:_MAX_LABELS], 1):
+        for number, cluster in enumerate(numbered, 1):
+            places = list(dict.fromkeys(spots[id(finding)] for finding in cluster))
+            _draw_badge(root, places, badges, str(number), _COLOURS[cluster[0].code], (top, bottom))
+        top = bottom
+    numbered += [[finding] for finding in findings if not finding.pair]
+    key = [(number, f) for number, cluster in enumerate(numbered, 1) for f in cluster]
+    for number, finding in key[:_MAX_LINES]:
         top = _text(root, top, f"{number}. {finding.message}", _COLOURS.get(finding.code, "#222"))
-    more = [f"and {len(findings) - _MAX_LABELS:,} more"] if len(findings) > _MAX_LABELS else []
+    more = [f"and {len(key) - _MAX_LINES:,} more"] if len(key) > _MAX_LINES else []
     for line in filter(None, [*more, *report.warnings, report.error]):
         top = _text(root, top, line)
     return top
+
+
+def _on_map(finding: Finding, axes: tuple[int, int]) -> Vec2:
+    point = finding.details["point"]
+    return (point[axes[0]], point[axes[1]]) if len(point) == 3 else point
+
+
+def _clusters(findings: list[Finding], spots: dict[int, Vec2]) -> list[list[Finding]]:
+    """Too many badges would hide the map, so then the findings of one patch share a number."""
+    clusters, side = [[finding] for finding in findings], 4.0 * _BADGE
+    while len(clusters) > _MAX_BADGES:
+        patches: dict[tuple[float, float], list[Finding]] = {}
+        for finding in findings:
+            x, y = spots[id(finding)]
+            patches.setdefault((x // side, y // side), []).append(finding)
+        clusters, side = list(patches.values()), side * 1.3
+    return clusters
 
 
 def _projection(colliders: Sequence[Collider], top: float) -> tuple[Callable[[Vec2], Vec2], float]:
@@ -61,32 +87,48 @@ def _projection(colliders: Sequence[Collider], top: float) -> tuple[Callable[[Ve
 
 
 def _draw_collider(
-    root: Element, collider: Collider, place: Callable[[Vec2], Vec2], colour: str | None
+    root: Element,
+    collider: Collider,
+    place: Callable[[Vec2], Vec2],
+    colour: str | None,
+    crowded: bool,
 ) -> None:
     rings = traced(collider.shape)
     path = "".join(
         "M" + " ".join("{:.2f},{:.2f}".format(*place(p)) for p in ring) + "Z" for ring in rings
     )
     style = {
-        "fill": colour or "#8a97a6",
-        "fill-opacity": "0.35",
+        # Where nearly all is flagged, layer on layer of red would leave nothing to see.
+        "fill": colour if colour and not crowded else "#8a97a6",
+        "fill-opacity": "0.12" if colour and crowded else "0.35",
         "fill-rule": "evenodd",
         "stroke": colour or "#56616e",
-        "stroke-width": "5" if max(map(len, rings)) == 1 else "1" if colour else "0.5",
+        "stroke-width": "5"
+        if max(map(len, rings)) == 1
+        else "1"
+        if colour and not crowded
+        else "0.5",
         "stroke-linecap": "round",
     }
     SubElement(SubElement(root, "path", style, d=path), "title").text = collider.label
 
 
-def _draw_badge(root: Element, spot: Vec2, taken: list[Vec2], label: str, colour: str) -> None:
-    """Beside the spot, on a spiral out to the first place that no other badge holds."""
-    x, y = spot
+def _draw_badge(
+    root: Element, spots: list[Vec2], taken: list[Vec2], label: str, colour: str, frame: Vec2
+) -> None:
+    """On a spiral out from the first spot, to a free place within the frame."""
+    x, y = spot = spots[0]
     for step in range(200):
         radius = _BADGE * (2 + step / 8)
         x, y = spot[0] + radius * cos(step * 0.8 - 1), spot[1] + radius * sin(step * 0.8 - 1)
-        if all(dist((x, y), other) > 2 * _BADGE for other in taken):
+        inside = _BADGE < x < _WIDTH - _BADGE and frame[0] + 2 * _BADGE < y < frame[1] - _BADGE
+        if inside and all(dist((x, y), other) > 2 * _BADGE for other in taken):
             break
     taken.append((x, y))
+    dots = "".join(f"M{u:.1f},{v:.1f}Z" for u, v in spots)
+    SubElement(
+        root, "path", {"stroke-width": "4", "stroke-linecap": "round"}, d=dots, stroke=colour
+    )
     SubElement(root, "path", d=f"M{spot[0]:.1f},{spot[1]:.1f} {x:.1f},{y:.1f}", stroke=colour)
     SubElement(root, "circle", cx=f"{x:.1f}", cy=f"{y:.1f}", r=str(_BADGE), fill=colour)
     style = {"fill": "#fff", "font-size": "10", "text-anchor": "middle"}

@@ -234,7 +234,7 @@ def test_edit_mode_changes_count(tmp_path):
 
 def test_names_and_collections_mark_colliders_with_no_set_up():
     names = ["UBX_A", "USP_B_00", "UCP_C", "UCX_D", "E-col", "F-convcolonly.001", "G_collider"]
-    for name in (*names, "Plain", "Wall.col"):
+    for name in (*names, "Plain", "Wall-col.L"):
         block(name, scale=(1, 1 + (name == "UCP_C"), 1))
     block("Excused-col").spirit_level.shape = "NONE"
     block("By mesh").data.name = "Wall-col"

@@ -78,8 +78,9 @@ def random_step(rng, number):
     bpy.ops.ed.undo_push()
 
 
+@pytest.mark.parametrize("space", ["FLAT", "SOLID"])
 @pytest.mark.parametrize("seed", range(6))
-def test_live_results_equal_a_fresh_check(seed):
+def test_live_results_equal_a_fresh_check(seed, space):
     rng, attic, content = (
         random.Random(seed),
         collection("Attic"),
@@ -94,6 +95,10 @@ def test_live_results_equal_a_fresh_check(seed):
     for obj in tiles[:3]:
         key(obj, "location", {1: (0, 0, 0), 20: (6, 6, 0)})
         modifier(rng.choice(tiles), "ARRAY")
+    for obj in tiles if space == "SOLID" else ():
+        modifier(obj, "SOLIDIFY", thickness=1)
+        obj.location.z = rng.uniform(0, 2)
+    bpy.context.scene.spirit_level.space = space
     bpy.context.scene.spirit_level.gap_width = 0.2
     bpy.context.scene.spirit_level.live = True
     bpy.ops.ed.undo_push()
@@ -104,7 +109,7 @@ def test_live_results_equal_a_fresh_check(seed):
         fresh = Level(options_of(bpy.context.scene))
         assert messages(latest.findings) == messages(fresh.findings()), number
         assert [row.message for row in bpy.context.window_manager.spirit_level.findings] == [
-            f.message for f in latest.listed
+            row[0].message for row in latest.listed
         ]
         if monitor.drawing is not drawing:
             drawing, drawn = monitor.drawing, {}

@@ -48,11 +48,19 @@ def sphere_around(points: np.ndarray) -> tuple[np.ndarray, float]:
     return center, float(np.linalg.norm(points - center, axis=1).max())
 
 
-def capsule_along(points: np.ndarray, box: np.ndarray) -> tuple[np.ndarray, float]:
-    """Its two centres and its radius. It is as long as the box, and as thick as the mesh."""
-    sides = box[[4, 2, 1]] - box[0]
-    axis = units(sides[np.linalg.norm(sides, axis=1).argmax()])
-    center = box.mean(0)
+def capsule_around(
+    points: np.ndarray, center: np.ndarray, axes: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Its two centres and its radius: the least along these axes, or the mesh's length."""
+    longest = np.linalg.eigh((points - center).T @ (points - center))[1][:, -1]
+    fits = [_capsule_along(points, center, axis) for axis in (*units(axes), longest) if axis.any()]
+    volumes = np.array([r * r * (4 / 3 * r + np.linalg.norm(b - a)) for (a, b), r in fits])
+    return fits[int((volumes <= volumes.min() * 1.001).argmax())]
+
+
+def _capsule_along(
+    points: np.ndarray, center: np.ndarray, axis: np.ndarray
+) -> tuple[np.ndarray, float]:
     along = (points - center) @ axis
     radius = float(np.linalg.norm(points - center - along[:, None] * axis, axis=1).max())
     half = max(0.0, np.abs(along).max() - radius)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
@@ -73,7 +73,7 @@ class Form:
         return bool(self.shell.enclosing.any())
 
     @cached_property
-    def tree(self) -> BVHTree:
+    def tree(self) -> Any:
         return BVHTree.FromPolygons(
             self.points.tolist(), self.shell.triangles.tolist(), all_triangles=True
         )

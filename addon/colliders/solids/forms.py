@@ -11,7 +11,7 @@ from .fitting import (
     BOX_TRIANGLES,
     box_axes,
     box_corners,
-    capsule_along,
+    capsule_around,
     round_points,
     sphere_around,
 )
@@ -46,8 +46,10 @@ class Forms:
         if kind == "CIRCLE":
             return self._sphere(linear, lengths)
         if kind == "CAPSULE":
-            placed = self._shell.points @ linear.T, self._box.points @ linear.T
-            return round_form(*capsule_along(*placed)), False
+            center = linear @ sphere_around(self._shell.points)[0]
+            return round_form(
+                *capsule_around(self._shell.points @ linear.T, center, linear.T)
+            ), False
         mirrored = bool(np.linalg.det(linear) < 0)
         if kind in ("BOX", "RECT"):
             return Form(self._box.points @ linear.T, lambda: self._box, mirrored=mirrored), False

@@ -181,7 +181,7 @@ class MeshPair:
             aside = 2.5 * slack * units(cross(normal, ends[row] - starts[row]))
             if all(host.nearest(middle - origin + way)[0] < 1.5 * slack for way in (aside, -aside)):
                 out = 1 if below[groups[index]] <= above[groups[index]] else -1
-                return contact_of(depths[index], normal * out * (1 if side else -1), middle)
+                return contact_of(float(depths[index]), normal * out * (1 if side else -1), middle)
         return None
 
 

@@ -151,5 +151,5 @@ def _lies_in(inner: Form, outer: Form, offset: np.ndarray, slack: float) -> bool
         return False
     held = outer.holds(points)
     if inner.radius:
-        return held.all() and all(outer.nearest(p)[0] >= inner.radius - slack for p in points)
+        return bool(held.all()) and all(outer.nearest(p)[0] >= inner.radius - slack for p in points)
     return all(outer.nearest(point)[0] <= slack for point in points[~held])

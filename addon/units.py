@@ -1,0 +1,14 @@
+"""Lengths as the scene shows them."""
+
+import bpy
+
+from .access import current_scene, present
+
+
+def length_text(value: float) -> str:
+    units = present(current_scene().unit_settings)
+    if units.system == "NONE":
+        return f"{value:.2g} u" if abs(value) < 10 else f"{value:,.0f} u"
+    return bpy.utils.units.to_string(
+        units.system, "LENGTH", value * units.scale_length, precision=2
+    )
