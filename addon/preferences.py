@@ -11,7 +11,7 @@ _PACKAGE = (__package__ or "").rpartition(".")[0]
 # Blender selects in orange, which to colour-blind eyes is red, yellow and green too.
 _DEFAULTS = {
     "outline_color": (1.0, 1.0, 1.0, 0.9),
-    "overlap_color": (0.93, 0.1, 1.0, 1.0),
+    "overlap_color": (0.8, 0.0, 1.0, 1.0),
     "marker_color": (1.0, 1.0, 1.0, 1.0),
     "mover_color": (0.3, 1.0, 1.0, 1.0),
     "partner_color": (0.2, 0.4, 1.0, 1.0),

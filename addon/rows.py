@@ -15,10 +15,12 @@ from .units import length_text
 CODE_LABELS = {
     "overlap": ("Overlaps", "SELECT_INTERSECT"),
     "gap": ("Gaps", "ARROW_LEFTRIGHT"),
+    "step": ("Steps", "IPO_CONSTANT"),
     "bad_collider": ("Bad Colliders", "ERROR"),
     "mirrored": ("Mirrored", "MOD_MIRROR"),
     "sheared": ("Sheared", "MOD_SIMPLEDEFORM"),
     "zero_scale": ("Zero Scale", "FULLSCREEN_EXIT"),
+    "asymmetric": ("Asymmetric", "ARROW_LEFTRIGHT"),
 }
 # Every collider has one, so it tells none from another.
 _MARKER = re.compile(

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from .. import __version__
 from ..core.level.findings import CODES
-from . import commands
+from .bench import bench
 from .check import REPORTS, check
+from .edit import reflect, repair
+from .export import export
 
 
 def _distance(text: str) -> float:
@@ -137,7 +139,7 @@ def build_parser() -> ArgumentParser:
         "--write-baseline", type=Path, metavar="JSON", help="record today's findings as known"
     )
 
-    sub = add(commands.reflect, "mirror a scene across a plane, leaving no negative scale")
+    sub = add(reflect, "mirror a scene across a plane, leaving no negative scale")
     _add_edit_flags(sub)
     vector = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
     sub.add_argument("--normal", required=True, help="the plane's normal", **vector)
@@ -155,13 +157,13 @@ def build_parser() -> ArgumentParser:
         help="where the mirror goes",
     )
 
-    _add_edit_flags(add(commands.repair, "remove mirroring and shear, with nothing moving"))
+    _add_edit_flags(add(repair, "remove mirroring and shear, with nothing moving"))
 
-    sub = add(commands.export, "write a scene's colliders as a list that needs no Blender")
+    sub = add(export, "write a scene's colliders as a list that needs no Blender")
     _add_files(sub, "a scene file or a collider list", "the JSON file to write")
     _add_level_flags(sub)
 
-    sub = add(commands.bench, "time the maths")
+    sub = add(bench, "time the maths")
     sub.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help="a scene whose check is timed too"
     )

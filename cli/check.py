@@ -21,8 +21,8 @@ from ..core.reports.junit import junit_report
 from ..core.reports.plain import json_report, text_report
 from ..core.reports.svg import svg_report
 from ..core.text_files import read_text
-from .commands import SCENE_SUFFIXES, overrides_of, same_file, scene_path
 from .console import CLEAN, COULD_NOT, FINDINGS, Console
+from .inputs import SCENE_SUFFIXES, overrides_of, same_file, scene_path
 
 REPORTS = {"text": text_report, "json": json_report, "junit": junit_report}
 NO_COLLIDERS = "no collider was found"

@@ -106,7 +106,7 @@ def solids() -> Iterator[Row]:
             (solid, _), (flat, _) = best_times(*checks)
             yield (
                 f"All objects of {path.name} in 3D, against 2D",
-                f"{solid / flat:.1f} times as long ({solid * 1e3:,.0f} ms against {flat * 1e3:,.0f} ms)",
+                f"{solid / flat:.1f} times as long ({solid:.3f} s against {flat:.3f} s)",
             )
 
 

@@ -23,6 +23,8 @@ ADDON_LAYERS = [
     "derived",
     "colliders",
     "mirror",
+    "symmetry",
+    "exchange",
     "benchmarks",
     "results",
     "live",

@@ -11,9 +11,9 @@ from ..collision.shapes import Shape
 from ..collision.solids.convex import SolidContact
 from ..linalg import Vec3
 
-COLLIDER_CODES = ("overlap", "gap", "bad_collider")
+COLLIDER_CODES = ("overlap", "gap", "step", "bad_collider")
 TRANSFORM_CODES = ("mirrored", "sheared", "zero_scale")
-CODES = COLLIDER_CODES + TRANSFORM_CODES
+CODES = (*COLLIDER_CODES, *TRANSFORM_CODES, "asymmetric")
 PART_SEPARATOR = " > "
 
 

@@ -62,7 +62,7 @@ def pixels(name):
 
 def flagged_pixels(name):
     red, green, blue = pixels(name).T
-    return int(((red > 230) & (green < 70) & (blue > 215)).sum())
+    return int(((red > 190) & (green < 70) & (blue > 215)).sum())
 
 
 _SHOWN = [0]

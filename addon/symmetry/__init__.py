@@ -1,0 +1,1 @@
+"""Levels whose other parts follow one collection: create, update, check."""

@@ -1,0 +1,60 @@
+"""The file that a command works on, and the flags that override its settings."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..core.errors import ParseError, SpiritLevelError
+from ..core.output_files import FileKind, check_output
+from .console import Console
+
+SCENE_SUFFIXES = (".blend", ".glb", ".gltf")
+
+
+def overrides_of(arguments: Namespace) -> dict[str, Any]:
+    flags = {
+        key: getattr(arguments, key, None)
+        for key in ("space", "plane", "colliders", "tolerance", "gap_width")
+    }
+    return {
+        key: v.upper() if isinstance(v, str) else v for key, v in flags.items() if v is not None
+    }
+
+
+def same_file(a: Path, b: Path) -> bool:
+    """Not for a device such as /dev/null, which may well serve twice."""
+    if a.exists() and b.exists():
+        return a.is_file() and a.samefile(b)
+    return a.resolve() == b.resolve()
+
+
+def scene_path(path: Path) -> None:
+    """What can be refused without starting Blender."""
+    if not path.is_file():
+        raise ParseError("there is no such file; check the path")
+    if path.suffix.lower() not in SCENE_SUFFIXES:
+        raise ParseError(f"a scene file ends in {', '.join(SCENE_SUFFIXES)}")
+    if not path.stat().st_size:
+        raise ParseError("the file is empty; save it again")
+
+
+@contextmanager
+def opened(path: Path, console: Console) -> Iterator[ModuleType]:
+    try:
+        scene_path(path)
+        with console.blender() as scenes:
+            for warning in scenes.open_scene(path):
+                console.complain(f"{path}: warning: {warning}")
+            yield scenes
+    except SpiritLevelError as error:
+        raise SpiritLevelError(f"{path}: {error}") from None
+
+
+def check_own_output(arguments: Namespace, kind: FileKind) -> None:
+    output = arguments.output
+    check_output(output, kind)
+    if same_file(arguments.file, output) and not arguments.overwrite:
+        raise SpiritLevelError(f"{output} is the input; choose another name, or pass --overwrite")

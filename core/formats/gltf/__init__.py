@@ -1,0 +1,1 @@
+"""glTF files, edited in place of a trip through Blender."""

@@ -1,0 +1,1 @@
+"""Text scenes of Godot 3 and 4."""
