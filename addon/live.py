@@ -32,6 +32,7 @@ def _is_live(scene: Scene) -> bool:
 
 class Monitor:
     def __init__(self) -> None:
+        self._paused = False
         self.forget()
 
     @property
@@ -86,7 +87,7 @@ class Monitor:
     def refresh(self, at_hidden: bool = True) -> None:
         """In live mode, rechecks what has changed. Otherwise notes whether anything has."""
         scene = current_scene()
-        if self.level is None and not _is_live(scene):
+        if self._paused or (self.level is None and not _is_live(scene)):
             return
         current_layer().update()
         options = options_of(scene, **self.overrides)
@@ -116,6 +117,15 @@ class Monitor:
             self._drawing.redo(gone, touched)
         results.list_findings(level.findings())
         results.redraw()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """While other work is half done. Changes are still noted, and checked afterwards."""
+        self._paused = True
+        try:
+            yield
+        finally:
+            self._paused = False
 
     @contextmanager
     def looking_away(self) -> Iterator[None]:
