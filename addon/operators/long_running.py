@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 
 import bpy
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Window
 
 from ...core.progress import Steps, finish
 from ..access import window_manager
@@ -80,7 +80,7 @@ class LongRunning(BaseOperator):
             cleanup.callback(self._job.stop)
             cleanup.enter_context(_cursor_progress())
             cleanup.enter_context(_status_bar_progress(context, self.bl_label, self._job))
-            timer = window_manager().event_timer_add(0.001, window=context.window)
+            timer = window_manager().event_timer_add(0.001, window=cast(Window, context.window))
             cleanup.callback(window_manager().event_timer_remove, timer)
             window_manager().modal_handler_add(self)
             self._cleanup, self._idle_since = cleanup.pop_all(), perf_counter()
