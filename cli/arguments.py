@@ -1,8 +1,7 @@
 """The commands and their flags."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError
-from math import isfinite
+from argparse import ArgumentParser
 from pathlib import Path
 
 from .. import __version__
@@ -10,68 +9,13 @@ from ..core.level.findings import CODES
 from .bench import bench
 from .check import REPORTS, check
 from .edit import reflect, repair
+from .export import add_flags as add_export_flags
 from .export import export
-
-
-def _distance(text: str) -> float:
-    try:
-        if isfinite(value := float(text)) and value >= 0:
-            return value
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"expected a number, zero or more, not {text!r}")
-
-
-def _count(text: str) -> int:
-    if not (text.isdecimal() and int(text) > 0):
-        raise ArgumentTypeError(f"expected a whole number above zero, not {text!r}")
-    return int(text)
-
-
-def _codes(text: str) -> list[str]:
-    codes = text.lower().split(",")
-    if not set(codes) <= set(CODES):
-        raise ArgumentTypeError(f"the codes are {', '.join(CODES)}")
-    return codes
-
-
-def _add_level_flags(parser: ArgumentParser, solids: bool = False) -> None:
-    group = parser.add_argument_group("settings", "Each defaults to what is saved in the file.")
-    if solids:
-        group.add_argument(
-            "--space", type=str.lower, choices=("flat", "solid"), help="on a plane, or in 3D"
-        )
-    group.add_argument(
-        "--plane", type=str.lower, choices=("xy", "xz", "yz"), help="the plane to check on"
-    )
-    group.add_argument(
-        "--colliders",
-        type=str.lower,
-        choices=("marked", "all", "physics"),
-        help="which objects count",
-    )
-    group.add_argument(
-        "--tolerance", type=_distance, metavar="T", help="depth that still counts as touching"
-    )
-    group.add_argument(
-        "--gaps",
-        type=_distance,
-        metavar="WIDTH",
-        dest="gap_width",
-        help="flag narrower cracks; 0 for none",
-    )
-
-
-def _add_files(parser: ArgumentParser, source: str, output: str) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help=source)
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT", required=True, help=output)
-    parser.add_argument(
-        "--overwrite", action="store_true", help="let OUT replace FILE, if it is of the same kind"
-    )
+from .flags import add_files, add_level_flags, codes, count
 
 
 def _add_edit_flags(parser: ArgumentParser) -> None:
-    _add_files(parser, "a .blend, .glb or .gltf file", "the .blend, .glb or .gltf file to write")
+    add_files(parser, "a .blend, .glb or .gltf file", "the .blend, .glb or .gltf file to write")
     parser.add_argument(
         "--keep-modifiers", action="store_true", help="never apply modifiers to stay exact"
     )
@@ -109,7 +53,7 @@ def build_parser() -> ArgumentParser:
         metavar="FILE",
         help="scene files, collider lists, or folders of them",
     )
-    _add_level_flags(sub, solids=True)
+    add_level_flags(sub, solids=True)
     sub.add_argument(
         "--format", type=str.lower, choices=REPORTS, default="text", help="of the report"
     )
@@ -123,7 +67,7 @@ def build_parser() -> ArgumentParser:
     sub.add_argument("--svg", type=Path, metavar="OUT", help="also draw a map of each level")
     sub.add_argument(
         "--ignore",
-        type=_codes,
+        type=codes,
         action="extend",
         default=[],
         metavar="CODE",
@@ -159,16 +103,14 @@ def build_parser() -> ArgumentParser:
 
     _add_edit_flags(add(repair, "remove mirroring and shear, with nothing moving"))
 
-    sub = add(export, "write a scene's colliders as a list that needs no Blender")
-    _add_files(sub, "a scene file or a collider list", "the JSON file to write")
-    _add_level_flags(sub)
+    add_export_flags(add(export, "write a level's colliders for an engine, or as a list"))
 
     sub = add(bench, "time the maths")
     sub.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help="a scene whose check is timed too"
     )
     sub.add_argument(
-        "--invoke-count", type=_count, default=2000, metavar="N", help="calls to time in each case"
+        "--invoke-count", type=count, default=2000, metavar="N", help="calls to time in each case"
     )
     sub.add_argument(
         "--format", type=str.lower, choices=("text", "json"), default="text", help="of the results"

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import ParseError, SpiritLevelError
-from ..core.level.check import check_colliders
-from ..core.level.collider_list import NotAColliderListError, parse_collider_list
+from ..core.formats.options import NotALevelError
+from ..core.formats.table import read_level
 from ..core.level.findings import FileReport
 from ..core.output_files import FileKind, check_output, write_together
 from ..core.reports.baseline import (
@@ -20,7 +20,6 @@ from ..core.reports.baseline import (
 from ..core.reports.junit import junit_report
 from ..core.reports.plain import json_report, text_report
 from ..core.reports.svg import svg_report
-from ..core.text_files import read_text
 from .console import CLEAN, COULD_NOT, FINDINGS, Console
 from .inputs import SCENE_SUFFIXES, overrides_of, same_file, scene_path
 
@@ -101,7 +100,7 @@ def _check_files(arguments: Namespace, console: Console) -> Iterator[FileReport]
         try:
             report = _check_file(path, arguments, console)
         except SpiritLevelError as error:
-            if isinstance(error, NotAColliderListError) and path not in named:
+            if isinstance(error, NotALevelError) and path not in named:
                 continue  # Folders hold other JSON too.
             report = FileReport(str(path), error=str(error))
         except Exception as error:  # One odd file must not cost the others their check.
@@ -132,12 +131,7 @@ def _check_file(path: Path, arguments: Namespace, console: Console) -> FileRepor
         with console.blender() as scenes:
             report = scenes.check_file(path, overrides)
     else:
-        colliders, unreadable, rules = parse_collider_list(read_text(path))
-        rules = rules._replace(
-            **{key: value for key, value in overrides.items() if key in rules._fields}
-        )
-        findings, error = check_colliders(colliders, rules)
-        report = FileReport(str(path), colliders, findings + unreadable, error=error)
+        report = read_level(path).with_rules(overrides).report(str(path))
         if overrides.get("space") == "SOLID":
             report.warnings.append("a collider list holds 2D shapes, so it is checked flat")
     if report.has_no_colliders and "overlap" in arguments.ignore:

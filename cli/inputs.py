@@ -8,6 +8,8 @@ from types import ModuleType
 from typing import Any
 
 from ..core.errors import ParseError, SpiritLevelError
+from ..core.formats.table import read_level
+from ..core.level.model import Level
 from ..core.output_files import FileKind, check_output
 from .console import Console
 
@@ -17,7 +19,7 @@ SCENE_SUFFIXES = (".blend", ".glb", ".gltf")
 def overrides_of(arguments: Namespace) -> dict[str, Any]:
     flags = {
         key: getattr(arguments, key, None)
-        for key in ("space", "plane", "colliders", "tolerance", "gap_width")
+        for key in ("space", "plane", "colliders", "tolerance", "gap_width", "step_height")
     }
     return {
         key: v.upper() if isinstance(v, str) else v for key, v in flags.items() if v is not None
@@ -49,6 +51,21 @@ def opened(path: Path, console: Console) -> Iterator[ModuleType]:
             for warning in scenes.open_scene(path):
                 console.complain(f"{path}: warning: {warning}")
             yield scenes
+    except SpiritLevelError as error:
+        raise SpiritLevelError(f"{path}: {error}") from None
+
+
+def level_of(arguments: Namespace, console: Console) -> Level:
+    """The flat level of the command's one file, of any kind, under the command's flags."""
+    path, overrides = arguments.file, overrides_of(arguments)
+    if path.suffix.lower() in SCENE_SUFFIXES:
+        with opened(path, console) as scenes:
+            scene = scenes.scene_level(overrides | {"space": "FLAT"})
+            report = scene.report(str(path))
+            problems = [f for f in report.findings if f.code == "bad_collider"]
+            return Level(report.colliders, scene.options.rules, False, problems, report.warnings)
+    try:
+        return read_level(path, layers=arguments.layers).with_rules(overrides)
     except SpiritLevelError as error:
         raise SpiritLevelError(f"{path}: {error}") from None
 

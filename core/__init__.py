@@ -15,6 +15,7 @@ from .collision.shapes import (
 )
 from .collision.triangles import barycentric, point_in_triangle, points_in_triangle
 from .errors import AmbiguousTextError, GeometryError, ParseError, SpiritLevelError
+from .formats.table import read_level
 from .linalg import (
     inverse,
     matrix_difference,
@@ -66,6 +67,7 @@ __all__ = [
     "parse_transform",
     "point_in_triangle",
     "points_in_triangle",
+    "read_level",
     "reflect_pose",
     "relate",
     "scalar_multiple",

@@ -10,6 +10,7 @@ from ..collision.predicates import grown
 from ..collision.queries import measure
 from ..tolerances import DEFAULT_TOLERANCE
 from .findings import Collider, Finding
+from .physics import BodyKind
 from .solid_check import shared_extent, solid_overlap
 
 # Flat shapes this near along the normal, as a share of their size, differ only in drawing order.
@@ -37,6 +38,11 @@ class Rules(NamedTuple):
     """By name, so with all their parts."""
     accepted_parts: NamePairs = frozenset()
     """By label."""
+    step_height: float = 0.0
+    """Ledges lower than this are findings. Zero looks for none."""
+    ignore_areas: bool = False
+    ignore_masked: bool = False
+    """Whether to excuse pairs of which neither has the other's layer in its mask."""
 
     def excuses(self, a: Collider, b: Collider) -> bool:
         return (
@@ -45,7 +51,14 @@ class Rules(NamedTuple):
             or (min(a.name, b.name), max(a.name, b.name)) in self.accepted
             or (min(a.label, b.label), max(a.label, b.label)) in self.accepted_parts
             or (self.ignore_apart and not a.solid and self.apart_in_depth(a, b))
+            or (self.ignore_areas and BodyKind.AREA in (a.physics.kind, b.physics.kind))
+            or (self.ignore_masked and not a.physics.meets(b.physics))
         )
+
+    @property
+    def excuses_any(self) -> bool:
+        switches = (self.ignore_same_body, self.ignore_apart, self.ignore_areas, self.ignore_masked)
+        return any((*switches, self.allowed_layers, self.accepted, self.accepted_parts))
 
     def slack_between(self, a: Collider, b: Collider) -> float:
         bounds = (
@@ -66,6 +79,10 @@ class Rules(NamedTuple):
         # A solid that stands on another is apart from it; a flat shape meets all that it touches.
         solid = min(a.span[1] - a.span[0], b.span[1] - b.span[0]) > slack
         return shared <= slack if solid else shared < -slack
+
+
+ENGINE_RULES = ("ignore_same_body", "ignore_areas", "ignore_masked")
+"""The rules by which a physics engine itself lets shapes overlap."""
 
 
 def check_colliders(colliders: Iterable[Collider], rules: Rules) -> tuple[list[Finding], str]:
@@ -98,8 +115,7 @@ def collider_order(collider: Collider) -> tuple[str, str]:
 def _unexcused(
     colliders: Sequence[Collider], pairs: Iterable[tuple[int, int]], rules: Rules
 ) -> Iterable[tuple[int, int]]:
-    accepted = rules.accepted or rules.accepted_parts
-    if not (rules.ignore_same_body or rules.ignore_apart or rules.allowed_layers or accepted):
+    if not rules.excuses_any:
         return pairs
     return ((i, j) for i, j in pairs if not rules.excuses(colliders[i], colliders[j]))
 

@@ -7,9 +7,11 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from ..collision.overlaps import OverlapKind
+from ..collision.predicates import Vec2
 from ..collision.shapes import Shape
 from ..collision.solids.convex import SolidContact
 from ..linalg import Vec3
+from .physics import STATIC, Physics
 
 COLLIDER_CODES = ("overlap", "gap", "step", "bad_collider")
 TRANSFORM_CODES = ("mirrored", "sheared", "zero_scale")
@@ -38,6 +40,19 @@ class Solid(Protocol):
     def kind_with(self, other: Any, slack: float) -> OverlapKind: ...
 
 
+class Place(NamedTuple):
+    """Where a collider of a Tiled map or a Godot scene is found in its editor and its file."""
+
+    file: str
+    line: int
+    position: Vec2
+    """Of the node, cell or object, in the editor's pixels."""
+    node: str = ""
+    layer: str = ""
+    cell: tuple[int, int] | None = None
+    object_id: int | None = None
+
+
 class Collider(NamedTuple):
     name: str
     """The object's name. Instances carry their instancer's."""
@@ -50,6 +65,10 @@ class Collider(NamedTuple):
     """Its least and greatest position along the plane's normal."""
     solid: Solid | None = None
     """In a check in 3D, where `shape` is only the hull of its footprint."""
+    physics: Physics = STATIC
+    tile: str = ""
+    """Colliders of one level that name the same tile differ only by a translation."""
+    place: Place | None = None
 
     @property
     def size(self) -> float:
@@ -87,6 +106,7 @@ class FileReport:
     """How many findings a baseline excused."""
     axes: tuple[int, int] = (0, 1)
     """Of a check in 3D: the two that the colliders' shapes are drawn on."""
+    y_down: bool = False
 
     @property
     def has_no_colliders(self) -> bool:

@@ -43,7 +43,7 @@ def test_an_unforeseen_failure_in_one_file_spares_the_others(tmp_path, monkeypat
     def read(path):
         return path.read_text() if path.stem == "good" else 1 / 0
 
-    monkeypatch.setattr("spirit_level.cli.check.read_text", read)
+    monkeypatch.setattr("spirit_level.core.formats.table.read_text", read)
     paths = [write_list(tmp_path / f"{name}.json", ("A", 0)) for name in ("odd", "good")]
     assert main(["check", *map(str, paths)]) == 2
     out, err = capsys.readouterr()

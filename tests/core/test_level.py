@@ -7,14 +7,16 @@ import pytest
 from random_shapes import KINDS, random_shape
 
 from spirit_level.core import Compound, ParseError, Rect
+from spirit_level.core.formats.collider_list import format_collider_list, parse_collider_list
 from spirit_level.core.level.check import Rules, check_colliders, name_pairs
-from spirit_level.core.level.collider_list import format_collider_list, parse_collider_list
 from spirit_level.core.level.copy_names import names_for_copies, other_side
 from spirit_level.core.level.findings import Collider, FileReport
+from spirit_level.core.level.model import Level
 from spirit_level.core.level.names import (
     marked_mesh_shape,
     marked_shape,
 )
+from spirit_level.core.level.physics import BodyKind, Physics
 from spirit_level.core.reports.junit import junit_report
 from spirit_level.core.reports.plain import json_report, text_report
 from spirit_level.core.reports.svg import svg_report
@@ -58,15 +60,12 @@ def test_a_collider_list_round_trips_with_its_rules():
     rng = random.Random(1)
     shapes = [random_shape(rng, kind) for kind in KINDS]
     colliders = [
-        Collider(f"é{i}", s, "p", "l", "b", (0, 1))
+        Collider(f"é{i}", s, "p", "l", "b", (0, 1), None, Physics(BodyKind.AREA, i, 0, (0, 1)), "t")
         for i, s in enumerate([*shapes, Compound(shapes)])
     ]
     rules = Rules(0.5, 1e-7, 0.1, True, True, name_pairs([("l", "")]), name_pairs([("b", "a")]))
-    assert parse_collider_list(format_collider_list(colliders, rules, "x")) == (
-        colliders,
-        [],
-        rules,
-    )
+    level = Level(colliders, rules._replace(step_height=2, ignore_areas=True), True, [])
+    assert parse_collider_list(format_collider_list(level, "x")) == level
 
 
 @pytest.mark.parametrize(
@@ -88,7 +87,7 @@ def test_a_bad_collider_is_named_with_its_field_and_the_rest_are_read(fields, na
     ]
     found = parse_collider_list(json.dumps({"Colliders": records}))
     assert [collider.shape.at for collider in found.colliders] == [(1, 2)]
-    assert re.search(f'"Bad".*{named}', found.unreadable[0].message)
+    assert re.search(f'"Bad".*{named}', found.problems[0].message)
 
 
 @pytest.mark.parametrize(

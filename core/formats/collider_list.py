@@ -1,8 +1,9 @@
 """Collider lists: JSON that describes a level's shapes, and needs no Blender to check."""
 
 import json
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from ..collision.queries import checked_tolerance
 from ..collision.shapes import (
@@ -17,9 +18,12 @@ from ..collision.shapes import (
     Triangle,
 )
 from ..errors import ParseError, SpiritLevelError
+from ..level.check import Rules, name_pairs
+from ..level.findings import Collider, Finding
+from ..level.model import Level
+from ..level.physics import STATIC, BodyKind, Physics
 from ..text_files import check_version, parse_json
-from .check import Rules, name_pairs
-from .findings import Collider, Finding
+from .options import NotALevelError, ReadOptions
 
 _VERSION = 1
 _TYPES: dict[str, type[Shape]] = {
@@ -27,53 +31,49 @@ _TYPES: dict[str, type[Shape]] = {
     for kind in (Point, Segment, Circle, Capsule, Rect, Triangle, Polygon, Compound)
 }
 _OPTIONAL = ("angle", "holes")
+_OPTIONAL_RULES = ("step_height", "ignore_areas", "ignore_masked")
 
 
-class NotAColliderListError(ParseError):
-    """Sound JSON that is about something else."""
+def read_collider_list(text: str, path: Path, options: ReadOptions) -> Level:
+    return parse_collider_list(text)
 
 
-class ColliderList(NamedTuple):
-    colliders: list[Collider]
-    unreadable: list[Finding]
-    rules: Rules
-
-
-def parse_collider_list(text: str) -> ColliderList:
+def parse_collider_list(text: str) -> Level:
     document = parse_json(text)
     fields = _lower_keys(document) if isinstance(document, dict) else {}
     if "colliders" not in fields:
-        raise NotAColliderListError('it has no "colliders"; write one with `spirit-level export`')
+        raise NotALevelError('it has no "colliders"; write one with `spirit-level export`')
     check_version(fields, _VERSION)
     if not isinstance(fields["colliders"], list):
         raise ParseError('"colliders" must be a list')
-    result = ColliderList([], [], _rules(fields.get("rules", {})))
+    rules = _rules(fields.get("rules", {}))
+    colliders, problems = [], []
     for position, record in enumerate(fields["colliders"], 1):
         name = f"#{position}"
         try:
             record = _lower_keys(record)
             name = _label(record, "name") or name
-            span = _field(record, "span", _point) if record.get("span") else None
-            labels = (_label(record, key) for key in ("part", "layer", "body"))
-            result.colliders.append(Collider(name, _shape(record), *labels, span=span))
+            colliders.append(_collider(name, record))
         except SpiritLevelError as error:
-            result.unreadable.append(
-                Finding("bad_collider", (name,), f'"{name}" cannot be read: {error}')
-            )
-    return result
+            problems.append(Finding("bad_collider", (name,), f'"{name}" cannot be read: {error}'))
+    return Level(colliders, rules, _flag(fields.get("y_down")), problems)
 
 
-def format_collider_list(colliders: Iterable[Collider], rules: Rules, source: str) -> str:
+def format_collider_list(level: Level, source: str) -> str:
     """One collider to a line, so that two exports compare well."""
     settings = {
-        key: sorted(v) if isinstance(v, frozenset) else v for key, v in rules._asdict().items()
+        key: sorted(value) if isinstance(value, frozenset) else value
+        for key, value in level.rules._asdict().items()
+        if value or key not in _OPTIONAL_RULES
     }
     lines = []
-    for collider in colliders:
-        extras = {key: getattr(collider, key) for key in ("part", "layer", "body", "span")}
+    for collider in level.colliders:
+        extras = {key: getattr(collider, key) for key in ("part", "layer", "body", "span", "tile")}
+        extras["physics"] = _physics_record(collider.physics)
         record = {"name": collider.name, **_record(collider.shape)}
         lines.append(json.dumps(record | {key: value for key, value in extras.items() if value}))
-    header = json.dumps({"version": _VERSION, "source": source, "rules": settings})
+    axes = {"y_down": True} if level.y_down else {}
+    header = json.dumps({"version": _VERSION, "source": source, **axes, "rules": settings})
     return f'{header[:-1]}, "colliders": [\n' + ",\n".join(lines) + "\n]}\n"
 
 
@@ -82,6 +82,48 @@ def _record(shape: Shape) -> dict[str, Any]:
     if isinstance(shape, Compound):
         fields = {"parts": [_record(part) for part in shape.parts]}
     return {"type": type(shape).__name__.lower(), **fields}
+
+
+def _physics_record(physics: Physics) -> dict[str, Any]:
+    return {key: v for key, v in physics._asdict().items() if v != getattr(STATIC, key)}
+
+
+def _collider(name: str, record: dict[str, Any]) -> Collider:
+    part, layer, body, tile = (_label(record, key) for key in ("part", "layer", "body", "tile"))
+    span = _field(record, "span", _point) if record.get("span") else None
+    # Lists from other programs may use this key for something else.
+    physics = _field(record, "physics", _physics) if type(record.get("physics")) is dict else STATIC
+    return Collider(name, _shape(record), part, layer, body, span, None, physics, tile)
+
+
+def _physics(record: Any) -> Physics:
+    record = _lower_keys(record)
+    readers: dict[str, Callable[[Any], Any]] = {
+        "kind": _body_kind,
+        "layer_bits": _bits,
+        "mask_bits": _bits,
+        "one_way": _point,
+        "node_type": str,
+    }
+    given = (key for key in readers if record.get(key) is not None)
+    return Physics(**{key: _field(record, key, readers[key]) for key in given})
+
+
+def _body_kind(value: Any) -> BodyKind:
+    try:
+        return BodyKind(str(value).strip().lower())
+    except ValueError:
+        raise ParseError(f"it is one of {', '.join(BodyKind)}, not {value!r:.40}") from None
+
+
+def _bits(value: Any) -> int:
+    if not (0 <= (number := _number(value)) < 2**32 and number.is_integer()):
+        raise ParseError(f"{value!r:.40} is not a set of 32 bits")
+    return int(number)
+
+
+def _flag(value: Any) -> bool:
+    return str(value).lower() in ("true", "1")
 
 
 def _shape(record: Any) -> Shape:
@@ -158,7 +200,7 @@ def _rules(record: Any) -> Rules:
     record = _lower_keys(record)
     readers: dict[type, Callable[[Any], Any]] = {
         float: lambda value: checked_tolerance(_number(value), "it"),
-        bool: lambda value: str(value).lower() in ("true", "1"),
+        bool: _flag,
         frozenset: lambda value: name_pairs(_each(_name_pair)(value)),
     }
     defaults = Rules._field_defaults

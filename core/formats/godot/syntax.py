@@ -1,0 +1,207 @@
+"""The syntax that Godot 3 and 4 share in text scenes and resources.
+
+A file is a run of `[tag key=value]` headers, each followed by `key = value` lines. Most values
+are meshes, curves and animations that nobody here asks for, so each is only delimited at first,
+and parsed when it is looked up.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ...errors import ParseError
+from ...text_files import MAX_NESTING
+
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_BLANK = re.compile(r"(?:\s++|;[^\n]*+)*+")
+_KEY = re.compile(rf'({_STRING}|[^\s="\[][^\n="]*+)\s*=\s*', re.DOTALL)
+_WORD = re.compile(r"[^\W\d]\w*")
+_ATTRIBUTE = re.compile(r"(\w+)\s*=")
+# A value that closes at most one pair of brackets, on its own line: nearly all of them.
+_PLAIN_VALUE = re.compile(r'[^\n"()\[\]{};]*+(?:\([^"()\[\]{};]*+\)[ \t\r]*+)?(?=\n|\Z)')
+_DELIMITER = re.compile(rf'{_STRING}|;[^\n]*|[\n"()\[\]{{}}]', re.DOTALL)
+_ATOM = re.compile(
+    rf"[&^@]?(?P<string>{_STRING})|(?P<word>-?[^\W\d]\w*)"
+    r"|(?P<number>[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)|(?P<colour>#\w+)",
+    re.DOTALL,
+)
+_NUMBERS = re.compile(r"\(([-+\d\s.,eE]*+)\)")
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U0[0-9a-fA-F]{5}|.)", re.DOTALL)
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
+_CONSTANTS = {"true": True, "false": False, "null": None, "nil": None} | {
+    word: float(word.replace("inf_neg", "-inf")) for word in ("inf", "-inf", "inf_neg", "nan")
+}
+
+
+class Call(NamedTuple):
+    """A value such as `Vector2(1, 2)` or `ExtResource("1")`."""
+
+    name: str
+    arguments: list[Any]
+
+
+class Properties(Mapping[str, Any]):
+    """Values are numbers, text, booleans, None, lists, dicts or `Call`s."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.spans: dict[str, tuple[int, int]] = {}
+
+    def __getitem__(self, key: str) -> Any:
+        start, end = self.spans[key]
+        parser = _Parser(self._text, start)
+        value = parser.value()
+        if parser.at < end:
+            raise parser.error("the end of the value")
+        return value
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.spans
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.spans)
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+
+class Section(NamedTuple):
+    tag: str
+    attributes: dict[str, Any]
+    properties: Properties
+    line: int
+
+
+def parse_sections(text: str) -> list[Section]:
+    """The first is the file's own header, `gd_scene` or `gd_resource`."""
+    parser = _Parser(text, int(text.startswith("\ufeff")))
+    sections: list[Section] = []
+    line, counted = 1, 0
+    while parser.at < len(text):
+        if text[parser.at] == "[":
+            line, counted = line + text.count("\n", counted, parser.at), parser.at
+            sections.append(Section(*parser.header(), Properties(text), line))
+        elif sections and (key := _KEY.match(text, parser.at)):
+            name = _unquoted(key[1]) if key[1][0] == '"' else key[1].rstrip()
+            sections[-1].properties.spans[name] = key.end(), parser.pass_value(key.end())
+        else:
+            raise parser.error("a [section] or a property" if sections else "[gd_scene]")
+    if not sections:
+        raise ParseError("the file is empty; save it again")
+    return sections
+
+
+def _unquoted(string: str) -> str:
+    def character(match: re.Match[str]) -> str:
+        code = match[1]
+        return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPES.get(code, code)
+
+    return _ESCAPE.sub(character, string[1:-1])
+
+
+def _number(text: str) -> float:
+    return int(text) if len(text) < 20 and text.lstrip("+-").isdigit() else float(text)
+
+
+class _Parser:
+    """`at` always rests on the next character that means something."""
+
+    def __init__(self, text: str, start: int) -> None:
+        self._text = text
+        self._move(start)
+
+    def error(self, expected: str) -> ParseError:
+        line = self._text.count("\n", 0, self.at) + 1
+        found = self._text[self.at : self.at + 30].partition("\n")[0].rstrip()
+        if found.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+            return ParseError(f"line {line} holds a merge conflict; resolve it")
+        instead = f"not {found!r}" if found else "but the file is cut short"
+        return ParseError(f"line {line}: expected {expected}, {instead}")
+
+    def header(self) -> tuple[str, dict[str, Any]]:
+        self._take("[")
+        if not (tag := _WORD.match(self._text, self.at)):
+            raise self.error("the name of a section")
+        self._move(tag.end())
+        attributes = {}
+        while not self._take("]"):
+            if not (key := _ATTRIBUTE.match(self._text, self.at)):
+                raise self.error("an attribute or ]")
+            self._move(key.end())
+            attributes[key[1]] = self.value()
+        return tag[0], attributes
+
+    def pass_value(self, start: int) -> int:
+        """Returns where the value ends: at the first line's end outside brackets and strings."""
+        if plain := _PLAIN_VALUE.match(self._text, start):
+            self._move(plain.end())
+            return plain.end()
+        depth, end = 0, len(self._text)
+        for match in _DELIMITER.finditer(self._text, start):
+            mark = match[0]
+            depth += (mark in "([{") - (mark in ")]}")
+            if mark == '"' or depth < 0:
+                depth = -1
+                break
+            if mark == "\n" and not depth:
+                end = match.start()
+                break
+        if depth:
+            self.at = start
+            raise self.error("a value whose quotes and brackets close")
+        self._move(end)
+        return end
+
+    def value(self, depth: int = 0) -> Any:
+        if depth > MAX_NESTING:
+            raise self.error(f"values nested no deeper than the limit of {MAX_NESTING} levels")
+        if self._take("["):
+            return self._items("]", depth)
+        if self._take("{"):
+            items = self._items("}", depth)
+            keys = (key if isinstance(key, str | int) else repr(key) for key in items[::2])
+            return dict(zip(keys, items[1::2], strict=False))
+        if not (atom := _ATOM.match(self._text, self.at)):
+            raise self.error("a value")
+        self._move(atom.end())
+        if atom["string"]:
+            return _unquoted(atom["string"])
+        if atom["number"]:
+            return _number(atom["number"])
+        if atom["word"] in _CONSTANTS:
+            return _CONSTANTS[atom["word"]]
+        return self._call(atom[0], depth)
+
+    def _call(self, name: str, depth: int) -> Any:
+        typed = name in ("Array", "Dictionary") and self._take("[")
+        if typed:
+            self._items("]", depth)
+        if plain := _NUMBERS.match(self._text, self.at):
+            try:
+                parts = plain[1].rstrip().removesuffix(",").split(",") if plain[1].strip() else ()
+                numbers = [_number(part.strip()) for part in parts]
+            except ValueError:
+                raise self.error("numbers with commas between them") from None
+            self._move(plain.end())
+            return Call(name, numbers)
+        if not self._take("("):
+            return Call(name, [])  # The name of a type.
+        arguments = self._items(")", depth)
+        return arguments[0] if typed and arguments else Call(name, arguments)
+
+    def _items(self, closer: str, depth: int) -> list[Any]:
+        items = []
+        while not self._take(closer):
+            items.append(self.value(depth + 1))
+            if not (self._take(",") or self._take(":") or self._text.startswith(closer, self.at)):
+                raise self.error(f"a comma or {closer}")
+        return items
+
+    def _take(self, mark: str) -> bool:
+        if found := self._text.startswith(mark, self.at):
+            self._move(self.at + 1)
+        return found
+
+    def _move(self, position: int) -> None:
+        blank = _BLANK.match(self._text, position)
+        self.at = blank.end() if blank else position
