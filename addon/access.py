@@ -21,10 +21,28 @@ from bpy.types import (
     WindowManager,
 )
 
-from .settings import COLLECTION_MARK, GROUP, ObjectSettings, SceneSettings
+from .settings import (
+    COLLECTION_MARK,
+    GROUP,
+    SYMMETRY,
+    ObjectSettings,
+    SceneSettings,
+    SymmetrySettings,
+)
 
 _Value = TypeVar("_Value")
-_UNSET = cast(ObjectSettings, SimpleNamespace(shape="AUTO", layer_number=0, fixed=False))
+_UNSET = cast(
+    ObjectSettings,
+    SimpleNamespace(
+        shape="AUTO",
+        layer_number=0,
+        fixed=False,
+        body="AUTO",
+        own_bits=False,
+        one_way=False,
+        left_out=False,
+    ),
+)
 
 
 def present(value: _Value | None) -> _Value:
@@ -97,3 +115,12 @@ def editable_collider_settings(obj: Object) -> ObjectSettings:
 
 def is_marked_collection(collection: Collection) -> bool:
     return getattr(collection, COLLECTION_MARK)
+
+
+def symmetry_settings(collection: Collection) -> SymmetrySettings:
+    """Reading them stores them, so ask `is_source` first."""
+    return getattr(collection, SYMMETRY)
+
+
+def is_source(collection: Collection) -> bool:
+    return collection.is_property_set(SYMMETRY) and bool(symmetry_settings(collection).ledger)

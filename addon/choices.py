@@ -71,6 +71,44 @@ keep_modifiers = partial(
     "and an object may be left with a negative scale",
 )
 
+forward = _enum(
+    "Forward",
+    "The axis that spawns and other markers face along, which is mirrored with them",
+    ("Y", "Y or Z", "They face along their Y or Z axis, as in Blender, Godot and Unity"),
+    ("X", "X", "They face along their X axis, as in Unreal"),
+)
+
+symmetry = _enum(
+    "Symmetry",
+    "How the parts of the level repeat",
+    ("MIRROR", "Mirror", "Two halves, or four quadrants, that are mirror images"),
+    ("ROTATION", "Rotation", "The same part, turned about an axis"),
+)
+count = partial(
+    IntProperty,
+    name="Parts",
+    description="How many parts the whole has, with the source: 2 or 4 for a mirror, "
+    "2 to 64 for a rotation",
+    default=2,
+    soft_min=2,
+    soft_max=64,
+)
+axis = partial(
+    FloatVectorProperty,
+    name="Axis",
+    description="The direction of the line that the parts are turned about, or that quadrants "
+    "meet in",
+    subtype="XYZ",
+    default=(0, 0, 1),
+)
+share_meshes = partial(
+    BoolProperty,
+    name="Share Symmetric Meshes",
+    description="Share a mesh that is its own mirror image, so that engines keep batching it. "
+    "Its texture is then not mirrored",
+    default=True,
+)
+
 convention = _enum("Engine", "Whose numbers and text to give", *_ENGINES)
 paste_convention = _enum(
     "Paste From",
@@ -116,6 +154,36 @@ tolerance = partial(
     precision=5,
     step=1,
     subtype="DISTANCE",
+)
+
+pixel_scale = partial(
+    FloatProperty,
+    name="Pixels per Unit",
+    description="How many pixels of Tiled or Godot make one unit of Blender",
+    default=1,
+    min=1e-6,
+    soft_min=1,
+    soft_max=1000,
+    step=100,
+)
+merge = partial(
+    BoolProperty,
+    name="Merge",
+    description="Join static colliders that touch, so that bodies cannot catch on their seams",
+)
+convex = partial(
+    IntProperty,
+    name="Convex Corners",
+    description="Cut polygons into convex pieces of at most this many corners. Box2D takes 8. "
+    "Zero leaves them whole",
+    min=0,
+    soft_max=16,
+)
+godot = _enum(
+    "Godot",
+    "The version of Godot that a scene is written for",
+    ("4", "Godot 4", "Write a scene for Godot 4"),
+    ("3", "Godot 3", "Write a scene for Godot 3"),
 )
 
 invoke_count = partial(

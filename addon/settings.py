@@ -19,6 +19,7 @@ from . import choices
 
 # The names of our properties on Blender's data.
 GROUP, COLLECTION_MARK = "spirit_level", "spirit_level_colliders"
+SYMMETRY = "spirit_level_symmetry"
 RECORD, LEGACY_ORIGIN = "spirit_level_record", "spirit_level_origin"
 
 MAX_LAYERS = 32
@@ -35,7 +36,27 @@ def _stored(**more: Any) -> dict[str, Any]:
     return {"options": set(), "update": _touch, **more}
 
 
-class ColliderLayer(PropertyGroup):
+def _overridable(**more: Any) -> dict[str, Any]:
+    return _stored(override={"LIBRARY_OVERRIDABLE"}, **more)
+
+
+def _bits(name: str, description: str) -> Any:
+    first = [not bit for bit in range(32)]
+    looks = _overridable(size=32, subtype="LAYER", default=first)
+    return BoolVectorProperty(name=name, description=description, **looks)
+
+
+class EngineBits:
+    own_bits: BoolProperty(
+        name="Own Bits",
+        description="Choose the engine's collision layers by hand",
+        **_overridable(),
+    )
+    layer_bits: _bits("Is On", "The engine's collision layers that it is on")
+    mask_bits: _bits("Detects", "The engine's collision layers that it detects")
+
+
+class ColliderLayer(EngineBits, PropertyGroup):
     name: StringProperty(name="Name", description="The layer's name", **_stored())
     number: IntProperty(description="Never changes, so objects keep their layer when it is renamed")
     may_overlap: BoolVectorProperty(
@@ -59,6 +80,33 @@ class AcceptedPair(PropertyGroup):
     second_place: StringProperty(description="Likewise")
 
 
+class TeamWords(PropertyGroup):
+    first: StringProperty(name="Word", description="A word that is swapped", **_stored())
+    second: StringProperty(name="Counterpart", description="The word in its place", **_stored())
+
+
+class SymmetrySettings(PropertyGroup):
+    """A source collection has its own. The scene's are for the next one, and for checks."""
+
+    symmetry: choices.symmetry(**_stored())
+    count: choices.count(**_stored())
+    normal: choices.normal(**_stored())
+    axis: choices.axis(**_stored())
+    point: choices.point(**_stored())
+    forward: choices.forward(**_stored())
+    share_meshes: choices.share_meshes(**_stored())
+    keep_modifiers: choices.keep_modifiers(**_stored())
+    tolerance: choices.tolerance(
+        description="Objects that are off by no more than this count as symmetric",
+        default=0.001,
+        **_stored(min=0),
+    )
+    has_own_teams: BoolProperty(description="A list cannot have a default, so this stands for it")
+    teams: CollectionProperty(type=TeamWords)
+    active_team: IntProperty(name="Word Pair", description="The pair being edited", options=set())
+    ledger: StringProperty(subtype="BYTE_STRING", options={"HIDDEN"})
+
+
 class SceneSettings(PropertyGroup):
     mirror_plane: choices.mirror_plane(**_stored())
     mirror_axis: choices.mirror_axis(**_stored())
@@ -68,6 +116,8 @@ class SceneSettings(PropertyGroup):
     handedness: choices.handedness(**_stored())
     duplicate: choices.duplicate(**_stored())
     keep_modifiers: choices.keep_modifiers(**_stored())
+    forward: choices.forward(**_stored())
+    symmetry: PointerProperty(type=SymmetrySettings)
     show_plane: BoolProperty(
         name="Show Plane", description="Draw the mirror plane in the viewport", **_stored()
     )
@@ -104,6 +154,24 @@ class SceneSettings(PropertyGroup):
         description="Ignore pairs under one parent, in one instance, or of one Unreal mesh",
         **_stored(),
     )
+    ignore_as_engine: BoolProperty(
+        name="As the Engine Does",
+        description="Ignore areas, shapes of one body, and layers and masks that never meet",
+        **_stored(),
+    )
+    find_steps: BoolProperty(
+        name="Steps", description="Also flag low ledges between colliders that touch", **_stored()
+    )
+    step_height: FloatProperty(
+        name="Step Height",
+        description="Flag ledges lower than this",
+        default=0.05,
+        min=0,
+        precision=4,
+        step=1,
+        subtype="DISTANCE",
+        **_stored(),
+    )
     layers: CollectionProperty(type=ColliderLayer)
     active_layer: IntProperty(name="Layer", description="The layer being edited", options=set())
     accepted: CollectionProperty(type=AcceptedPair)
@@ -119,6 +187,12 @@ class SceneSettings(PropertyGroup):
     live: BoolProperty(
         name="Live", description="Check again whenever something changes", **_stored()
     )
+
+    pixel_scale: choices.pixel_scale(options=set())
+    merge: choices.merge(options=set())
+    convex: choices.convex(options=set())
+    godot: choices.godot(options=set())
+    show_export: BoolProperty(description="Draw the outlines that an export writes", options=set())
 
     invoke_count: choices.invoke_count(options=set())
     cases: choices.cases(options={"ENUM_FLAG"})
@@ -158,7 +232,7 @@ def _set_layer(settings: Any, number: int) -> None:
     settings.layer_number = number
 
 
-class ObjectSettings(PropertyGroup):
+class ObjectSettings(EngineBits, PropertyGroup):
     shape: EnumProperty(
         name="Shape",
         description="The collider that this object stands for",
@@ -181,6 +255,33 @@ class ObjectSettings(PropertyGroup):
         override={"LIBRARY_OVERRIDABLE"},
         options=set(),
     )
+    body: EnumProperty(
+        name="Body",
+        description="What this object, with the colliders below it, is in the engine",
+        items=(
+            ("AUTO", "Auto", "Part of the body above it. With none, static unless a rigid body"),
+            ("STATIC", "Static", "A body that never moves"),
+            ("AREA", "Area", "It detects bodies, and does not stop them"),
+            ("ANIMATED", "Moving Platform", "A body that an animation moves"),
+            ("CHARACTER", "Character", "A body that a script moves"),
+            ("RIGID", "Rigid", "A body that the physics moves"),
+        ),
+        **_overridable(),
+    )
+    one_way: BoolProperty(
+        name="One-Way", description="Stop only what comes from above", **_overridable()
+    )
+    one_way_angle: FloatProperty(
+        name="Tilt",
+        description="How far the side that stops bodies is turned from the top, anticlockwise",
+        subtype="ANGLE",
+        **_overridable(),
+    )
+    left_out: BoolProperty(
+        name="Leave Out",
+        description="Symmetrize does not copy this object, and Check Symmetry passes over it",
+        **_overridable(),
+    )
     layer_number: IntProperty(
         min=0, max=MAX_LAYERS - 1, override={"LIBRARY_OVERRIDABLE"}, **_stored()
     )
@@ -194,7 +295,7 @@ class ObjectSettings(PropertyGroup):
     )
 
 
-CLASSES = (ColliderLayer, AcceptedPair, SceneSettings, ObjectSettings)
+CLASSES = (ColliderLayer, AcceptedPair, TeamWords, SymmetrySettings, SceneSettings, ObjectSettings)
 PROPERTIES = (
     (bpy.types.Scene, GROUP, PointerProperty(type=SceneSettings)),
     (
@@ -211,6 +312,7 @@ PROPERTIES = (
             **_stored(),
         ),
     ),
+    (bpy.types.Collection, SYMMETRY, PointerProperty(type=SymmetrySettings)),
     # Bytes, because exporters write out custom properties that are text.
     (bpy.types.ID, RECORD, StringProperty(subtype="BYTE_STRING", options={"HIDDEN"})),
     (bpy.types.ID, LEGACY_ORIGIN, StringProperty(options={"HIDDEN"})),
