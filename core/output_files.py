@@ -15,6 +15,9 @@ from .transforms.parsing import SET_FORMAT, read_pasted
 
 _HEAD_BYTES = 65_536
 
+EXPORT_MARK = "Exported by Spirit Level, and replaced by its next export."
+"""A comment. Tiled and Godot drop it on saving, so a file that was edited there is not ours."""
+
 
 class FileKind(Enum):
     """The value is what a message calls it."""
@@ -27,6 +30,10 @@ class FileKind(Enum):
     TIMINGS = "a benchmark's results"
     BLEND = "a Blender file"
     GLTF = "a glTF file"
+    GODOT_EXPORT = "an exported Godot scene"
+    GODOT_SCENE = "a Godot scene that was made or edited elsewhere"
+    TILED_EXPORT = "an exported Tiled map"
+    TILED_MAP = "a Tiled map that was made or edited elsewhere"
     OTHER = "another kind of file"
 
 
@@ -34,8 +41,10 @@ _BY_SUFFIX = {
     ".blend": FileKind.BLEND,
     ".glb": FileKind.GLTF,
     ".gltf": FileKind.GLTF,
+    ".tscn": FileKind.GODOT_EXPORT,
+    ".tmx": FileKind.TILED_EXPORT,
 } | dict.fromkeys(
-    (".blend1", ".fbx", ".obj", ".usd", ".png", ".py", ".tmx", ".tmj", ".tsx", ".tscn", ".tres"),
+    (".blend1", ".fbx", ".obj", ".usd", ".png", ".py", ".tmj", ".tsx", ".tres"),
     FileKind.OTHER,
 )
 # Blender compresses with gzip or Zstandard.
@@ -47,6 +56,10 @@ _BY_MAGIC = {
 }
 # Only a file's start is read, so one that is huge or cut short is still known.
 _BY_START = {
+    rf"\[gd_scene[^\n]*\n; {EXPORT_MARK}": FileKind.GODOT_EXPORT,
+    r"\[gd_scene\b": FileKind.GODOT_SCENE,
+    rf"<\?[^>]*>\s*<map\b[^>]*>\s*<!-- {EXPORT_MARK}": FileKind.TILED_EXPORT,
+    r"(<\?[^>]*>\s*)?<map\b": FileKind.TILED_MAP,
     rf'\{{.*"{SET_FORMAT}"': FileKind.TRANSFORMS,
     r'\{.*"colliders"\s*:\s*\[': FileKind.COLLIDER_LIST,
     r'\{.*"files"\s*:\s*\[\s*\{[^\[]*"colliders"\s*:\s*\d': FileKind.REPORT,
@@ -57,15 +70,28 @@ _BY_START = {
     r"(<\?[^>]*>\s*)?<svg\b": FileKind.MAP,
     r"[^\n]*: ([\d,]+ colliders?, |not checked)": FileKind.REPORT,
 }
+_USERS_OWN = {
+    FileKind.GODOT_EXPORT: FileKind.GODOT_SCENE,
+    FileKind.TILED_EXPORT: FileKind.TILED_MAP,
+}
 
 
-def check_output(path: Path, kind: FileKind) -> None:
-    """Refuses a path that holds, or is named as, something else."""
+def check_output(path: Path, kind: FileKind, overwrite: bool = False) -> None:
+    """Refuses a path that holds, or is named as, something else.
+
+    Only with `overwrite` does an export replace a scene or a map that is not an export.
+    """
     if path.is_dir():
         raise SpiritLevelError(f"{path} is a folder; give a file's name")
     named = _BY_SUFFIX.get(path.suffix.lower(), kind)
     found = _kind_of(path) if path.is_file() else None
-    if found and found is not kind:
+    if found and found is _USERS_OWN.get(kind):
+        if not overwrite:
+            raise SpiritLevelError(
+                f"{path} is {found.value}, and all in it would be lost; "
+                "choose another name, or ask to overwrite it"
+            )
+    elif found and found is not kind:
         raise SpiritLevelError(
             f"{path} is {found.value}, so {kind.value} is not written over it; choose another name"
         )
