@@ -26,6 +26,8 @@ from .linalg import (
     scalar_quotient,
     transpose,
 )
+from .outline.merge import merge
+from .outline.pieces import convex_pieces
 from .reflection import householder, reflect_pose
 from .transforms.parsing import parse_transform
 from .transforms.writers import ShearLostWarning, format_transform
@@ -55,6 +57,7 @@ __all__ = [
     "barycentric",
     "compose",
     "contact",
+    "convex_pieces",
     "decompose",
     "find_overlaps",
     "format_transform",
@@ -63,6 +66,7 @@ __all__ = [
     "matrix_difference",
     "matrix_product",
     "matrix_sum",
+    "merge",
     "outer_product",
     "parse_transform",
     "point_in_triangle",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..collision.box_tree import build_tree, leaves_near, spatially_sorted
-from ..collision.predicates import extent, grown
+from ..collision.predicates import bounds_of, extent, grown
 from ..collision.queries import Relation, relate
 from ..collision.shapes import Compound, Polygon, Shape, parts_of
 from ..outline.areas import edges_of
@@ -42,7 +42,9 @@ def merged_level(level: Level) -> Level:
 def convex_level(level: Level, max_vertices: int) -> Level:
     """A collider that must be cut becomes a compound of its pieces."""
     limit = checked_corner_limit(max_vertices)
-    return _cut(level, lambda shape: convex_within(shape, limit, level.y_down, level.rules.allowance))
+    return _cut(
+        level, lambda shape: convex_within(shape, limit, level.y_down, level.rules.allowance)
+    )
 
 
 def holeless_level(level: Level) -> Level:
@@ -78,7 +80,7 @@ def _merged(parts: list[tuple[int, Shape]], rules: Rules) -> Iterator[tuple[int,
             continue
         assert isinstance(shape, Polygon)
         size = extent(shape.bounds)
-        corner = grown(shape.points[0] * 2, 2 * (rules.slack(size) + FLOAT64_NOISE * size))
+        corner = grown(bounds_of(shape.points[:1]), 2 * (rules.slack(size) + FLOAT64_NOISE * size))
         near = leaves_near(tree, corner) or leaves_near(tree, shape.bounds)
         members = [parts[place] for place in sorted(leaf[4] for leaf in near)]
         inside = (index for index, part in members if relate(part, shape) is Relation.OVERLAPPING)

@@ -45,7 +45,9 @@ def bridged(edges: Edges, reach: int, noise: int) -> Edges:
         yield b
 
     return summed(
-        (piece, weight) for (a, b), weight in edges.items() for piece in pairwise(path(a, b, weight))
+        (piece, weight)
+        for (a, b), weight in edges.items()
+        for piece in pairwise(path(a, b, weight))
     )
 
 

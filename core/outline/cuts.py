@@ -9,12 +9,13 @@ floor.
 from collections import Counter
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
-from math import dist, hypot
+from math import dist
 from typing import NamedTuple
 
 from ..collision.body import distance_to_edge
 from ..collision.predicates import Vec2
 from .subdivision import Corner, Hit, Subdivision, area
+from .walkable import is_floor
 
 # How many corners round a dent are tried as the other end of its cut.
 _NEIGHBOURS = 60
@@ -22,8 +23,6 @@ _NEIGHBOURS = 60
 _TRIES = 6
 # A cut makes a sliver if it passes a corner, or leaves an edge, at less than this slope.
 _SLIVER = 0.03
-# The sine of the steepest slope that counts as a floor.
-_WALKABLE = 0.8
 # What a cut costs: 1 at the limit of a sliver, and these for its other faults.
 _SEAM_IN_FLOOR, _SEAM_BETWEEN_FLOORS, _NEW_CORNER, _UPRIGHT = 2.0, 0.5, 0.1, 0.1
 # Two cuts are better than one that costs this much.
@@ -41,7 +40,7 @@ class _Link(NamedTuple):
 class Cutter:
     def __init__(self, polygon: Subdivision, flat: float, y_down: bool) -> None:
         """A dent no deeper than `flat` is taken for a straight run."""
-        self._polygon, self._flat, self._up = polygon, flat / polygon.size, -1 if y_down else 1
+        self._polygon, self._flat, self._y_down = polygon, flat / polygon.size, y_down
 
     def mend_all(self) -> None:
         dents = [corner for corner in self._polygon.corners if self.is_dent(corner)]
@@ -153,9 +152,7 @@ class Cutter:
         return cost + _SEAM_BETWEEN_FLOORS * (self._is_floor(behind) and self._is_floor(end))
 
     def _is_floor(self, edge: Corner) -> bool:
-        (ax, ay), (bx, by) = edge.at, edge.after.at
-        faces_up = (ax - bx) * self._up > 0
-        return edge.on_outline and faces_up and abs(by - ay) <= _WALKABLE * hypot(bx - ax, by - ay)
+        return edge.on_outline and is_floor(edge.at, edge.after.at, self._y_down)
 
 
 def _slope(corner: Vec2, a: Vec2, b: Vec2) -> float:

@@ -78,7 +78,8 @@ def islands_of(outers: Sequence[Ring], holes: Iterable[Ring]) -> list[Island]:
 
     for hole in holes:
         # Outers that hold the hole are nested, so the smallest is the innermost.
-        around = sorted((leaf[4] for leaf in leaves_near(tree, hole[0] * 2)), key=areas.__getitem__)
+        near = leaves_near(tree, (*hole[0], *hole[0]))
+        around = sorted((leaf[4] for leaf in near), key=areas.__getitem__)
         for index in around:
             if index == around[-1] or holds(index, hole):
                 islands[index].append(hole)

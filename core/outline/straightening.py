@@ -1,4 +1,4 @@
-"""Ridding an island of the corners that lie along straight runs, without letting its rings cross."""
+"""Ridding an island of the corners along straight runs, without letting its rings cross."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

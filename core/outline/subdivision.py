@@ -146,7 +146,7 @@ class Subdivision:
             while corner not in seen:
                 seen.add(corner)
                 ring.append((corner.x / self._unit, corner.y / self._unit))
-                corner = corner.after  # noqa: PLW2901
+                corner = corner.after
             if ring:
                 yield tuple(ring)
 
