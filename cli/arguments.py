@@ -51,7 +51,7 @@ def build_parser() -> ArgumentParser:
         nargs="+",
         type=Path,
         metavar="FILE",
-        help="scene files, collider lists, or folders of them",
+        help="scene files, Tiled maps, Godot scenes, collider lists, or folders of them",
     )
     add_level_flags(sub, solids=True)
     sub.add_argument(
@@ -63,6 +63,9 @@ def build_parser() -> ArgumentParser:
         type=Path,
         metavar="OUT",
         help="write the report here instead of printing it",
+    )
+    sub.add_argument(
+        "-j", "--jobs", type=count, default=1, metavar="N", help="files to check at once"
     )
     sub.add_argument("--svg", type=Path, metavar="OUT", help="also draw a map of each level")
     sub.add_argument(

@@ -1,13 +1,12 @@
 """The check command: many files in, one report out."""
 
 from argparse import Namespace
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import ParseError, SpiritLevelError
-from ..core.formats.options import NotALevelError
-from ..core.formats.table import read_level
+from ..core.formats.linked_files import project_files
+from ..core.formats.table import LEVEL_SUFFIXES
 from ..core.level.findings import FileReport
 from ..core.output_files import FileKind, check_output, write_together
 from ..core.reports.baseline import (
@@ -17,20 +16,22 @@ from ..core.reports.baseline import (
     parse_baseline,
     read_baseline,
 )
+from ..core.reports.github import github_report
 from ..core.reports.junit import junit_report
 from ..core.reports.plain import json_report, text_report
 from ..core.reports.svg import svg_report
 from .console import CLEAN, COULD_NOT, FINDINGS, Console
-from .inputs import SCENE_SUFFIXES, overrides_of, same_file, scene_path
+from .inputs import SCENE_SUFFIXES, same_file
+from .jobs import check_files
 
-REPORTS = {"text": text_report, "json": json_report, "junit": junit_report}
-NO_COLLIDERS = "no collider was found"
+REPORTS = {"text": text_report, "json": json_report, "junit": junit_report, "github": github_report}
+_NO_LEVELS = "the folder holds no scene file, collider list, or map or scene with 2D shapes"
 
 
 def check(arguments: Namespace, console: Console) -> int:
     _check_outputs(arguments)
     baseline = _baseline(arguments.baseline) if arguments.baseline else {}
-    reports = list(_check_files(arguments, console))
+    reports = _reports(arguments, console)
     texts: dict[Path, str] = {}
     if path := arguments.write_baseline:
         try:
@@ -90,56 +91,18 @@ def _check_outputs(arguments: Namespace) -> None:
         check_output(path, kind)
 
 
-def _check_files(arguments: Namespace, console: Console) -> Iterator[FileReport]:
-    named = {path for path in arguments.files if not path.is_dir()}
-    folders = {path: _files_in(path) for path in arguments.files if path not in named}
-    paths = dict.fromkeys(file for path in arguments.files for file in folders.get(path, [path]))
-    checked = set()
-    for number, path in enumerate(paths, 1):
-        console.progress(f"[{number}/{len(paths)}] {path}")
-        try:
-            report = _check_file(path, arguments, console)
-        except SpiritLevelError as error:
-            if isinstance(error, NotALevelError) and path not in named:
-                continue  # Folders hold other JSON too.
-            report = FileReport(str(path), error=str(error))
-        except Exception as error:  # One odd file must not cost the others their check.
-            report = FileReport(str(path), error=f"the check failed ({error!r}); please report it")
-        checked.add(path)
-        report.findings = [f for f in report.findings if f.code not in arguments.ignore]
-        yield report
-    for folder, files in folders.items():
-        if checked.isdisjoint(files):
-            yield FileReport(str(folder), error="the folder holds no scene file or collider list")
+def _reports(arguments: Namespace, console: Console) -> list[FileReport]:
+    folders = {path: _files_in(path) for path in arguments.files if path.is_dir()}
+    paths = [*dict.fromkeys(file for path in arguments.files for file in folders.get(path, [path]))]
+    reports = dict(zip(paths, check_files(paths, arguments, console), strict=True))
+    empty = (folder for folder, files in folders.items() if not any(map(reports.get, files)))
+    return [
+        *filter(None, reports.values()),
+        *(FileReport(str(folder), error=_NO_LEVELS) for folder in empty),
+    ]
 
 
 def _files_in(folder: Path) -> list[Path]:
-    files = (
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (*SCENE_SUFFIXES, ".json")
-        and not path.is_dir()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    suffixes = (*SCENE_SUFFIXES, *LEVEL_SUFFIXES)
+    files = (path for path in project_files(folder) if path.suffix.lower() in suffixes)
     return sorted(files, key=Path.as_posix)
-
-
-def _check_file(path: Path, arguments: Namespace, console: Console) -> FileReport:
-    overrides = overrides_of(arguments)
-    if path.suffix.lower() in SCENE_SUFFIXES:
-        scene_path(path)
-        with console.blender() as scenes:
-            report = scenes.check_file(path, overrides)
-    else:
-        report = read_level(path).with_rules(overrides).report(str(path))
-        if overrides.get("space") == "SOLID":
-            report.warnings.append("a collider list holds 2D shapes, so it is checked flat")
-    if report.has_no_colliders and "overlap" in arguments.ignore:
-        report.error = ""
-    elif report.has_no_colliders:
-        remedy = "mark some, or pass --colliders all or physics; "
-        remedy += "--ignore overlap checks transforms alone"
-        report.error = (
-            f"{NO_COLLIDERS}; {remedy}" if path.suffix.lower() in SCENE_SUFFIXES else NO_COLLIDERS
-        )
-    return report

@@ -55,10 +55,7 @@ class Console:
             try:
                 import bpy  # noqa: F401
             except ImportError as error:
-                raise SpiritLevelError(
-                    f"scene files need Blender ({error}); install Spirit Level with its "
-                    "`blender` extra, or run `blender --command spirit_level`"
-                ) from None
+                raise SpiritLevelError(_no_blender(error)) from None
             from . import scenes
 
             # On Windows, Python's own streams fail once their descriptors are no console.
@@ -69,6 +66,15 @@ class Console:
             os.dup2(self.err.fileno(), 2)
             self.err.close()
             self.err = real_errors
+
+
+def _no_blender(error: ImportError) -> str:
+    install = "install Spirit Level with its `blender` extra"
+    if sys.version_info[:2] not in ((3, 11), (3, 13)):
+        ours = "{}.{}".format(*sys.version_info)
+        install += f" on Python 3.11 (Blender 4) or 3.13 (Blender 5), as none is built for {ours}"
+    remedy = f"{install}, or run `blender --command spirit_level`"
+    return f"scene files need Blender ({error}); {remedy}"
 
 
 def _second_stream(descriptor: int, like: TextIO) -> TextIO:

@@ -68,11 +68,24 @@ def add_level_flags(parser: ArgumentParser, solids: bool = False) -> None:
         metavar="PATTERN",
         help="only these layers collide, and in Tiled their plain tiles too; * and ? are wildcards",
     )
+    group.add_argument(
+        "--no-plain-tiles",
+        action="store_false",
+        dest="plain_tiles",
+        help="with --layers, count only the tiles that have collision shapes",
+    )
+    group.add_argument(
+        "--all-pairs",
+        action="store_true",
+        help="also flag what the engine allows: one body's shapes, areas, masks that never meet",
+    )
 
 
 def add_files(parser: ArgumentParser, source: str, output: str) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=source)
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", required=True, help=output)
     parser.add_argument(
-        "--overwrite", action="store_true", help="let OUT replace FILE, if it is of the same kind"
+        "--overwrite",
+        action="store_true",
+        help="let OUT replace FILE, or a scene or map that is no export",
     )

@@ -8,7 +8,9 @@ from types import ModuleType
 from typing import Any
 
 from ..core.errors import ParseError, SpiritLevelError
-from ..core.formats.table import read_level
+from ..core.formats.options import ReadOptions
+from ..core.formats.table import UnknownFormatError, read_level
+from ..core.level.check import ENGINE_RULES
 from ..core.level.model import Level
 from ..core.output_files import FileKind, check_output
 from .console import Console
@@ -21,6 +23,8 @@ def overrides_of(arguments: Namespace) -> dict[str, Any]:
         key: getattr(arguments, key, None)
         for key in ("space", "plane", "colliders", "tolerance", "gap_width", "step_height")
     }
+    if getattr(arguments, "all_pairs", False):
+        flags |= dict.fromkeys(ENGINE_RULES, False)
     return {
         key: v.upper() if isinstance(v, str) else v for key, v in flags.items() if v is not None
     }
@@ -55,6 +59,20 @@ def opened(path: Path, console: Console) -> Iterator[ModuleType]:
         raise SpiritLevelError(f"{path}: {error}") from None
 
 
+def read_options_of(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(tuple(arguments.layers), arguments.plain_tiles)
+
+
+def level_in(path: Path, arguments: Namespace) -> Level:
+    """Of a file that needs no Blender."""
+    try:
+        level = read_level(path, layers=arguments.layers, plain_tiles=arguments.plain_tiles)
+    except UnknownFormatError as error:
+        scenes = f"a scene file ({', '.join(SCENE_SUFFIXES)})"
+        raise UnknownFormatError(f"{error}, {scenes}") from None
+    return level.with_rules(overrides_of(arguments))
+
+
 def level_of(arguments: Namespace, console: Console) -> Level:
     """The flat level of the command's one file, of any kind, under the command's flags."""
     path, overrides = arguments.file, overrides_of(arguments)
@@ -63,9 +81,10 @@ def level_of(arguments: Namespace, console: Console) -> Level:
             scene = scenes.scene_level(overrides | {"space": "FLAT"})
             report = scene.report(str(path))
             problems = [f for f in report.findings if f.code == "bad_collider"]
-            return Level(report.colliders, scene.options.rules, False, problems, report.warnings)
+            colliders = read_options_of(arguments).chosen(report.colliders)
+            return Level(colliders, scene.options.rules, False, problems, report.warnings)
     try:
-        return read_level(path, layers=arguments.layers).with_rules(overrides)
+        return level_in(path, arguments)
     except SpiritLevelError as error:
         raise SpiritLevelError(f"{path}: {error}") from None
 

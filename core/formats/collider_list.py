@@ -35,7 +35,8 @@ _OPTIONAL_RULES = ("step_height", "ignore_areas", "ignore_masked")
 
 
 def read_collider_list(text: str, path: Path, options: ReadOptions) -> Level:
-    return parse_collider_list(text)
+    level = parse_collider_list(text)
+    return level._replace(colliders=options.chosen(level.colliders))
 
 
 def parse_collider_list(text: str) -> Level:

@@ -1,9 +1,13 @@
 """What the readers of all formats are given."""
 
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ..errors import ParseError
+from ..level.findings import Collider
+
+_MAX_STEPS, _MAX_LISTED = 32, 12
 
 
 class NotALevelError(ParseError):
@@ -13,11 +17,29 @@ class NotALevelError(ParseError):
 class ReadOptions(NamedTuple):
     layers: tuple[str, ...] = ()
     """Patterns for the layers that collide. With none, all do."""
+    plain_tiles: bool = True
+    """Whether, on layers chosen so, a Tiled tile with no collision shapes counts whole."""
 
     def chooses(self, layer: str) -> bool:
         """A pattern may name the layer's whole path, the layer alone, or a group that holds it."""
-        steps = layer.casefold().split("/")
+        if not self.layers:
+            return True
+        steps = layer.casefold().split("/", _MAX_STEPS)
         ends = range(1, len(steps) + 1)
         names = ["/".join(steps[start:end]) for end in ends for start in range(end)]
         patterns = map(str.casefold, self.layers)
         return any(name == p or fnmatchcase(name, p) for p in patterns for name in names)
+
+    def chosen(self, colliders: Sequence[Collider]) -> Sequence[Collider]:
+        if not self.layers:
+            return colliders
+        layers = {name: self.chooses(name) for name in {collider.layer for collider in colliders}}
+        self.require_a_match(layers)
+        return [collider for collider in colliders if layers[collider.layer]]
+
+    def require_a_match(self, chosen: Mapping[str, bool]) -> None:
+        if self.layers and not any(chosen.values()):
+            names = [f'"{name}"' for name in sorted(chosen) if name]
+            known = ", ".join(names[:_MAX_LISTED]) + " and more" * (len(names) > _MAX_LISTED)
+            patterns = " or ".join(f'"{pattern}"' for pattern in self.layers)
+            raise NotALevelError(f"no layer is called {patterns}; it has {known or 'none'}")

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..collector import collector_paused
+from ..errors import ParseError
 from ..level.model import Level
 from ..text_files import read_text
 from .collider_list import read_collider_list
+from .godot.reader import read_scene
 from .options import NotALevelError, ReadOptions
+from .tiled.reader import read_map
 
 
 class Format(NamedTuple):
@@ -22,8 +25,15 @@ class Format(NamedTuple):
     write: Callable[..., Any] | None = None
 
 
-FORMATS = (Format("a collider list", (".json",), r"\s*[{\[]", read_collider_list),)
-LEVEL_SUFFIXES = tuple(dict.fromkeys(suffix for row in FORMATS for suffix in row.suffixes))
+_TILED_JSON = r'\s*\{(?=.*"tilewidth"\s*:)(?=.*"layers"\s*:)(?!.*"colliders"\s*:\s*\[)'
+FORMATS = (
+    Format("a Godot scene", (".tscn", ".escn"), r"\s*\[gd_scene", read_scene),
+    Format("a Tiled map", (".tmx",), r"\s*<.{0,500}?\b(map|tileset|template)\b", read_map),
+    Format("a Tiled map in JSON", (".tmj", ".json"), _TILED_JSON, read_map),
+    Format("a collider list", (".json",), r"\s*\{", read_collider_list),
+)
+# With Godot's binary scenes, so that the search of a folder names them and does not pass them over.
+LEVEL_SUFFIXES = (*dict.fromkeys(suffix for row in FORMATS for suffix in row.suffixes), ".scn")
 
 
 class UnknownFormatError(NotALevelError):
@@ -35,15 +45,22 @@ def formats_named(formats: Iterable[Format]) -> str:
 
 
 @collector_paused()
-def read_level(path: str | os.PathLike[str], *, layers: str | Iterable[str] = ()) -> Level:
+def read_level(
+    path: str | os.PathLike[str], *, layers: str | Iterable[str] = (), plain_tiles: bool = True
+) -> Level:
     """The colliders of a Tiled map, a Godot scene or a collider list, in the file's own axes.
 
-    `layers` holds patterns for the layers that collide. Raises `ParseError` for a file that cannot
-    be read, or that needs one that cannot. Single colliders that cannot are in `problems`.
+    `layers` holds patterns for the layers that collide. On those, a Tiled tile with no collision
+    shapes counts whole, unless `plain_tiles` is false.
+
+    Raises `ParseError` for a file that cannot be read, or that needs one that cannot. Single
+    colliders that cannot be read are in the level's `problems`.
     """
     path = Path(path)
-    text = read_text(path)
-    options = ReadOptions((layers,) if isinstance(layers, str) else tuple(layers))
+    if path.suffix.lower() == ".scn":
+        raise ParseError("it is a binary Godot scene; save it as .tscn")
+    text = read_text(path).lstrip("\ufeff")
+    options = ReadOptions((layers,) if isinstance(layers, str) else tuple(layers), plain_tiles)
     return _format_of(path, text).read(text, path, options)
 
 

@@ -43,14 +43,18 @@ class Solid(Protocol):
 class Place(NamedTuple):
     """Where a collider of a Tiled map or a Godot scene is found in its editor and its file."""
 
-    file: str
     line: int
+    """In the level's own file, even where an instanced scene or a tile set holds the shape."""
     position: Vec2
     """Of the node, cell or object, in the editor's pixels."""
     node: str = ""
     layer: str = ""
     cell: tuple[int, int] | None = None
     object_id: int | None = None
+
+    def record(self) -> dict[str, Any]:
+        """As the JSON report has it."""
+        return {key: value for key, value in self._asdict().items() if value not in ("", None)}
 
 
 class Collider(NamedTuple):

@@ -23,7 +23,17 @@ class Level(NamedTuple):
 
     def report(self, path: str) -> FileReport:
         findings, error = check_colliders(self.colliders, self.rules)
-        findings += self.problems
+        findings = [*map(_located, findings), *self.problems]
         return FileReport(
             path, self.colliders, findings, [*self.warnings], error, y_down=self.y_down
         )
+
+
+def _located(finding: Finding) -> Finding:
+    """With where to look in the level's own editor, if it has one."""
+    places = [collider.place.record() for collider in finding.pair if collider.place]
+    if not places:
+        return finding
+    x, y = (round(value, 1) + 0.0 for value in finding.details["point"])
+    message = f"{finding.message}, at ({x:.10g}, {y:.10g})"
+    return finding._replace(message=message, details={**finding.details, "places": places})

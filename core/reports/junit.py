@@ -1,5 +1,6 @@
 """JUnit XML: a suite for each file, and a failed case for each finding."""
 
+from collections import Counter
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -24,14 +25,19 @@ def junit_report(reports: Sequence[FileReport]) -> str:
     root = Element("testsuites", name="spirit-level")
     for report in reports:
         suite = SubElement(root, "testsuite", name=report.path)
+        # Jenkins takes all before a class name's last dot for a package.
+        shared = {"classname": report.path.replace(".", "_"), "file": report.path}
+        names: Counter[str] = Counter()
         for finding in sorted(report.findings, key=report_order):
             name = f"{finding.code}: {', '.join(finding.objects)}"
-            case = SubElement(suite, "testcase", classname=report.path, name=name)
+            names[name] += 1
+            name += f" [{names[name]}]" * (names[name] > 1)
+            case = SubElement(suite, "testcase", shared, name=name)
             SubElement(
                 case, "failure", type=finding.code, message=finding.message
             ).text = finding.message
         if report.error or not report.findings:
-            case = SubElement(suite, "testcase", classname=report.path, name="check")
+            case = SubElement(suite, "testcase", shared, name="check")
             if report.error:
                 SubElement(case, "error", message=report.error).text = report.error
         SubElement(suite, "system-out").text = "\n".join([summary(report), *report.warnings])

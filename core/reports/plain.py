@@ -28,6 +28,7 @@ def tally(findings: Iterable[Finding]) -> str:
     nouns = {
         "overlap": "overlap",
         "gap": "gap",
+        "step": "step",
         "bad_collider": "bad collider",
         "zero_scale": "zero scale",
     }

@@ -13,7 +13,7 @@ from .plain import summary
 # In pixels.
 _WIDTH, _MARGIN, _LINE, _BADGE = 1200, 40, 18, 9
 _MAX_BADGES, _MAX_LINES = 40, 500
-_COLOURS = {"overlap": "#d81e1e", "gap": "#c77700"}
+_COLOURS = {"overlap": "#d81e1e", "gap": "#c77700", "step": "#7a3fc4", "asymmetric": "#0a7d8c"}
 
 
 def svg_report(reports: Sequence[FileReport]) -> str:
@@ -33,7 +33,7 @@ def _draw_level(root: Element, report: FileReport, top: float) -> float:
     pairs = [finding for finding in findings if finding.pair]
     numbered = [[finding] for finding in pairs]
     if report.colliders:
-        place, bottom = _projection(report.colliders, top + _MARGIN)
+        place, bottom = _projection(report, top + _MARGIN)
         flagged = {id(c): _COLOURS[f.code] for f in reversed(findings) for c in f.pair}
         # The largest first, so that they do not cover the rest.
         for collider in sorted(report.colliders, key=lambda c: (-c.size, c.name, c.part)):
@@ -74,14 +74,15 @@ def _clusters(findings: list[Finding], spots: dict[int, Vec2]) -> list[list[Find
     return clusters
 
 
-def _projection(colliders: Sequence[Collider], top: float) -> tuple[Callable[[Vec2], Vec2], float]:
-    """From the level to pixels, y up; and where the map ends."""
-    bounds = [collider.shape.bounds for collider in colliders]
+def _projection(report: FileReport, top: float) -> tuple[Callable[[Vec2], Vec2], float]:
+    """From the level to pixels, the way up that its editor shows it; and where the map ends."""
+    bounds = [collider.shape.bounds for collider in report.colliders]
     x0, y0, x1, y1 = bounds_of(corner for box in bounds for corner in (box[:2], box[2:]))
     scale = (_WIDTH - 2 * _MARGIN) / (max(x1 - x0, y1 - y0) or 1.0)
 
     def place(point: Vec2) -> Vec2:
-        return _MARGIN + (point[0] - x0) * scale, top + (y1 - point[1]) * scale
+        down = point[1] - y0 if report.y_down else y1 - point[1]
+        return _MARGIN + (point[0] - x0) * scale, top + down * scale
 
     return place, top + (y1 - y0) * scale + _MARGIN
 

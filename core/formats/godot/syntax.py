@@ -46,14 +46,17 @@ class Properties(Mapping[str, Any]):
     def __init__(self, text: str) -> None:
         self._text = text
         self.spans: dict[str, tuple[int, int]] = {}
+        self._values: dict[str, Any] = {}
 
     def __getitem__(self, key: str) -> Any:
-        start, end = self.spans[key]
-        parser = _Parser(self._text, start)
-        value = parser.value()
-        if parser.at < end:
-            raise parser.error("the end of the value")
-        return value
+        if key not in self._values:
+            start, end = self.spans[key]
+            parser = _Parser(self._text, start)
+            value = parser.value()
+            if parser.at < end:
+                raise parser.error("the end of the value")
+            self._values[key] = value
+        return self._values[key]
 
     def __contains__(self, key: object) -> bool:
         return key in self.spans

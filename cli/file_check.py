@@ -1,0 +1,67 @@
+"""Checking one file, of any kind."""
+
+import re
+from argparse import Namespace
+from pathlib import Path
+
+from ..core.errors import ParseError, SpiritLevelError
+from ..core.formats.options import NotALevelError
+from ..core.level.findings import FileReport
+from ..core.text_files import read_text
+from .console import Console
+from .inputs import SCENE_SUFFIXES, level_in, overrides_of, read_options_of, scene_path
+
+NO_COLLIDERS = "no collider was found"
+_SCENE_REMEDY = (
+    "; mark some, or pass --colliders all or physics; --ignore overlap checks transforms alone"
+)
+_EDITOR_REMEDY = "; if a Tiled map's tiles have no shapes, name its solid layers with --layers"
+
+
+def check_file(path: Path, arguments: Namespace, console: Console) -> FileReport | None:
+    """None for a file that only the search of a folder found, and that is no level."""
+    is_named = path in arguments.files
+    try:
+        report = _report(path, arguments, console)
+    except SpiritLevelError as error:
+        if not is_named and (isinstance(error, NotALevelError) or _is_other_json(path)):
+            return None
+        return FileReport(str(path), error=str(error))
+    except Exception as error:  # One odd file must not cost the others their check.
+        return FileReport(str(path), error=f"the check failed ({error!r}); please report it")
+    if report.has_no_colliders:
+        if report.y_down and not is_named:
+            return None  # Most scenes of a project are menus and effects.
+        is_scene = path.suffix.lower() in SCENE_SUFFIXES
+        remedy = _SCENE_REMEDY if is_scene else _EDITOR_REMEDY * report.y_down
+        report.error = "" if "overlap" in arguments.ignore else NO_COLLIDERS + remedy
+    report.findings = [f for f in report.findings if f.code not in arguments.ignore]
+    return report
+
+
+def _report(path: Path, arguments: Namespace, console: Console) -> FileReport:
+    overrides = overrides_of(arguments)
+    if path.suffix.lower() in SCENE_SUFFIXES:
+        scene_path(path)
+        with console.blender() as scenes:
+            return _on_layers(scenes.check_file(path, overrides), arguments)
+    report = level_in(path, arguments).report(str(path))
+    if overrides.get("space") == "SOLID":
+        report.warnings.append("it holds 2D shapes, so it is checked flat")
+    return report
+
+
+def _on_layers(report: FileReport, arguments: Namespace) -> FileReport:
+    report.colliders = read_options_of(arguments).chosen(report.colliders)
+    layers = {collider.layer for collider in report.colliders}
+    report.findings = [f for f in report.findings if all(c.layer in layers for c in f.pair)]
+    return report
+
+
+def _is_other_json(path: Path) -> bool:
+    """Such as a tool's settings with comments. One that is cut short may have been a level."""
+    try:
+        text = read_text(path).rstrip() if path.suffix.lower() == ".json" else ""
+    except ParseError:
+        return False
+    return text.endswith(("}", "]")) and not re.search("colliders|tilewidth", text, re.IGNORECASE)

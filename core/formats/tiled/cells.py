@@ -1,0 +1,118 @@
+"""The tile numbers of a layer, from each of Tiled's encodings."""
+
+import json
+import sys
+import zlib
+from array import array
+from base64 import b64decode
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from ...errors import ParseError
+from .records import Record
+
+MAX_LAYER_CELLS = 25_000_000
+
+
+class Block(NamedTuple):
+    """A finite layer, or one chunk of an infinite one."""
+
+    column: int
+    row: int
+    width: int
+    gids: Sequence[int]
+    line: int
+    """Of its first row."""
+    lines_per_row: int
+    """1 where each row has a line of its own, and otherwise 0."""
+
+
+def blocks_of(layer: Record) -> list[Block]:
+    chunks = layer.children("chunks")
+    sizes = [(part.integer("width"), part.integer("height")) for part in chunks or [layer]]
+    if any(min(size) < 0 for size in sizes):
+        raise ParseError("its size is negative")
+    if (count := sum(width * height for width, height in sizes)) > MAX_LAYER_CELLS:
+        raise ParseError(f"its {count:,} cells are over the limit of {MAX_LAYER_CELLS:,}")
+    return [_block(part, layer, *size) for part, size in zip(chunks or [layer], sizes, strict=True)]
+
+
+def is_blank(layer: Record) -> bool:
+    data = layer.fields.get("data")
+    return not layer.children("chunks") and not (data.strip() if isinstance(data, str) else data)
+
+
+def _block(part: Record, layer: Record, width: int, height: int) -> Block:
+    data, encoding = part.fields.get("data", ""), layer.text("encoding").strip().lower()
+    line, lines_per_row = part.integer("#data", part.line), 0
+    if not isinstance(data, str):
+        gids = _gids(data)
+    elif encoding == "base64":
+        gids = _unpacked(data, layer.text("compression").strip().lower(), width * height)
+    elif encoding in ("csv", ""):
+        rows = data.strip()
+        gids = _gids(_split(rows.removesuffix(",")))
+        if rows.count("\n") == height - 1:
+            line, lines_per_row = line + data.count("\n", 0, data.find(rows[:1])), 1
+    else:
+        raise ParseError(f"the encoding {encoding!r:.40} is unknown")
+    if len(gids) != width * height:
+        amount = "more" if len(gids) > width * height else f"{len(gids):,}"
+        raise ParseError(f"it should hold {width:,} by {height:,} cells, but holds {amount}")
+    return Block(part.integer("x"), part.integer("y"), width, gids, line, lines_per_row)
+
+
+def _split(text: str) -> list[int]:
+    try:
+        try:
+            return json.loads(f"[{text}]")  # Twice as quick as the plain way below.
+        except (ValueError, RecursionError):
+            return [int(number) for number in text.split(",")]
+    except ValueError:
+        raise ParseError("its cells must be whole numbers with commas between them") from None
+
+
+def _gids(numbers: list[int]) -> Sequence[int]:
+    try:
+        try:
+            return array("I", numbers)
+        except OverflowError:  # Some exporters write a flipped tile as a signed number.
+            return array("I", [n + 2**32 if -(2**31) <= n < 0 else n for n in numbers])
+    except (TypeError, OverflowError):
+        raise ParseError("its cells must be whole numbers of 32 bits") from None
+
+
+def _unpacked(text: str, compression: str, count: int) -> Sequence[int]:
+    gids = array("I")
+    try:
+        data = b64decode("".join(text.split()), validate=True)
+    except ValueError:
+        raise ParseError("its cells are not valid base64") from None
+    if compression:
+        data = _decompressed(data, compression, (count + 1) * gids.itemsize)
+    if len(data) % gids.itemsize:
+        raise ParseError("its cells are cut short")
+    gids.frombytes(data)
+    if sys.byteorder == "big":
+        gids.byteswap()
+    return gids
+
+
+def _decompressed(data: bytes, compression: str, limit: int) -> bytes:
+    if compression in ("zlib", "gzip"):
+        decompressor, failure = zlib.decompressobj(zlib.MAX_WBITS | 32), zlib.error  # Takes both.
+    elif compression == "zstd" and sys.version_info >= (3, 14):
+        zstd = import_module("compression.zstd")
+        decompressor, failure = zstd.ZstdDecompressor(), zstd.ZstdError
+    else:
+        cause = "needs Python 3.14" if compression == "zstd" else "is unknown"
+        remedy = "choose another Tile Layer Format in the map's properties"
+        raise ParseError(f"the compression {compression!r:.40} {cause}; {remedy}")
+    try:
+        result = decompressor.decompress(data, limit)
+    except failure as error:
+        raise ParseError(f"its cells are damaged ({error})") from None
+    if len(result) < limit and not decompressor.eof:
+        raise ParseError("its cells are cut short")
+    return result
