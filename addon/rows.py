@@ -22,6 +22,7 @@ CODE_LABELS = {
     "zero_scale": ("Zero Scale", "FULLSCREEN_EXIT"),
     "asymmetric": ("Asymmetric", "ARROW_LEFTRIGHT"),
 }
+_AMOUNTS = ("depth", "width", "height", "distance")
 # Every collider has one, so it tells none from another.
 _MARKER = re.compile(
     r"^(U[BSC][XP]|MCDCX)_|[-_](conv)?col(only|lider)?(?=$|[._\d ])", re.IGNORECASE
@@ -44,7 +45,7 @@ def fill_with_findings(row: Any, findings: Sequence[Finding]) -> None:
     """They have one cause, and the first speaks for all."""
     finding = findings[0]
     details = finding.details
-    amount = details.get("depth", details.get("width"))
+    amount = next((details[key] for key in _AMOUNTS if key in details), None)
     row.name, row.message = printable(", ".join(finding.objects)), printable(finding.message)
     row.icon = "DUPLICATE" if details.get("kind") == "duplicate" else CODE_LABELS[finding.code][1]
     row.amount, row.count = "" if amount is None else length_text(amount), len(findings)

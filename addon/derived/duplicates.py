@@ -1,6 +1,6 @@
 """Duplicates: copies that are the user's own, beside their sources and named for the other side."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import bpy
@@ -21,37 +21,63 @@ from .copies import Copies
 from .records import Record, Role, new_token, write_record
 
 
-def duplicate(copies: Copies, sources: list[Object]) -> dict[Object, Object]:
-    journal, homes, in_use = copies.journal, homes_by_object(), collections_in_use()
-    taken = {obj.name for obj in bpy.data.objects}
-    name_property: Any = Object.bl_rna.properties["name"]
-    names = names_for_copies([s.name for s in sources], taken, name_property.length_max - 1)
-    made = copies.of_objects(sources)
-    for source, copy in made.items():
-        if copy.name != names[source.name]:
-            copy.name = f".{copy.session_uid}"  # Blender's choice may be the one meant for another.
+def duplicate(
+    copies: Copies, sources: list[Object], apart: Set[Collection]
+) -> tuple[dict[Object, Object], dict[Collection, Collection]]:
+    """Each source's copy, and the annexes. With `apart`, those are the only homes."""
+    journal, homes, made = copies.journal, homes_by_object(), copies.of_objects(sources)
     annexes: dict[Collection, Collection] = {}
-    linking = [obj.light_linking for obj in bpy.data.objects if obj.light_linking]
-    lit = {home for rule in linking for home in (rule.receiver_collection, rule.blocker_collection)}
+    in_use, lit = (set(), set()) if apart else (collections_in_use(), light_linking_collections())
+    if not apart:
+        names = names_for_copies([source.name for source in sources], _taken(made), longest_name())
+        rename(journal, {copy: names[source.name] for source, copy in made.items()})
     for source, copy in made.items():
-        copy.name = names[source.name]
         for home in homes.get(source, ()):
-            if (home in in_use or home.library) and home not in annexes:
+            if apart and home not in apart:
+                continue
+            if home not in annexes and apart:
+                annexes[home] = journal.made(bpy.data.collections.new(".annex"))
+            elif home not in annexes and (home in in_use or home.library):
                 annexes[home] = _annex(journal, home)
             annexes.get(home, home).objects.link(copy)
             if home in lit and home not in annexes:
-                index = home.objects.find(source.name)
-                state = home.collection_objects[index].light_linking.link_state
-                home.collection_objects[-1].light_linking.link_state = state
+                light_last_like(home, source)
         earlier = copies.origins.records.get(source)
         generation = earlier.generation + 1 if earlier else 1
-        write_record(
-            journal,
-            copy,
-            Record(new_token(), new_token(), Role.SOURCE, copy.name, generation=generation),
-        )
+        record = Record(new_token(), new_token(), Role.SOURCE, copy.name, generation=generation)
+        write_record(journal, copy, record)
     _retarget_collections(journal, made, annexes)
-    return made
+    return made, annexes
+
+
+def longest_name() -> int:
+    """In bytes."""
+    name_property: Any = Object.bl_rna.properties["name"]
+    return name_property.length_max - 1
+
+
+def rename(journal: Journal, names: Mapping[Any, str]) -> None:
+    """In two steps, as one may hold the name that is meant for another."""
+    wrong = [block for block, name in names.items() if block.name != name]
+    for block in wrong:
+        journal.set(block, "name", f".{block.session_uid}")
+    for block in wrong:
+        journal.set(block, "name", names[block])
+
+
+def light_linking_collections() -> set[Collection]:
+    rules = [obj.light_linking for obj in bpy.data.objects if obj.light_linking]
+    return {c for rule in rules for c in (rule.receiver_collection, rule.blocker_collection) if c}
+
+
+def light_last_like(home: Collection, source: Object) -> None:
+    """Includes or excludes the collection's newest object as it does `source`."""
+    state = home.collection_objects[home.objects.find(source.name)].light_linking.link_state
+    home.collection_objects[-1].light_linking.link_state = state
+
+
+def _taken(made: Mapping[Object, Object]) -> set[str]:
+    return set(bpy.data.objects.keys()) - {copy.name for copy in made.values()}
 
 
 def _annex(journal: Journal, home: Collection) -> Collection:
@@ -64,19 +90,20 @@ def _annex(journal: Journal, home: Collection) -> Collection:
     root = current_scene().collection
     if home in root.children_recursive:
         journal.link(root, annex)
-        _hide_like(annex, home)
+        hide_like(annex, home)
     else:
         annex.use_fake_user = True
     return annex
 
 
-def _hide_like(annex: Collection, home: Collection) -> None:
-    """Its home may be hidden by the view layer, or by any collection above it."""
+def hide_like(annex: Collection, home: Collection, inherited: bool = True) -> None:
+    """As the view layers hide its home, and with `inherited` as any collection above that does."""
     for view_layer in current_scene().view_layers:
         paths = [[present(view_layer.layer_collection)]]
         for path in paths:
             paths += [[*path, child] for child in path[-1].children]
         above = next(path for path in paths if path[-1].collection == home)
+        above = above if inherited else above[-1:]
         own = next(path[-1] for path in paths if path[-1].collection == annex)
         own.exclude = above[-1].exclude
         own.hide_viewport = any(layer.hide_viewport for layer in above)

@@ -5,6 +5,7 @@ nothing is reused or deleted on its word alone.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import partial
@@ -18,11 +19,12 @@ from ..settings import RECORD
 from ..write.journal import Journal
 
 _VERSION = 2
+_TOKEN = re.compile(rb'{"version": %d, "token": "(\w+)"' % _VERSION)
 # Blender renames its collections of data from one version to the next.
 _HOMES = (
     "actions", "armatures", "cameras", "collections", "curves", "grease_pencils",
-    "grease_pencils_v3", "hair_curves", "lattices", "meshes", "metaballs", "node_groups",
-    "objects", "pointclouds",
+    "grease_pencils_v3", "hair_curves", "lattices", "lightprobes", "lights", "materials", "meshes",
+    "metaballs", "node_groups", "objects", "pointclouds", "speakers", "volumes",
 )  # fmt: skip
 
 
@@ -66,6 +68,12 @@ def read_record(block: ID) -> Record | None:
         return Record(str(token), str(family), Role(role), str(name), bool(kept), int(generation))
     except (ValueError, KeyError, AttributeError, TypeError):
         return None
+
+
+def token_on(block: ID) -> str:
+    """As `read_record` gives it, or nothing; ten times quicker."""
+    found = _TOKEN.match(getattr(block, RECORD))
+    return found[1].decode() if found else ""
 
 
 def claims_to_stand_in(block: ID) -> bool:

@@ -27,8 +27,9 @@ from .records import Role
 
 
 class StandIns:
-    def __init__(self, copies: Copies) -> None:
-        self._copies = copies
+    def __init__(self, copies: Copies, shown: bool) -> None:
+        """With `shown`, the stand-ins of helpers are put beside them in the scene."""
+        self._copies, self._shown = copies, shown
         self._made: dict[ID, Any] = {}
         self.notes: list[Note] = []
 
@@ -46,7 +47,7 @@ class StandIns:
 
         def stand_in(user: Object, target: Object) -> Object:
             if stays(target) and target not in self._made:
-                copy = self._copy(target, shown=not parents)
+                copy = self._copy(target)
                 users[copy] = users.get(user, user)
                 queue.append(copy)
             return self._made.get(target, target)
@@ -66,7 +67,7 @@ class StandIns:
 
         def stand_in(target: Object) -> Object:
             if target in changing and target not in self._made:
-                copy = self._copy(target, shown=False)
+                copy = self._copy(target)
                 queue.extend((copy, reference) for reference in references(copy))
             return self._made.get(target, target)
 
@@ -89,11 +90,16 @@ class StandIns:
         if not any(map(self._copies.is_stand_in, (user, reference.target))):
             self.notes.append(Note(user.name, text, False, f'"{reference.target.name}"'))
 
-    def _copy(self, source: Object, shown: bool) -> Object:
+    def _copy(self, source: Object) -> Object:
         self._made[source] = copy = self._copies.of_objects([source], Role.STAND_IN)[source]
         # Helpers stay at hand in the scene. Anything that would render or export stays out of it.
         helper = source.hide_render or source.type in ("EMPTY", "LATTICE")
-        if shown and helper and not instanced_collection(source) and (home := self._home(source)):
+        if (
+            self._shown
+            and helper
+            and not instanced_collection(source)
+            and (home := self._home(source))
+        ):
             self._copies.journal.link(home, copy)
         else:
             self._copies.store(copy)

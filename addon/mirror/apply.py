@@ -25,7 +25,7 @@ from .bake.physics import flip_joint, mirror_force_field
 from .clips import mirror_spare_clips
 from .data import bake_data
 from .dependents import protect_dependents
-from .ladder import BAKE, TOP, Axes, Finish
+from .ladder import BAKE, SHARE, TOP, Axes, Finish
 from .plan import Plan
 from .request import Fault, Goal, Problem, Request
 
@@ -41,7 +41,7 @@ class Attempt:
         self._contents: dict[Object, Collection] = {}
         self._pins: dict[Object, Matrix] = {}
         self._finishes: dict[Object, Finish] = {}
-        self._carriers: dict[Object, Object] = {}
+        self.carriers: dict[Object, Object] = {}
         self._flipped_rigs: dict[Object, SettingEdits] = {}
         self.faults: dict[Object, Fault] = {}
         self.notes: list[Note] = []
@@ -108,7 +108,7 @@ class Attempt:
 
     def _moved_plainly(self, obj: Object, plan: Plan) -> bool:
         """Most objects of a level are meshes with nothing else to them, and take a short cut."""
-        if plan.change is not FLIP_X or plan.rung is not BAKE or obj.type != "MESH":
+        if plan.change is not FLIP_X or plan.rung not in (BAKE, SHARE) or obj.type != "MESH":
             return False
         attached = obj.parent or obj.modifiers or obj.constraints or obj.animation_data
         plain = not (attached or obj.field or obj.rigid_body_constraint)
@@ -138,7 +138,7 @@ class Attempt:
         placement = Placement(self._journal, edits, obj, plan.change)
         lead = chain(plan.carried, parent_inverse(obj))
         if carrier := placement.move(lead, plan.transform, may_mirror):
-            self._carriers[obj] = carrier
+            self.carriers[obj] = carrier
         if turned and plan.transform is not IDENTITY:
             return chain(inverse(_rotation_of(obj)), placement.location_map, turned)
         return placement.location_map
@@ -174,8 +174,8 @@ class Attempt:
         return self._plans[obj].change if obj in self._plans else IDENTITY
 
     def _link_carriers(self) -> None:
-        homes = homes_by_object() if self._carriers else {}
-        for obj, carrier in self._carriers.items():
+        homes = homes_by_object() if self.carriers else {}
+        for obj, carrier in self.carriers.items():
             for home in set(homes.get(obj, ())) - simulation_collections():
                 self._journal.link(home, carrier)
             text = "is now the child of an empty that turns its animation"

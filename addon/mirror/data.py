@@ -17,7 +17,7 @@ from .bake.kinds import DataChange, Kind, kind_of
 from .bake.meshes import flip_in_place
 from .bake.modifiers import guide_tilts
 from .plan import Plan
-from .request import Fault, Problem
+from .request import FLIP_Y, Fault, Problem
 
 
 def bake_data(
@@ -68,7 +68,7 @@ def _baked_copy(
         return bake(copies.journal.made(other.copy()))
 
     # Only a flip is ever asked for again, or undone by another. A sculpt cannot be compared.
-    reusable = change.matrix == FLIP_X and not change.sculpted
+    reusable = change.matrix in (FLIP_X, FLIP_Y) and not change.sculpted
     copy = bake(copies.of(source, Role.COPY if reusable else None, redo))
     if kind.adjust_data:
         edits = SettingEdits(copies.journal, copy)

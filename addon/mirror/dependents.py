@@ -50,7 +50,7 @@ def protect_dependents(
                 followed |= painted.get(slot.material, set())
             text = "may have changed, because it depends on an object that did"
             notes += [Note(obj.name, text, detail=f'"{o.name}"') for o in followed & changing]
-    stand_ins = StandIns(copies)
+    stand_ins = StandIns(copies, shown=False)
     stand_ins.leave_behind(needs, changing)
     return notes + stand_ins.notes
 

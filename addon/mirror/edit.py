@@ -17,7 +17,8 @@ from ..scene.relations import depends_on, is_linked, parents_first
 from ..scene.timing import moves_in_time
 from ..write.journal import Journal
 from .apply import Attempt
-from .ladder import KEEP_AXES, TOP, Foothold, step_down
+from .flips import Flips
+from .ladder import KEEP_AXES, SHARE, TOP, Foothold, step_down
 from .plan import Plan, Planner
 from .prefabs import Prefabs
 from .request import Fault, Goal, Problem, Request, Result
@@ -29,6 +30,7 @@ def edit_objects(journal: Journal, request: Request) -> Result:
     copies = Copies(journal)
     result = _edit(copies, request)
     settle(copies)
+    result.made = {*copies.fresh, *result.carriers.values()}
     return result
 
 
@@ -52,21 +54,24 @@ class _Cast:
     def __init__(self, copies: Copies, request: Request, left: Mapping[Object, Fault]) -> None:
         self._copies, self._request = copies, request
         sources = [obj for obj in request.transforms if obj not in left]
-        images = duplicate(copies, sources) if request.duplicate else {o: o for o in sources}
-        self.result = Result(images, left=dict(left))
+        images, annexes = {obj: obj for obj in sources}, {}
+        if request.duplicate:
+            images, annexes = duplicate(copies, sources, request.apart)
+        self.result = Result(images, left=dict(left), annexes=annexes)
         self._sources = {image: source for source, image in images.items()}
         self._transforms = {image: request.transforms[source] for source, image in images.items()}
-        stand_ins = StandIns(copies)
+        stand_ins = StandIns(copies, shown=not (request.in_prefab or request.apart))
         if request.in_prefab or request.goal in (Goal.BAKE, Goal.SCALE):
             for copy, user in stand_ins.bring_along(set(self._sources), request.in_prefab).items():
                 self._transforms[copy] = self._transforms[user]
         self._stand_in_notes = stand_ins.notes
         self._order = parents_first(self._transforms)
-        self._footholds: dict[Object, Foothold | None] = dict.fromkeys(self._order, TOP)
-        self._footholds |= dict.fromkeys(request.bystanders, Foothold(KEEP_AXES))
         self._matrices = SceneMatrices(self._order)
         for obj in self._order:
             self._matrices.world(obj)  # Remembered now, before any attempt moves it.
+        self._flips = Flips(request, self._order)
+        self._footholds: dict[Object, Foothold | None] = {o: self._top(o) for o in self._order}
+        self._footholds |= dict.fromkeys(request.bystanders, Foothold(KEEP_AXES))
         children = (obj for obj in self._sources if obj.parent)
         self._square = {obj for obj in children if not has_shear(self._matrices.local(obj))}
         self._right_now_only = self._under_animated_parents()
@@ -91,7 +96,10 @@ class _Cast:
                 self.result.changed.add(obj)
             if plan.foothold.fault:
                 self.result.fallen_back[obj] = plan.foothold.fault
+            elif obj not in attempt.carriers:
+                self.result.axes[obj] = plan.change
             self.result.notes += self._notes(obj, plan)
+        self.result.carriers = attempt.carriers
         return {}
 
     def step_down(self, faults: Mapping[Object, Fault]) -> dict[Object, Fault]:
@@ -107,8 +115,14 @@ class _Cast:
                 dropped[self._sources[obj]] = at.fault if at.fault and shape else fault
         return dropped
 
+    def _top(self, obj: Object) -> Foothold:
+        if not self._request.share_meshes:
+            return TOP
+        flips = determinant(self._transforms[obj]) * determinant(self._matrices.world(obj)) < 0
+        return Foothold(SHARE) if flips and self._flips.keeping_mesh(obj) else TOP
+
     def _plan(self) -> dict[Object, Fault]:
-        planner, faults = Planner(self._request, self._transforms, self._matrices), {}
+        planner, faults = Planner(self._request, self._transforms, self._matrices, self._flips), {}
         for obj in self._order:
             try:
                 if foothold := self._footholds[obj]:

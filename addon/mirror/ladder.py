@@ -23,7 +23,7 @@ from .node_modifiers import (
     transform_input,
     transform_result,
 )
-from .request import Fault, Goal, Problem, Request
+from .request import FLIP_Y, Fault, Goal, Problem, Request
 
 
 class Axes(Enum):
@@ -99,6 +99,8 @@ def _apply_modifiers(copies: Copies, obj: Object, baked: Matrix) -> Finish:
     return lambda: replace_result(copies, obj, mesh)
 
 
+SHARE = Rung(lambda _obj, change, _request: change in (FLIP_X, FLIP_Y), flips_modifiers=True)
+"""Only an object whose mesh is its own mirror image starts here."""
 BAKE = Rung(_takes_bake, bakes_data=True, flips_modifiers=True)
 WRAP_MODIFIERS = Rung(
     _can_wrap,
@@ -124,7 +126,7 @@ APPLY_MODIFIERS = Rung(
 )
 KEEP_SHEAR = Rung(_takes_bake, Axes.FLIPPED, bakes_data=True, flips_modifiers=True)
 KEEP_AXES = Rung(lambda *_: True, Axes.KEPT)
-LADDER = (BAKE, WRAP_MODIFIERS, END_WITH_NODES, APPLY_MODIFIERS, KEEP_SHEAR, KEEP_AXES)
+LADDER = (SHARE, BAKE, WRAP_MODIFIERS, END_WITH_NODES, APPLY_MODIFIERS, KEEP_SHEAR, KEEP_AXES)
 
 
 class Foothold(NamedTuple):

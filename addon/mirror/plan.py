@@ -31,8 +31,9 @@ from ..scene.matrices import SceneMatrices, lineage, parent_inverse, total_scale
 from ..scene.relations import children_by_parent, instanced_collection
 from ..write.placement import turns_or_scales
 from .bake.kinds import kind_of
-from .ladder import Axes, Foothold, Rung, rungs_from
-from .request import Fault, Goal, Problem, Request
+from .flips import Flips
+from .ladder import SHARE, Axes, Foothold, Rung, rungs_from
+from .request import FLIP_Y, Fault, Goal, Problem, Request
 
 _A_STRETCH = diagonal(2.0, 1.0, 1.0)
 
@@ -60,16 +61,20 @@ class Plan(NamedTuple):
     def baked(self) -> Matrix:
         """D's inverse."""
         change = self.change
-        return change if change is IDENTITY or change == FLIP_X else inverse(change)
+        return change if change in (IDENTITY, FLIP_X, FLIP_Y) else inverse(change)
 
 
 class Planner:
     """Plans parents before their children."""
 
     def __init__(
-        self, request: Request, transforms: Mapping[Object, Matrix], matrices: SceneMatrices
+        self,
+        request: Request,
+        transforms: Mapping[Object, Matrix],
+        matrices: SceneMatrices,
+        flips: Flips,
     ) -> None:
-        self._request, self._goal = request, request.goal
+        self._request, self._goal, self._flips = request, request.goal, flips
         self._transforms, self._matrices = transforms, matrices
         self._children = children_by_parent(transforms)
         self.plans: dict[Object, Plan] = {}
@@ -79,7 +84,9 @@ class Planner:
         if self._goal is Goal.SCALE or at.rung.axes is Axes.KEPT:
             self.plans[obj] = Plan(transform, IDENTITY, carried, at)
             return
-        flip = FLIP_X if self._is_mirrored(obj) != (determinant(transform) < 0) else IDENTITY
+        flip = IDENTITY
+        if self._is_mirrored(obj) != (determinant(transform) < 0):
+            flip = (at.rung is SHARE and self._flips.keeping_mesh(obj)) or self._flips.of(obj)
         if self._goal is Goal.POSE:
             self.plans[obj] = Plan(transform, flip, carried, at)
         elif turn := self._turn_with_content(obj, flip, carried):

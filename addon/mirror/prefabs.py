@@ -68,10 +68,17 @@ class Prefabs:
         self._notes[content] = []
         for goal, transform in steps:
             transforms = dict.fromkeys(members.values(), transform)
-            keep = self._request.keep_modifiers
-            result = self._edit(
-                self._copies, Request(goal, transforms, False, keep, in_prefab=True)
+            outer = self._request
+            inner = Request(
+                goal,
+                transforms,
+                False,
+                outer.keep_modifiers,
+                in_prefab=True,
+                forward=outer.forward,
+                share_meshes=outer.share_meshes,
             )
+            result = self._edit(self._copies, inner)
             for copy, fault in result.left.items() if goal is Goal.BAKE else ():
                 raise UnfitError(f'"{names[copy.name]}" inside it cannot follow: {fault.reason}')
             self._notes[content] += [

@@ -38,18 +38,20 @@ def reflect_objects(
     goal: Goal = Goal.BAKE,
     duplicate: bool = False,
     keep_modifiers: bool = False,
+    forward: str = "Y",
 ) -> Outcome:
     plane = householder(normal, point)
     with transaction() as journal:
         mirrors, left = _mirrors(_with_descendants(objects), plane, in_parent_space)
-        result = edit_objects(journal, Request(goal, mirrors, duplicate, keep_modifiers))
+        request = Request(goal, mirrors, duplicate, keep_modifiers, forward=forward)
+        result = edit_objects(journal, request)
         if duplicate:
             accept_among_copies(journal, current_scene(), result.images)
             _hand_over_selection(journal, result.images)
         verb = "was not copied" if duplicate else "was left alone"
         notes = [fault.note(obj.name, verb) for obj, fault in (left | result.left).items()]
         images = set(result.images.values())
-        notes += _loose_ties(result.images)
+        notes += loose_ties(result.images)
         return Outcome(len(images), [*notes, *result.notes, *_metaballs(images), *_bodies(images)])
 
 
@@ -100,7 +102,7 @@ def _hand_over_selection(journal: Journal, copies: Mapping[Object, Object]) -> N
         journal.set(layer.objects, "active", copies[layer.objects.active])
 
 
-def _loose_ties(images: Mapping[Object, Object]) -> Iterator[Note]:
+def loose_ties(images: Mapping[Object, Object]) -> Iterator[Note]:
     """What no stand-in can serve, and the self-check cannot see."""
     moved = set(images.values())
     for source, image in images.items():

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bpy.types import Object
+from bpy.types import ID, Collection, Object
 
-from ...core.linalg import Matrix
+from ...core.linalg import Matrix, diagonal
 from ..notes import Note
+
+FLIP_Y = diagonal(1.0, -1.0, 1.0)
 
 
 class Goal(Enum):
@@ -39,6 +41,12 @@ class Request:
     """Among the objects, those that are only checked, since they depend on the others."""
     in_prefab: bool = False
     """The objects are a new copy of a prefab, on which nothing outside may have a hold."""
+    forward: str = "Y"
+    """The axis that markers face along."""
+    share_meshes: bool = False
+    """A mesh that is its own mirror image stays as it is, and so does its texture."""
+    apart: Set[Collection] = frozenset()
+    """If given, duplicates go only into annexes of these, outside every scene, and get no names."""
 
 
 class Problem(Enum):
@@ -68,3 +76,11 @@ class Result:
     fallen_back: dict[Object, Fault] = field(default_factory=dict)
     """Why the best way would not do, for the images where it would not."""
     notes: list[Note] = field(default_factory=list)
+    axes: dict[Object, Matrix] = field(default_factory=dict)
+    """How the axes changed, of the images that the best way served."""
+    carriers: dict[Object, Object] = field(default_factory=dict)
+    """For an image whose keys needed one, the empty that was made its parent."""
+    annexes: dict[Collection, Collection] = field(default_factory=dict)
+    """For a source's collection that could not take the duplicates, the one that has."""
+    made: set[ID] = field(default_factory=set)
+    """All that is new."""

@@ -22,7 +22,7 @@ from ..scene.stage import LiveStage, staged
 from ..scene.timing import telling_frames
 from ..write.unkeyed import update_keeping_unkeyed
 from .bake.kinds import kind_of
-from .ladder import BAKE
+from .ladder import BAKE, SHARE
 from .node_modifiers import is_ours
 from .plan import Plan
 from .request import Fault, Problem
@@ -90,9 +90,10 @@ def _fault(obj: Object, plan: Plan, before: Look, after: Look, any_split: bool) 
             "constraints" if obj.constraints else "drivers" if drivers_of(obj) else "keys or parent"
         )
         return Fault(Problem.PLACE, f"its {mover} would put it elsewhere")
-    if reason := difference(before, plan.transform, after, any_split):
+    shares = plan.rung is SHARE
+    if reason := difference(before, plan.transform, after, any_split or shares, not shares):
         return Fault(Problem.SHAPE, reason, _suspects(obj))
-    baked = plan.rung is BAKE and plan.moves and determinant(after.matrix) > 0
+    baked = plan.rung in (SHARE, BAKE) and plan.moves and determinant(after.matrix) > 0
     if baked and has_mirrored_instances(after):
         return Fault(Problem.SHAPE, "its instances would have a negative scale")
     return None

@@ -23,11 +23,13 @@ class Reflect(EditsSelection):
     space: choices.mirror_space(options=FRESH)
     handedness: choices.handedness(options=FRESH)
     duplicate: choices.duplicate(options=FRESH)
+    forward: choices.forward(options=FRESH)
     keep_modifiers: choices.keep_modifiers(options=FRESH)
 
     panel_defaults = {
         "space": "mirror_space",
         "keep_modifiers": "keep_modifiers",
+        "forward": "forward",
         **{
             key: key
             for key in ("mirror_plane", "mirror_axis", "normal", "point", "handedness", "duplicate")
@@ -57,6 +59,7 @@ class Reflect(EditsSelection):
                 goal=Goal[self.handedness],
                 duplicate=self.duplicate,
                 keep_modifiers=self.keep_modifiers,
+                forward=self.forward,
             )
         self.tell("Reflected", outcome)
         return outcome.changed > 0
@@ -65,7 +68,7 @@ class Reflect(EditsSelection):
         layout = present(self.layout)
         layout.use_property_split = True
         choices.draw_plane_options(layout, self)
-        for key in ("space", "handedness"):
+        for key in ("space", "handedness", "forward"):
             layout.row().prop(self, key, expand=True)
         layout.prop(self, "duplicate")
         layout.prop(self, "keep_modifiers")

@@ -75,14 +75,19 @@ class SPIRIT_LEVEL_PT_rules(_SubPanel):
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), scene_settings()
         layout.prop(settings, "tolerance")
-        row = layout.row(heading="Gaps")
-        row.prop(settings, "find_gaps", text="")
-        width = row.row()
-        width.active = settings.find_gaps
-        width.prop(settings, "gap_width", text="")
+        for heading, switch, size in (
+            ("Gaps", "find_gaps", "gap_width"),
+            ("Steps", "find_steps", "step_height"),
+        ):
+            row = layout.row(heading=heading)
+            row.prop(settings, switch, text="")
+            field = row.row()
+            field.active = getattr(settings, switch)
+            field.prop(settings, size, text="")
         column = layout.column(heading="Ignore", align=True)
         column.prop(settings, "ignore_apart")
         column.prop(settings, "ignore_same_body")
+        column.prop(settings, "ignore_as_engine")
 
 
 class SPIRIT_LEVEL_PT_layers(_SubPanel):

@@ -28,6 +28,7 @@ class SPIRIT_LEVEL_PT_reflect_options(TabPanel):
         layout, settings = self.form(), scene_settings()
         layout.prop(settings, "mirror_space")
         layout.prop(settings, "handedness")
+        layout.prop(settings, "forward")
         layout.prop(settings, "keep_modifiers")
         layout.operator("spirit_level.clean_up", icon="TRASH")
 

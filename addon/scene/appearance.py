@@ -18,6 +18,7 @@ _PRECISION, _ROUNDING = 1e-4, 2e-6
 _NORMAL_PRECISION, _AIM_PRECISION = radians(1), 1e-3
 _GRIDS = 40
 _PLACES, _NORMALS = ("points", "corners", "insets"), ("face_normals", "corner_normals")
+UV_MAP = "UV map"
 NOTHING = np.empty((0, 3))
 
 
@@ -76,10 +77,13 @@ def same_place(expected: Matrix, found: Matrix) -> bool:
     return bool((np.abs(want - got) <= slack).all())
 
 
-def difference(before: Look, transform: Matrix, after: Look, any_split: bool) -> str:
+def difference(
+    before: Look, transform: Matrix, after: Look, any_split: bool, textures: bool = True
+) -> str:
     """What is wrong with `after` as the image of `before`, or nothing.
 
     With `any_split`, a flat region may be cut into faces differently, as Booleans tend to do.
+    Without `textures`, UV maps are passed over.
     """
     expected, found = _whole(before.pieces).under(transform), _whole(after.pieces)
     both = np.concatenate([expected.points, found.points])
@@ -94,7 +98,12 @@ def difference(before: Look, transform: Matrix, after: Look, any_split: bool) ->
         _aspects(expected, cell, any_split), _aspects(found, cell, any_split), strict=True
     )
     return next(
-        (f"its {what} would change" for (what, a), (_, b) in aspects if not _same_rows(a, b)), ""
+        (
+            f"its {what} would change"
+            for (what, a), (_, b) in aspects
+            if (textures or not what.startswith(UV_MAP)) and not same_rows(a, b)
+        ),
+        "",
     )
 
 
@@ -128,7 +137,7 @@ def _whole(pieces: list[Piece]) -> Surface:
     return Surface(**joined, layers=layers)
 
 
-def _same_rows(a: np.ndarray, b: np.ndarray) -> bool:
+def same_rows(a: np.ndarray, b: np.ndarray) -> bool:
     """Whether every row of each has a row of the other within about 1, in any order.
 
     Rows that share a cell of a unit grid are that close. A pair that one grid happens to part is

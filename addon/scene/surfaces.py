@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ..access import present
-from .appearance import NOTHING, Surface
+from .appearance import NOTHING, UV_MAP, Surface
 from .geometry import array_of, mesh_of, positions, strokes_of, transformed
 from .matrices import rows
 
@@ -53,17 +53,26 @@ def ball_surface(evaluated: Object) -> Surface:
 def tessellation(evaluated: Object) -> Surface:
     """Of a curve, a surface or text. Their UVs are Blender's own, and follow the winding."""
     with mesh_of(evaluated) as mesh:
-        return _faces(evaluated, mesh, {}) if mesh else Surface(NOTHING)
+        return _faces(mesh, _materials(evaluated, mesh), {}) if mesh else Surface(NOTHING)
 
 
 def mesh_surface(evaluated: Object) -> Surface:
     with mesh_of(evaluated) as mesh:
-        return _faces(evaluated, mesh, _painted_layers(mesh)) if mesh else Surface(NOTHING)
+        if not mesh:
+            return Surface(NOTHING)
+        return _faces(mesh, _materials(evaluated, mesh), _painted_layers(mesh))
+
+
+def data_surface(mesh: Mesh) -> Surface:
+    """With no object. Slots count as materials, since an object may fill each differently."""
+    return _faces(
+        mesh, [4.0 * slot for slot in range(len(mesh.materials) or 1)], _painted_layers(mesh)
+    )
 
 
 def _painted_layers(mesh: Mesh) -> dict[str, np.ndarray]:
     layers = {
-        f"UV map {layer.name}": array_of(layer.uv, "vector", 2) / _UV_PRECISION
+        f"{UV_MAP} {layer.name}": array_of(layer.uv, "vector", 2) / _UV_PRECISION
         for layer in mesh.uv_layers
     }
     for layer in mesh.color_attributes:
@@ -74,7 +83,7 @@ def _painted_layers(mesh: Mesh) -> dict[str, np.ndarray]:
     return layers
 
 
-def _faces(evaluated: Object, mesh: Mesh, painted: dict[str, np.ndarray]) -> Surface:
+def _faces(mesh: Mesh, materials: list[float], painted: dict[str, np.ndarray]) -> Surface:
     points = positions(mesh)
     if not len(mesh.polygons):
         return Surface(points)
@@ -92,6 +101,7 @@ def _faces(evaluated: Object, mesh: Mesh, painted: dict[str, np.ndarray]) -> Sur
         np.repeat(np.arange(len(sizes)), sizes) * len(points) + vertices, kind="stable"
     )
     real = order[solid]
+    slots = array_of(mesh.polygons, "material_index", 1, np.int32).clip(0, len(materials) - 1)
     return Surface(
         points,
         corners[real],
@@ -99,15 +109,13 @@ def _faces(evaluated: Object, mesh: Mesh, painted: dict[str, np.ndarray]) -> Sur
         np.repeat(array_of(mesh.polygon_normals, "vector"), sizes, axis=0)[real],
         array_of(mesh.corner_normals, "vector")[real],
         layers={
-            "materials": np.repeat(_material_codes(evaluated, mesh), sizes)[real, None],
+            "materials": np.repeat(np.array(materials)[slots], sizes)[real, None],
             **{name: values[real] for name, values in painted.items()},
         },
     )
 
 
-def _material_codes(evaluated: Object, mesh: Mesh) -> np.ndarray:
-    """For each face, a number that stands for its material, and is far from that of any other."""
+def _materials(evaluated: Object, mesh: Mesh) -> list[float]:
+    """For each slot, a number that stands for its material, and is far from that of any other."""
     slots = [slot.material for slot in evaluated.material_slots] or list(mesh.materials) or [None]
-    codes = [4.0 * crc32(m.name_full.encode(errors="replace")) if m else 0.0 for m in slots]
-    indices = array_of(mesh.polygons, "material_index", 1, np.int32)
-    return np.array(codes)[indices.clip(0, len(codes) - 1)]
+    return [4.0 * crc32(m.name_full.encode(errors="replace")) if m else 0.0 for m in slots]

@@ -41,6 +41,7 @@ class Journal:
         self._undo: list[Callable[[], object]] = []
         self._made: list[ID] = []
         self._discarded: list[ID] = []
+        self._removals: list[Callable[[], object]] = []
 
     def set(self, holder: Any, key: str, value: Any) -> None:
         """`key` is an attribute's name, or "[name]" for a custom property."""
@@ -73,6 +74,11 @@ class Journal:
         """Deleting cannot be taken back, so it waits for the very end, and is one step."""
         self._discarded += blocks
 
+    def remove_at_end(self, items: Any, item: Any) -> None:
+        """Likewise for a part of a block, such as a modifier."""
+        self._removals.append(partial(items.remove, item))
+        self.on_failure(self._removals.pop)
+
     @property
     def discarded(self) -> frozenset[ID]:
         return frozenset(self._discarded)
@@ -92,6 +98,8 @@ class Journal:
         update_keeping_unkeyed()
 
     def commit(self) -> None:
+        for remove in self._removals:
+            remove()
         if self._discarded:
             bpy.data.batch_remove(list(set(self._discarded)))
         self._undo.clear()

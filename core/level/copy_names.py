@@ -26,7 +26,9 @@ def other_side(name: str) -> str:
     return name[: sides[-1].start()] + other + name[sides[-1].end() :]
 
 
-def names_for_copies(names: list[str], taken: set[str], max_bytes: int) -> dict[str, str]:
+def names_for_copies(
+    names: list[str], taken: set[str], max_bytes: int, rename: Callable[[str], str] = other_side
+) -> dict[str, str]:
     """A mesh, its levels of detail and its Unreal colliders share a stem, and get a new one."""
     copied = _stems(names)
     meshes = copied | _stems(taken)
@@ -38,12 +40,20 @@ def names_for_copies(names: list[str], taken: set[str], max_bytes: int) -> dict[
             strays.append((prefix, stem, suffix))
         else:
             families.setdefault(stem.casefold(), []).append((prefix, stem, suffix))
-    namer = _Namer(taken, max_bytes)
+    namer = _Namer(taken, max_bytes, rename)
     for family in families.values():
         namer.name_family(family)
     for parts in strays:
         namer.name_piece(*parts)
     return namer.chosen
+
+
+def name_families(names: list[str]) -> dict[str, str]:
+    """For each name, a key that it shares with those that engines tie it to."""
+    meshes = _stems(names)
+    return {
+        name: _split(name, lambda mesh: mesh.casefold() in meshes)[1].casefold() for name in names
+    }
 
 
 def _stems(names: Iterable[str]) -> set[str]:
@@ -64,14 +74,14 @@ def _split(name: str, exists: Callable[[str], bool] = bool) -> tuple[str, str, s
 
 
 class _Namer:
-    def __init__(self, taken: set[str], max_bytes: int) -> None:
-        self._taken, self._max_bytes = set(taken), max_bytes
+    def __init__(self, taken: set[str], max_bytes: int, rename: Callable[[str], str]) -> None:
+        self._taken, self._max_bytes, self._rename = set(taken), max_bytes, rename
         self._counters: dict[tuple[str, str], int] = {}
         self.chosen: dict[str, str] = {}
 
     def name_family(self, members: list[tuple[str, str, str]]) -> None:
         """One new stem that leaves all their names free."""
-        stem = base = other_side(members[0][1])
+        stem = base = self._rename(members[0][1])
         around = max(len((prefix + suffix).encode()) for prefix, _, suffix in members)
         while not all(self._is_free(prefix + stem + suffix) for prefix, _, suffix in members):
             ending = f".{self._next('', name_stem(base)):03}"
@@ -85,7 +95,7 @@ class _Namer:
 
     def name_piece(self, prefix: str, mesh: str, suffix: str) -> None:
         """A collider whose mesh is not copied becomes one more piece of that mesh."""
-        stem = other_side(mesh)
+        stem = self._rename(mesh)
         name = prefix + stem + suffix
         while not self._is_free(name):
             ending = f"_{self._next(prefix, stem):02}"

@@ -264,7 +264,7 @@ def test_many_rigid_bodies_make_one_note_and_still_ones_none():
     crates[2].rigid_body.enabled = False
     reflect(*crates)
     (row,) = bpy.context.window_manager.spirit_level.notes
-    assert (row.amount, row.icon, row.message[:17]) == ("6", "INFO", "Each of 6 objects")
+    assert (row.count, row.icon, row.message[:17]) == (6, "INFO", "Each of 6 objects")
     assert list(notes()) == [crate.name for crate in crates[3:]]
     bpy.context.scene.rigidbody_world.enabled = False
     reflect(*crates)

@@ -155,11 +155,13 @@ def every_panel():
     settings.show_plane = False
     yield from show_tab(["colliders", "marking", "rules", "layers", "accepted"])
     pixels("colliders")
+    yield from show_tab(["colliders", "layers", "accepted"])
     yield from click("add_layer")
     yield from click("remove_layer")
     yield from click("remove_accepted_pair")
     assert (len(settings.layers), len(settings.accepted)) == (1, 1)
     yield from click("assign_layer")
+    yield from show_tab(["colliders", "marking"])
     yield from click("mark_fixed")
     yield from click("mark_colliders")
     marked = bpy.context.object.spirit_level

@@ -51,7 +51,8 @@ def clear_findings(name):
 
 def thicket():
     yield from press("ESC")
-    bpy.data.batch_remove(list(bpy.data.objects))
+    bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
+    yield 1
     for record in json.loads((DATA / "levels" / "thicket.json").read_text())["colliders"]:
         ring = record.get("points") or _ring_of(record)
         mesh = bpy.data.meshes.new(record["name"])
