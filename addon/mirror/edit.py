@@ -7,6 +7,7 @@ from bpy.types import Object
 from ...core.axes import has_shear
 from ...core.errors import GeometryError
 from ...core.linalg import IDENTITY, chain, determinant
+from ...core.progress import Steps, finish, portion
 from ..derived.copies import Copies
 from ..derived.duplicates import duplicate
 from ..derived.settle import settle
@@ -27,17 +28,23 @@ from .verify import SelfCheck
 
 def edit_objects(journal: Journal, request: Request) -> Result:
     """Children follow only if they are in the request. All else goes on looking as it did."""
+    return finish(edit_in_steps(journal, request))
+
+
+def edit_in_steps(journal: Journal, request: Request) -> Steps[Result]:
+    """Stopped at any step, it leaves changes that the journal can take back."""
     copies = Copies(journal)
-    result = _edit(copies, request)
+    result = yield from portion(_edit(copies, request), 0.0, 0.9)
     settle(copies)
     result.made = {*copies.fresh, *result.carriers.values()}
     return result
 
 
-def _edit(copies: Copies, request: Request) -> Result:
+def _edit(copies: Copies, request: Request) -> Steps[Result]:
     journal, linked = copies.journal, Fault(Problem.PLACE, LINKED)
     left = {obj: linked for obj in request.transforms if is_linked(obj) and not request.duplicate}
     start, cast = journal.mark(), _Cast(copies, request, left)
+    yield 0.3
     while faults := cast.attempt():
         journal.roll_back(cast.ready)
         if dropped := cast.step_down(faults):
@@ -45,7 +52,13 @@ def _edit(copies: Copies, request: Request) -> Result:
             left |= dropped
             journal.roll_back(start)
             cast = _Cast(copies, request, left)
+        yield 0.6
+    yield 1.0
     return cast.result
+
+
+def _edit_at_once(copies: Copies, request: Request) -> Result:
+    return finish(_edit(copies, request))
 
 
 class _Cast:
@@ -85,7 +98,7 @@ class _Cast:
         if faults := self._plan():
             return faults
         attempt = Attempt(self._copies, request, self._plans)
-        prefabs = Prefabs(self._copies, request, self._plans, self._matrices, _edit)
+        prefabs = Prefabs(self._copies, request, self._plans, self._matrices, _edit_at_once)
         attempt.run(self._matrices, prefabs.content_for, self.result.left.keys())
         if faults := attempt.faults or self._check.faults(self._plans, request.keep_modifiers):
             return faults
