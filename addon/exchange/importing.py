@@ -1,0 +1,101 @@
+"""Bringing a level in as collider objects, and confirming that they give its findings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from bpy.types import Object
+
+from ...core.errors import SpiritLevelError
+from ...core.formats.conversion import in_units
+from ...core.level.findings import Collider, Finding
+from ...core.level.model import Level
+from ...core.level.physics import BodyKind
+from ...core.notes import Note
+from ...core.progress import Steps, each, portion
+from ..access import current_scene
+from ..colliders.level import Level as SceneLevel
+from ..colliders.rules import Options, options_of
+from ..write.journal import transaction
+from .objects import Builder
+from .scene_rules import accept_pairs, add_layers, adopt_rules
+
+# Blender numbers and evaluates objects one by one, and takes minutes for this many.
+MAX_OBJECTS = 250_000
+# Units. Squares of larger coordinates do not fit in Blender's 32 bits.
+_FARTHEST = 1e18
+
+_DIFFERS = "differs from the file in what it overlaps, by this scene's rules or 32-bit rounding"
+_UNREADABLE = "cannot be read, so it is not imported"
+
+
+class Imported(NamedTuple):
+    objects: list[Object]
+    """The colliders', and then the empties that are bodies."""
+    notes: list[Note]
+
+
+def import_level(level: Level, name: str, scale: float, plane: str) -> Steps[Imported]:
+    """`scale` is in pixels per unit, and applies only to a level in pixels."""
+    in_scene = in_units(level, scale)
+    _check_size(in_scene.colliders)
+    scene = current_scene()
+    with transaction() as journal:
+        adopt_rules(journal, in_scene.rules, plane, scale if level.y_down else None)
+        layers = add_layers(journal, in_scene)
+        builder = Builder(journal, name, options_of(scene, plane=plane).axes, layers)
+        objects = yield from portion(each(builder.add_collider, in_scene.colliders), 0, 0.5)
+        members = _bodies(in_scene.colliders, objects)
+        bodies = yield from portion(each(builder.add_body, members), 0.5, 0.6)
+        accept_pairs(journal, in_scene, objects)
+        journal.link(scene.collection, builder.collection)
+        yield 0.6
+        options = options_of(scene, space="FLAT", plane=plane, colliders="SELECTED")
+        notes = builder.notes + list(_differences(level, objects, options))
+        yield 0.99
+    notes += [Note(f.objects[0], _UNREADABLE, detail=f.message) for f in level.problems]
+    return Imported(list(dict.fromkeys(objects + bodies)), notes)
+
+
+def _check_size(colliders: Sequence[Collider]) -> None:
+    if len(colliders) > MAX_OBJECTS:
+        raise SpiritLevelError(
+            f"it has {len(colliders):,} colliders, over the limit of {MAX_OBJECTS:,} objects; "
+            "choose some layers, or import what `export --merge` makes of it"
+        )
+    for collider in colliders:
+        if not all(
+            abs(value) < _FARTHEST for value in collider.shape.bounds + (collider.span or ())
+        ):
+            raise SpiritLevelError(f'"{collider.label}" lies too far from the origin for Blender')
+
+
+def _bodies(
+    colliders: Iterable[Collider], objects: Iterable[Object]
+) -> list[list[tuple[Collider, Object]]]:
+    """An area or a moving collider that names no body is one by itself."""
+    bodies: dict[object, list[tuple[Collider, Object]]] = {}
+    for collider, obj in zip(colliders, objects, strict=True):
+        physics = collider.physics
+        if collider.body or physics.kind is not BodyKind.STATIC:
+            key = collider.body or obj, physics.kind, physics.node_type
+            bodies.setdefault(key, []).append((collider, obj))
+    return list(bodies.values())
+
+
+def _differences(level: Level, objects: list[Object], options: Options) -> Iterator[Note]:
+    here = SceneLevel(options, scope={obj.session_uid for obj in objects}).report("")
+    # Under the objects' names, since Blender has made those unique.
+    names = {id(c): obj.name for c, obj in zip(level.colliders, objects, strict=True)}
+    there = level.report("")
+    ours = {tuple(sorted(finding.objects)) for finding in _overlaps(here.findings)}
+    theirs = {tuple(sorted(names[id(c)] for c in f.pair)) for f in _overlaps(there.findings)}
+    # A check that stops at its limit lists any of the pairs.
+    for first, second in () if here.error or there.error else ours ^ theirs:
+        yield Note(first, _DIFFERS, detail=f'"{second}"')
+    for finding in here.findings:
+        if finding.code == "bad_collider":
+            yield Note(finding.objects[0], "has lost its shape", detail=finding.message)
+
+
+def _overlaps(findings: Iterable[Finding]) -> Iterator[Finding]:
+    return (finding for finding in findings if finding.code == "overlap")

@@ -1,0 +1,73 @@
+"""The outlines and pieces that an export for an engine would write, as lines for the overlay."""
+
+from time import perf_counter
+
+from bpy.app import timers
+
+from ...core.collision.shapes import parts_of
+from ...core.errors import SpiritLevelError
+from ...core.formats.conversion import in_units
+from ...core.formats.export import prepared
+from ...core.formats.writing import WriteOptions
+from ...core.level.model import Level
+from ...core.linalg import Vec3
+from ...core.reports.plain import counted
+from .. import results
+from ..access import scene_settings
+from ..colliders.level import Level as SceneLevel
+from ..colliders.wireframes import outline_of
+from ..live import monitor
+
+# Seconds. A preview that takes longer than the first waits for the scene to rest for the second.
+_QUICK, _REST = 0.03, 0.4
+
+
+class Preview:
+    def __init__(self) -> None:
+        self._forget()
+
+    def _forget(self) -> None:
+        self.summary = ""
+        self._lines: list[Vec3] = []
+        self._asked: tuple[object, WriteOptions | None] = (None, None)
+        self._due: float | None = None
+        self._cost = 0.0
+
+    @property
+    def is_shown(self) -> bool:
+        level = monitor.level
+        return bool(scene_settings().show_export and level and level.options.space == "FLAT")
+
+    def lines(self) -> list[Vec3]:
+        """Two points to a line, in a list that stays the same object until they change."""
+        settings, level = scene_settings(), monitor.level
+        if not (level and self.is_shown):
+            if self._asked[1]:
+                self._forget()
+            return self._lines
+        options = WriteOptions(settings.pixel_scale, settings.merge, settings.convex)
+        # Every check, whole or partial, makes a new list of findings.
+        state = results.latest.findings
+        if state is not self._asked[0] or options != self._asked[1]:
+            wait = _REST * (self._cost > _QUICK)
+            self._asked, self._due = (state, options), perf_counter() + wait
+            timers.register(lambda: results.redraw(), first_interval=wait * 1.1)
+        if self._due is not None and perf_counter() >= self._due:
+            started, self._due = perf_counter(), None
+            self._work_out(level, options)
+            self._cost = perf_counter() - started
+        return self._lines
+
+    def _work_out(self, level: SceneLevel, options: WriteOptions) -> None:
+        whole = Level(level.tracker.colliders, level.options.rules)
+        try:
+            colliders = in_units(prepared(whole, options, for_engine=True), options.scale).colliders
+        except SpiritLevelError as error:
+            self._lines, self.summary = [], str(error).capitalize()
+            return
+        self._lines = [end for c in colliders for end in outline_of(c, level.options.axes)[0]]
+        shapes = sum(len(parts_of(collider.shape)) for collider in colliders)
+        self.summary = f"{counted(len(whole.colliders), 'collider')} as {counted(shapes, 'shape')}"
+
+
+preview = Preview()
