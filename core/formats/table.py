@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..collector import collector_paused
 from ..errors import ParseError
@@ -12,8 +12,12 @@ from ..level.model import Level
 from ..text_files import read_text
 from .collider_list import read_collider_list
 from .godot.reader import read_scene
+from .godot.writer import GODOT_WRITER
+from .list_writer import LIST_WRITER
 from .options import NotALevelError, ReadOptions
 from .tiled.reader import read_map
+from .tiled.writer import TILED_WRITER
+from .writing import Writer
 
 
 class Format(NamedTuple):
@@ -22,15 +26,17 @@ class Format(NamedTuple):
     signature: str
     """A pattern that its text starts with, for a file whose suffix does not settle the format."""
     read: Callable[[str, Path, ReadOptions], Level]
-    write: Callable[..., Any] | None = None
+    write: Writer | None = None
 
 
 _TILED_JSON = r'\s*\{(?=.*"tilewidth"\s*:)(?=.*"layers"\s*:)(?!.*"colliders"\s*:\s*\[)'
 FORMATS = (
-    Format("a Godot scene", (".tscn", ".escn"), r"\s*\[gd_scene", read_scene),
-    Format("a Tiled map", (".tmx",), r"\s*<.{0,500}?\b(map|tileset|template)\b", read_map),
+    Format("a Godot scene", (".tscn", ".escn"), r"\s*\[gd_scene", read_scene, GODOT_WRITER),
+    Format(
+        "a Tiled map", (".tmx",), r"\s*<.{0,500}?\b(map|tileset|template)\b", read_map, TILED_WRITER
+    ),
     Format("a Tiled map in JSON", (".tmj", ".json"), _TILED_JSON, read_map),
-    Format("a collider list", (".json",), r"\s*\{", read_collider_list),
+    Format("a collider list", (".json",), r"\s*\{", read_collider_list, LIST_WRITER),
 )
 # With Godot's binary scenes, so that the search of a folder names them and does not pass them over.
 LEVEL_SUFFIXES = (*dict.fromkeys(suffix for row in FORMATS for suffix in row.suffixes), ".scn")

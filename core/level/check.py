@@ -1,6 +1,7 @@
-"""Overlaps and gaps among named colliders, less the pairs that the level's rules excuse."""
+"""Overlaps, gaps and steps among named colliders, less the pairs that the level's rules excuse."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ..tolerances import DEFAULT_TOLERANCE
 from .findings import Collider, Finding
 from .physics import BodyKind
 from .solid_check import shared_extent, solid_overlap
+from .steps import find_steps
 
 # Flat shapes this near along the normal, as a share of their size, differ only in drawing order.
 _DRAWING_ORDER = 0.1
@@ -85,7 +87,9 @@ ENGINE_RULES = ("ignore_same_body", "ignore_areas", "ignore_masked")
 """The rules by which a physics engine itself lets shapes overlap."""
 
 
-def check_colliders(colliders: Iterable[Collider], rules: Rules) -> tuple[list[Finding], str]:
+def check_colliders(
+    colliders: Iterable[Collider], rules: Rules, y_down: bool = False
+) -> tuple[list[Finding], str]:
     """The findings, and a warning if they stop at the limit."""
     ordered = sorted(colliders, key=collider_order)
     shapes = [collider.shape for collider in ordered]
@@ -94,6 +98,9 @@ def check_colliders(colliders: Iterable[Collider], rules: Rules) -> tuple[list[F
     if rules.gap_width:
         boxes = [(*grown(shape.bounds, rules.gap_width / 2), i) for i, shape in enumerate(shapes)]
         found = chain(found, _gaps(ordered, candidate_pairs(boxes), rules))
+    if rules.step_height:
+        overlap = partial(are_overlapping, rules=rules)
+        found = chain(found, find_steps(ordered, rules, y_down, overlap))
     limit = pair_limit(len(ordered))
     findings = list(islice(found, limit + 1))
     if len(findings) <= limit:
@@ -102,10 +109,15 @@ def check_colliders(colliders: Iterable[Collider], rules: Rules) -> tuple[list[F
 
 
 def check_pair(a: Collider, b: Collider, rules: Rules) -> Finding | None:
-    """What `check_colliders` would say of these two."""
+    """What `check_colliders` would say of these two, but for steps."""
     pair = sorted((a, b), key=collider_order)
     gaps = _gaps(pair, [(0, 1)], rules) if rules.gap_width else ()
     return next(chain(_overlaps(pair, [(0, 1)], rules), gaps), None)
+
+
+def are_overlapping(a: Collider, b: Collider, rules: Rules) -> bool:
+    """Whether that is a finding."""
+    return any(_overlaps((a, b), [(0, 1)], rules))
 
 
 def collider_order(collider: Collider) -> tuple[str, str]:

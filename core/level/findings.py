@@ -39,6 +39,10 @@ class Solid(Protocol):
 
     def kind_with(self, other: Any, slack: float) -> OverlapKind: ...
 
+    def faces_up(self, least_cosine: float) -> list[tuple[Vec3, Vec3, Vec3]]: ...
+
+    def reaches(self, point: Vec3, slack: float) -> bool: ...
+
 
 class Place(NamedTuple):
     """Where a collider of a Tiled map or a Godot scene is found in its editor and its file."""

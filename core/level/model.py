@@ -22,7 +22,7 @@ class Level(NamedTuple):
         return self._replace(rules=self.rules._replace(**changes))
 
     def report(self, path: str) -> FileReport:
-        findings, error = check_colliders(self.colliders, self.rules)
+        findings, error = check_colliders(self.colliders, self.rules, self.y_down)
         findings = [*map(_located, findings), *self.problems]
         return FileReport(
             path, self.colliders, findings, [*self.warnings], error, y_down=self.y_down
