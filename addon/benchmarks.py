@@ -14,6 +14,7 @@ from ..core.collision.broad_phase import candidate_pairs
 from ..core.collision.overlaps import overlap_boxes, overlaps_among, pair_limit
 from ..core.collision.shapes import Shape
 from ..core.linalg import FLIP_X
+from ..core.progress import finish
 from .access import current_scene
 from .colliders.marks import Marks
 from .colliders.models import Models
@@ -74,9 +75,8 @@ def _scene_cases() -> list[Case]:
             context.selected_objects if options.colliders == "SELECTED" else current_scene().objects
         )
         marks = Marks(options.colliders)
-        readings = Reader(options, marks, Models(), SceneMatrices.of_scene(current_scene())).read(
-            list(objects)
-        )
+        reader = Reader(options, marks, Models(), SceneMatrices.of_scene(current_scene()))
+        readings = finish(reader.read(list(objects)))
         return [collider.shape for reading in readings for collider in reading.colliders]
 
     shapes = read()

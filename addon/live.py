@@ -12,12 +12,13 @@ import bpy
 from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Scene
 
+from ..core.collector import collector_paused
+from ..core.progress import Steps, finish, portion
 from . import results
 from .access import current_layer, current_scene, has_settings, scene_settings
 from .colliders.changes import Changes
 from .colliders.drawing import Drawing
 from .colliders.level import Level
-from .colliders.reading import Progress
 from .colliders.rules import options_of
 from .derived.legacy import upgrade_records
 from .write.journal import Journal
@@ -64,15 +65,18 @@ class Monitor:
             if getattr(settings, key) == was
         }
 
-    def check(
-        self, overrides: dict[str, Any] | None = None, progress: Progress | None = None
-    ) -> Level:
+    def check(self, overrides: dict[str, Any] | None = None) -> Level:
         """A full check, which the list and the overlay then show. By default, as the last one."""
+        return finish(self.checking(overrides))
+
+    def checking(self, overrides: dict[str, Any] | None = None) -> Steps[Level]:
+        """`check` in steps. The last check stays on show until this one is complete."""
         scene = current_scene()
         same_scope = overrides is None and self.level and self._scene == scene.session_uid
         scope = self.level.scope if same_scope and self.level else None
         overrides = self.overrides if overrides is None else overrides
-        level = Level(options_of(scene, **overrides), progress, scope)
+        with collector_paused():
+            level = yield from portion(Level.read(options_of(scene, **overrides), scope), 0, 0.7)
         current_layer().update()  # Evaluating hidden objects must not count as a change.
         self.forget()
         results.latest.level, self._scene = level, scene.session_uid

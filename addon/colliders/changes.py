@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Depsgraph, Mesh, Object, Scene
+from bpy.types import Collection, Depsgraph, Mesh, Object, PropertyGroup, Scene
 
 from ..access import collider_settings, current_layer, current_scene, is_marked_collection, present
 from ..scene.geometry import array_of, positions
@@ -17,7 +17,9 @@ def _glance(obj: Object) -> tuple[Any, ...]:
     settings, data = collider_settings(obj), obj.data
     points = hash(positions(data).tobytes()) if isinstance(data, Mesh) else obj.empty_display_size
     place = obj.matrix_basis.copy(), obj.matrix_parent_inverse.copy(), obj.parent
-    return obj.name, place, data, points, len(obj.modifiers), settings.shape, settings.layer_number
+    stored = dict(settings.items()) if isinstance(settings, PropertyGroup) else {}
+    choices = {key: tuple(v) if hasattr(v, "to_list") else v for key, v in stored.items()}
+    return obj.name, place, data, points, len(obj.modifiers), choices
 
 
 class Changes:

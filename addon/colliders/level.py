@@ -10,13 +10,15 @@ from ...core.collector import collector_paused
 from ...core.level.findings import Collider, FileReport, Finding
 from ...core.level.layout import Box, box_of, layout_hint
 from ...core.level.tracker import Tracker
+from ...core.progress import Steps, finish, portion
 from ..access import current_layer, current_scene
 from ..derived.records import claims_to_stand_in
 from ..scene.audit import audit_by_object
 from ..scene.matrices import SceneMatrices
 from .marks import Marks, prefab_sources
 from .models import Models
-from .reading import Progress, Reader, Reading
+from .patterns import Reading
+from .reading import Reader
 from .rules import Options
 
 NO_COLLIDERS = "no collider was found; mark some, or check all objects"
@@ -25,10 +27,7 @@ NO_COLLIDERS = "no collider was found; mark some, or check all objects"
 class Level:
     """Of the current scene. Objects are known by `session_uid`, which outlives a rename."""
 
-    @collector_paused()
-    def __init__(
-        self, options: Options, progress: Progress | None = None, scope: set[int] | None = None
-    ) -> None:
+    def __init__(self, options: Options, scope: set[int] | None = None, read: bool = True) -> None:
         """`scope` stands for the selection, where that has changed since it was first checked."""
         context = bpy.context
         current_layer().update()
@@ -38,9 +37,23 @@ class Level:
             self.scope = scope or {obj.session_uid for obj in context.selected_objects}
         self._transform_findings: dict[int, list[Finding]] = {}
         self._models = Models()
-        objects = list(current_scene().objects)
-        self._survey(objects)
-        self.readings = self._read(objects, SceneMatrices.of_scene(current_scene()), progress)
+        self.readings: dict[int, Reading] = {}
+        self._troubled: dict[int, Reading] = {}
+        if read:
+            finish(self._read_all())
+
+    @classmethod
+    def read(cls, options: Options, scope: set[int] | None = None) -> "Steps[Level]":
+        """Makes one in steps."""
+        level = cls(options, scope, read=False)
+        yield from level._read_all()
+        return level
+
+    def _read_all(self) -> Steps[None]:
+        with collector_paused():
+            objects = list(current_scene().objects)
+            self._survey(objects)
+            self.readings = yield from self._read(objects, SceneMatrices.of_scene(current_scene()))
         self._troubled = {uid: r for uid, r in self.readings.items() if r.problems or r.warnings}
 
     @cached_property
@@ -74,7 +87,7 @@ class Level:
             self._transform_findings.pop(uid, None)
         old, new = [], []
         for uid, reading in (
-            self._read(changed, SceneMatrices(changed)) | dict.fromkeys(removed, Reading([]))
+            finish(self._read(changed, SceneMatrices(changed))) | dict.fromkeys(removed, Reading([]))
         ).items():
             before = self.readings.get(uid, Reading([]))
             if reading != before:
@@ -117,9 +130,7 @@ class Level:
         self._marks = Marks(self.options.colliders)
         self._prefabs = {obj.session_uid for obj in prefab_sources(objects, current_layer())}
 
-    def _read(
-        self, objects: list[Object], matrices: SceneMatrices, progress: Progress | None = None
-    ) -> dict[int, Reading]:
+    def _read(self, objects: list[Object], matrices: SceneMatrices) -> Steps[dict[int, Reading]]:
         by_uid = {obj.session_uid: obj for obj in objects}
         if self.scope is not None:
             by_uid = {uid: obj for uid, obj in by_uid.items() if uid in self.scope}
@@ -131,6 +142,5 @@ class Level:
         idle = [u for u, obj in by_uid.items() if u in self._prefabs or claims_to_stand_in(obj)]
         prefabs = {uid: Reading([]) for uid in idle if by_uid.pop(uid)}
         reader = Reader(self.options, self._marks, self._models, matrices)
-        return (
-            dict(zip(by_uid, reader.read(list(by_uid.values()), progress), strict=True)) | prefabs
-        )
+        readings = yield from reader.read(list(by_uid.values()))
+        return dict(zip(by_uid, readings, strict=True)) | prefabs

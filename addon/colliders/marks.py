@@ -9,8 +9,9 @@ from bpy.types import Object, ViewLayer
 from ...core.level.names import is_not_imported, marked_mesh_shape, marked_shape, unreal_mesh_names
 from ..access import collider_settings, present
 from ..scene.geometry import MESH_LIKE, makes_instances
-from ..scene.matrices import lineage
+from ..scene.matrices import NearestAbove
 from ..scene.relations import collider_collections, instanced_collection
+from .bodies import body_choice
 from .physics import PHYSICS, is_compound
 
 ROUND_EMPTIES = ("SPHERE", "CIRCLE")
@@ -21,10 +22,20 @@ class Marks:
         """For SELECTED and ALL, whatever has geometry is a collider unless its shape is None."""
         self._everything, self._physics = colliders in ("SELECTED", "ALL"), colliders == PHYSICS
         self._in_collection = {obj for home in collider_collections() for obj in home.objects}
+        self.forget_ancestors()
+
+    def forget_ancestors(self) -> None:
+        """For when objects may have been renamed, or given another parent."""
+        self.body_above = NearestAbove(body_choice)
+        self._dropped_above = NearestAbove(lambda obj: is_not_imported(obj.name))
+        self._group_above = NearestAbove(lambda obj: obj.type == "EMPTY" or not obj.parent)
 
     def shape_of(self, obj: Object, inherited: str | None = None) -> str | None:
         """The shape to fit, or None. An instance that is not marked has its instancer's."""
-        shape = collider_settings(obj).shape
+        return self.shape_with(obj, collider_settings(obj).shape, inherited)
+
+    def shape_with(self, obj: Object, shape: str, inherited: str | None = None) -> str | None:
+        """`shape_of`, for a caller that has already read the object's own setting."""
         if shape == "NONE":
             return None
         if self._physics:
@@ -33,14 +44,14 @@ class Marks:
             return shape
         if self._everything and obj.type != "EMPTY":
             return "OUTLINE" if obj.type in MESH_LIKE or makes_instances(obj) else None
-        shape = self._marked_shape(obj, inherited)
-        return None if shape and self.leaves_out([obj]) else shape
+        marked = self._marked_shape(obj, inherited)
+        return None if marked and self._dropped_above(obj) and not self._everything else marked
 
     def leaves_out(self, objects: Iterable[Object]) -> bool:
         """Whether the engine drops any of these, and so all that is below it."""
         if self._everything or self._physics:
             return False
-        return any(is_not_imported(link.name) for obj in objects for link in lineage(obj))
+        return any(map(self._dropped_above, objects))
 
     def _marked_shape(self, obj: Object, inherited: str | None) -> str | None:
         if obj.type in MESH_LIKE:
@@ -63,8 +74,7 @@ class Marks:
         if obj.parent is None:
             numbered = obj.name.rpartition("_")[2].isdigit()
             return meshes[-1 if numbered else 0] if meshes else obj.name
-        above = list(lineage(obj.parent))
-        return next((link for link in above if link.type == "EMPTY"), above[-1]).name
+        return present(self._group_above(obj.parent)).name
 
     @cached_property
     def _meshes(self) -> dict[str, Object]:

@@ -1,21 +1,19 @@
 """Reading objects as colliders: their own evaluated geometry, and that of their instances."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from math import isfinite
+from contextlib import suppress
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Mesh, Object, PropertyGroup
 
-from ...core.collision.shapes import Point
 from ...core.errors import GeometryError
-from ...core.level.findings import PART_SEPARATOR, Collider, Finding, label_of
+from ...core.level.findings import PART_SEPARATOR
 from ...core.level.names import is_collision_only
-from ...core.linalg import IDENTITY, Matrix, chain, column, determinant, inverse
-from ...core.outline.placing import shifted
-from ..access import collider_settings, present
+from ...core.linalg import IDENTITY, Matrix, chain, determinant, inverse
+from ...core.progress import Steps, portion
+from ..access import collider_settings
 from ..scene.geometry import (
     MESH_LIKE,
     Piece,
@@ -28,29 +26,19 @@ from ..scene.matrices import SceneMatrices
 from ..scene.relations import instance_members, instanced_collection
 from ..scene.stage import staged
 from .marks import ROUND_EMPTIES, Marks
-from .models import Fit, Model, Models
-from .physics import PHYSICS, is_compound, physics_shape
+from .models import Model, Models
+from .patterns import ColliderMaker, Pattern, Reading
+from .physics import PHYSICS
 from .rules import Options
-from .solids.forms import POINT
-from .solids.solid import place
 
 Progress = Callable[[float], object]
+_Waiting = tuple[Object, str | None, Reading]
+"""An object that must be evaluated first, with its shape and the reading to fill."""
 
-_STRETCHED = (
-    "is a circle under non-uniform scale: it is checked as an ellipse, but engines keep it round"
-)
-_INSIDE_OUT = (
-    "is closed but inside out, so an engine lets bodies in and not out; "
-    "unless it is a room, recalculate its normals"
-)
+_REPEATS_PER_STEP = 512
+# Past this distance rounding may collapse a shape, which only the full route reports.
+_FAR = 1e9
 _SHAPELESS = "is an empty, whose shape glTF does not carry, so Godot gives it none; use a mesh"
-
-
-@dataclass(slots=True)
-class Reading:
-    colliders: list[Collider]
-    problems: tuple[Finding, ...] = ()
-    warnings: tuple[str, ...] = ()
 
 
 def is_as_stored(obj: Object) -> bool:
@@ -71,38 +59,69 @@ class Reader:
     def __init__(
         self, options: Options, marks: Marks, models: Models, matrices: SceneMatrices
     ) -> None:
-        self._options, self._marks, self._models, self._matrices = options, marks, models, matrices
-        self._axes, self._error = options.axes, options.rules.tolerance / 4
-        self._solid_axes = options.axes if options.space == "SOLID" else None
+        self._marks, self._models, self._matrices = marks, models, matrices
+        marks.forget_ancestors()
+        self._maker = ColliderMaker(options, marks, models)
+        self._add = self._maker.add
         self._stored: dict[object, Model | None] = {}
         self._evaluated: dict[Object, list[Piece]] = {}
 
-    def read(self, objects: Sequence[Object], progress: Progress | None = None) -> list[Reading]:
-        readings = [Reading([]) for _ in objects]
-        later = []
-        for count, (obj, reading) in enumerate(zip(objects, readings, strict=True)):
-            if progress and not count % 256:
-                progress(count / len(objects))
-            shape = self._marks.shape_of(obj)
-            if not is_as_stored(obj):
-                later.append((obj, shape, reading))
-            elif shape:
-                self._add(
-                    reading, obj, obj, "", shape, self._stored_model(obj), self._matrices.world(obj)
-                )
+    def read(self, objects: Sequence[Object]) -> Steps[list[Reading]]:
+        stored = [obj for obj in objects if is_as_stored(obj)]
+        split = len(stored) / max(1, len(objects))
+        found = yield from portion(self._read_stored(stored), 0, split)
+        if len(stored) == len(objects):
+            return found
+        readings = dict(zip(stored, found, strict=True))
+        waiting = [(o, self._marks.shape_of(o), Reading([])) for o in objects if o not in readings]
+        yield from portion(self._read_evaluated(waiting), split, 1)
+        readings |= {obj: reading for obj, _, reading in waiting}
+        return [readings[obj] for obj in objects]
+
+    def _read_stored(self, objects: list[Object]) -> Steps[list[Reading]]:
+        """The first of each set of linked duplicates is worked out, and the others repeat it."""
+        worlds = self._matrices.stacked(objects)
+        turns = np.ascontiguousarray(worlds[:, :, :3]).reshape(-1, 9).view("V72").ravel().tolist()
+        origins = zip(*worlds[:, :, 3].T.tolist(), strict=True)
+        in_range = (np.abs(worlds[:, :, 3]) < _FAR).all(1).tolist()
+        patterns: dict[tuple[object, ...], Pattern | None] = {}
+        readings, marks = [], self._marks
+        for obj, turn, origin, near in zip(objects, turns, origins, in_range, strict=True):
+            readings.append(reading := Reading([]))
+            settings = collider_settings(obj)
+            shape = marks.shape_with(obj, settings.shape)
+            if not shape:
+                continue
+            body = marks.body_above(obj.parent)
+            stored = settings.items() if isinstance(settings, PropertyGroup) else ()
+            key = obj.data, shape, turn, body, obj.rigid_body, *stored
+            if near and (pattern := patterns.get(key)):
+                self._maker.repeat(reading, pattern, obj, "", origin)
+                if len(readings) % _REPEATS_PER_STEP:
+                    continue
+            else:
+                model, world = self._stored_model(obj), self._matrices.world(obj)
+                pattern = self._add(reading, obj, obj, "", shape, model, world)
+                # An object that is a body of its own gives that body its name.
+                patterns[key] = pattern if settings.body == "AUTO" else None
+            yield len(readings) / len(objects)
+        return readings
+
+    def _read_evaluated(self, waiting: list[_Waiting]) -> Steps[None]:
+        self._matrices.prepare(obj for obj, _, _ in waiting)
         members = {
             obj: list(instance_members(obj, self._matrices.world(obj), self._matrices))
-            for obj, _, _ in later
+            for obj, _, _ in waiting
             if instanced_collection(obj) and collider_settings(obj).shape != "NONE"
         }
         inside = {path[-1] for found in members.values() for path, _ in found}
-        self._evaluate({obj for obj, shape, _ in later if shape or makes_instances(obj)} | inside)
-        for obj, shape, reading in later:
+        self._evaluate({obj for obj, shape, _ in waiting if shape or makes_instances(obj)} | inside)
+        for done, (obj, shape, reading) in enumerate(waiting):
             if obj in members:
-                self._read_instancer(reading, obj, shape, members[obj])
+                steps = self._read_instancer(reading, obj, shape, members[obj])
             else:
-                self._read_object(reading, obj, obj, "", shape, self._matrices.world(obj))
-        return readings
+                steps = self._read_object(reading, obj, obj, "", shape, self._matrices.world(obj))
+            yield from portion(steps, done / len(waiting), (done + 1) / len(waiting))
 
     def _stored_model(self, obj: Object) -> Model | None:
         mesh: Any = obj.data
@@ -151,7 +170,7 @@ class Reader:
         part: str,
         shape: str | None,
         world: Matrix,
-    ) -> None:
+    ) -> Steps[None]:
         if collider_settings(obj).shape == "NONE":
             return
         if obj.type == "EMPTY" and shape:
@@ -182,6 +201,7 @@ class Reader:
                 )
             if kind:
                 self._add(reading, owner, source or obj, label, kind, model, matrix)
+                yield (number + 1) / len(pieces)
         # A metaball's surface belongs to the first of its family.
         if shape and not pieces and not (obj.type == "META" and "." in obj.name):
             self._add(reading, owner, obj, part, shape, None, world)
@@ -192,7 +212,7 @@ class Reader:
         obj: Object,
         shape: str | None,
         members: list[tuple[tuple[Object, ...], Matrix]],
-    ) -> None:
+    ) -> Steps[None]:
         if shape and collider_settings(obj).shape != "AUTO":
             # A shape chosen for the instancer is one collider round all that it shows.
             content = obj.instance_collection
@@ -203,8 +223,9 @@ class Reader:
             self._add(
                 reading, obj, obj, "", shape, self._stored[content], self._matrices.world(obj)
             )
+            yield 1.0
             return
-        for path, world in filter(_is_wanted, members):
+        for done, (path, world) in enumerate(filter(_is_wanted, members)):
             if self._marks.leaves_out((obj, *path[:-1])):
                 continue
             inherited = shape
@@ -212,61 +233,9 @@ class Reader:
                 inherited = self._marks.shape_of(link) or inherited
             if not instanced_collection(path[-1]):
                 part = PART_SEPARATOR.join(link.name for link in path)
-                self._read_object(
-                    reading, obj, path[-1], part, self._marks.shape_of(path[-1], inherited), world
-                )
-
-    def _add(
-        self,
-        reading: Reading,
-        owner: Object,
-        source: Object,
-        part: str,
-        kind: str,
-        model: Model | None,
-        world: Matrix,
-    ) -> None:
-        first, second, third = self._axes
-        (a, b, c, x), (d, e, f, y), (g, h, i, depth) = world[first], world[second], world[third]
-        name = owner.name
-        try:
-            if not isfinite(x + y + depth):
-                raise GeometryError("its transform holds NaN or infinity")
-            if kind == PHYSICS and model:
-                kind, model = physics_shape(source, model, self._models)
-            if kind == "POINT":
-                fit = Fit(Point((0, 0)), (0.0, 0.0), form=POINT if self._solid_axes else None)
-            elif model:
-                fit = model.fit(
-                    kind, (a, b, c), (d, e, f), (g, h, i), self._error, self._solid_axes
-                )
-            else:
-                raise GeometryError("it has no geometry")
-            shape, span = shifted(fit.shape, (x, y)), (fit.span[0] + depth, fit.span[1] + depth)
-        except GeometryError as error:
-            label = label_of(name, part)
-            message = f'"{label}" cannot be read: {error}'
-            reading.problems += (Finding("bad_collider", (name,), message),)
-            return
-        layers, layer = self._options.layers, ""
-        if len(layers) > 1:
-            number = collider_settings(source).layer_number or collider_settings(owner).layer_number
-            layer = layers.get(number, layers[0])
-        solid = place(fit.form, column(world, 3)) if fit.form else None
-        collider = Collider(name, shape, part, layer, self._body(owner, part), span, solid)
-        reading.colliders.append(collider)
-        if fit.is_ellipse:
-            reading.warnings += (f'"{collider.label}" {_STRETCHED}',)
-        if kind == "OUTLINE" and model and model.shell.is_inside_out:
-            reading.warnings += (f'"{collider.label}" {_INSIDE_OUT}',)
-
-    def _body(self, owner: Object, part: str) -> str:
-        if self._options.colliders == PHYSICS and is_compound(owner.parent):
-            return present(owner.parent).name
-        # The instances of a scatter are as many bodies; those of a collection are one.
-        if self._options.bodies_by_parent and (not part or instanced_collection(owner)):
-            return self._marks.body_name(owner)
-        return ""
+                kind = self._marks.shape_of(path[-1], inherited)
+                steps = self._read_object(reading, obj, path[-1], part, kind, world)
+                yield from portion(steps, done / len(members), (done + 1) / len(members))
 
 
 def _is_wanted(member: tuple[tuple[Object, ...], Matrix]) -> bool:

@@ -6,10 +6,12 @@ from bpy.types import Scene
 
 from ...core.collision.queries import checked_tolerance
 from ...core.level.check import Rules, name_pairs
+from ...core.level.physics import Physics
 from ...core.tolerances import FLOAT32_ALLOWANCE
 from ..access import scene_settings
 from ..settings import layer_names
 from .accepted import labels_of
+from .bodies import physics_by_layer
 
 
 class Options(NamedTuple):
@@ -21,6 +23,7 @@ class Options(NamedTuple):
     rules: Rules
     layers: dict[int, str]
     bodies_by_parent: bool
+    layer_physics: dict[int, Physics]
 
     @property
     def axes(self) -> tuple[int, int, int]:
@@ -30,7 +33,7 @@ class Options(NamedTuple):
 
 
 def options_of(scene: Scene, **overrides: Any) -> Options:
-    """`overrides` may replace the space, plane, colliders, the tolerance or the gap width."""
+    """`overrides` may replace the space, plane, colliders, tolerance, gap width or step height."""
     settings = scene_settings(scene)
     names = layer_names(settings)
     allowed = (
@@ -40,17 +43,23 @@ def options_of(scene: Scene, **overrides: Any) -> Options:
         if number <= layer.number and layer.may_overlap[number]
     )
     gap_width = settings.gap_width if settings.find_gaps else 0.0
+    step_height = settings.step_height if settings.find_steps else 0.0
+    as_engine = settings.ignore_as_engine
     accepted = [pair for pair in settings.accepted if pair.first and pair.second]
     colliders = overrides.get("colliders", settings.colliders)
     rules = Rules(
         checked_tolerance(_as_typed(overrides.get("tolerance", settings.tolerance))),
         FLOAT32_ALLOWANCE,
         _as_typed(overrides.get("gap_width", gap_width)),
-        settings.ignore_same_body or colliders == "PHYSICS",  # The shapes of a compound.
+        # With PHYSICS, the parts of a body are the shapes of a compound.
+        settings.ignore_same_body or as_engine or colliders == "PHYSICS",
         settings.ignore_apart,
         name_pairs(allowed),
         name_pairs((p.first.name, p.second.name) for p in accepted if not p.by_part),
         name_pairs(labels_of(p) for p in accepted if p.by_part),
+        step_height=_as_typed(overrides.get("step_height", step_height)),
+        ignore_areas=as_engine,
+        ignore_masked=as_engine,
     )
     return Options(
         overrides.get("space", settings.space),
@@ -59,6 +68,7 @@ def options_of(scene: Scene, **overrides: Any) -> Options:
         rules,
         names,
         settings.ignore_same_body,
+        physics_by_layer(settings),
     )
 
 

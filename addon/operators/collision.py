@@ -73,8 +73,7 @@ class FlagOverlaps(UsesFile, BaseOperator):
         overrides = {
             key: value for key, value in arguments.items() if value != getattr(settings, key)
         }
-        with cursor_progress(context) as progress:
-            report = monitor.check(overrides, progress).report(bpy.data.filepath)
+        report = monitor.check(overrides).report(bpy.data.filepath)
         if self.filepath:
             write_text(self.path, json_report([report]), FileKind.REPORT)
         if offenders := [

@@ -1,16 +1,16 @@
 """The transform audit of a scene: hidden objects and the insides of instances too."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
-from ...core.level.audit import Link, audit_transform
+from ...core.level.audit import Culprits, Link, audit_link, audit_transform
 from ...core.level.findings import Finding
 from ...core.linalg import Matrix
 from ...core.tolerances import SKEW_TOLERANCE, ZERO_SCALE
-from .matrices import SceneMatrices, lineage
+from .matrices import SceneMatrices, lineage, unknown_lineage
 from .relations import instance_members, instanced_collection
 
 
@@ -20,13 +20,17 @@ def audit_by_object(
     """Only the objects that have findings."""
     objects = list(objects)
     children = [obj for obj in objects if obj.parent]
-    all_matrices = [*map(matrices.world, objects), *map(matrices.local, children)]
+    locals_ = _stacked([matrices.local(obj) for obj in children])
+    doubtful = _doubtful(np.concatenate([matrices.stacked(objects), locals_]))
     everyone = objects + children
-    findings = {
-        obj: list(audit_transform(matrices.world(obj), _links(obj, matrices)))
-        for obj in dict.fromkeys(everyone[index] for index in _doubtful(all_matrices))
-    }
-    for obj in filter(instanced_collection, objects):
+    culprits: dict[Any, Culprits] = {None: Culprits()}
+    findings = {}
+    for obj in dict.fromkeys(everyone[index] for index in doubtful):
+        for link in unknown_lineage(obj.parent, culprits):
+            culprits[link] = culprits[link.parent].with_child(_link(link, matrices))
+        found = audit_link(matrices.world(obj), _link(obj, matrices), culprits[obj.parent])
+        findings[obj] = list(found)
+    for obj in [obj for obj in objects if obj.instance_type == "COLLECTION"]:
         # What the instancer does to all its content is said once, of the instancer.
         own = findings.get(obj, [])
         codes = {finding.code for finding in own}
@@ -39,20 +43,22 @@ def audit_content(instancer: Object, matrices: SceneMatrices) -> Iterator[Findin
     all_matrices = [world for _, world in members] + [
         matrices.local(path[-1]) for path, _ in members
     ]
-    for index in sorted({index % len(members) for index in _doubtful(all_matrices)}):
+    for index in sorted({index % len(members) for index in _doubtful(_stacked(all_matrices))}):
         path, world = members[index]
-        links = [link for obj in reversed((instancer, *path)) for link in _links(obj, matrices)]
+        links = [_link(link, matrices) for obj in (*path[::-1], instancer) for link in lineage(obj)]
         yield from audit_transform(world, links, instancer.name)
 
 
-def _links(obj: Object, matrices: SceneMatrices) -> list[Link]:
-    return [Link(link.name, matrices.local(link)) for link in lineage(obj)]
+def _link(obj: Object, matrices: SceneMatrices) -> Link:
+    return Link(obj.name, matrices.local(obj))
 
 
-def _doubtful(matrices: list[Matrix]) -> list[int]:
+def _stacked(matrices: Sequence[Matrix]) -> np.ndarray:
+    return np.array([a + b + c for a, b, c, _ in matrices], float).reshape(-1, 3, 4)
+
+
+def _doubtful(whole: np.ndarray) -> list[int]:
     """Clears nearly all matrices at once, leaving few for the core to look at."""
-    entries = chain.from_iterable([a + b + c for a, b, c, _ in matrices])
-    whole = np.fromiter(entries, float, 12 * len(matrices)).reshape(-1, 3, 4)
     with np.errstate(all="ignore"):
         lengths = np.linalg.norm(whole[:, :3, :3], axis=1)
         x, y, z = (whole[:, :3, :3] / lengths[:, None]).transpose(2, 0, 1)

@@ -1,13 +1,14 @@
 """Where objects really are. `matrix_world` is stale for any that Blender does not evaluate."""
 
-from collections.abc import Iterable, Iterator
-from itertools import repeat
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.linalg import IDENTITY, Matrix, Vec3, chain, inverse
+from ..access import current_layer
 from .stage import staged
 
 
@@ -33,6 +34,29 @@ def lineage(obj: Object | None) -> Iterator[Object]:
         obj = obj.parent
 
 
+def unknown_lineage(obj: Object | None, known: Container[Object]) -> list[Object]:
+    """The object and its ancestors, as far as they are not known, from the top down."""
+    found = []
+    while obj and obj not in known:
+        found.append(obj)
+        obj = obj.parent
+    return found[::-1]
+
+
+class NearestAbove:
+    """Finds an object, or its nearest ancestor, that passes a test. Each is tested once."""
+
+    def __init__(self, test: Callable[[Object], object]) -> None:
+        self._test = test
+        self._found: dict[Any, Object | None] = {None: None}
+
+    def __call__(self, obj: Object | None) -> Object | None:
+        if obj not in self._found:
+            for link in unknown_lineage(obj, self._found):
+                self._found[link] = link if self._test(link) else self._found[link.parent]
+        return self._found[obj]
+
+
 def follows_plainly(obj: Object) -> bool:
     """Whether its matrix is just its parent's, its parent inverse and its own channels."""
     parent = obj.parent
@@ -51,6 +75,9 @@ class SceneMatrices:
 
     def __init__(self, objects: Iterable[Object] = ()) -> None:
         self._worlds: dict[Object, Matrix] = {}
+        self._bulk, self._bulk_index = np.empty((0, 3, 4)), {}
+        """The first three rows of the matrices that were read in one call, and whose each is."""
+        self._prepared: set[Object] = set()
         self.prepare(objects)
 
     @classmethod
@@ -59,42 +86,60 @@ class SceneMatrices:
         matrices, objects = cls(), scene.objects
         flat = np.empty(len(objects) * 16, np.float32)
         objects.foreach_get("matrix_world", flat)
-        by_row = flat.reshape(-1, 4, 4).transpose(2, 1, 0)[:3].tolist()
-        worlds = zip(*(zip(*row, strict=True) for row in by_row), repeat(IDENTITY[3]))
-        hidden = []
-        for obj, matrix in zip(objects, worlds, strict=False):
-            if obj.visible_get():
-                matrices._worlds[obj] = matrix
-            else:
-                hidden.append(obj)
+        matrices._bulk = flat.reshape(-1, 4, 4).transpose(0, 2, 1)[:, :3].astype(float)
+        matrices._bulk_index = index = dict(zip(objects, range(len(objects)), strict=True))
+        hidden = [obj for obj in index.keys() - _surely_visible() if not obj.visible_get()]
+        for obj in hidden:
+            del index[obj]
         matrices.prepare(hidden)
         return matrices
 
     def prepare(self, objects: Iterable[Object]) -> None:
-        unknown = {
-            link
-            for obj in objects
-            for link in lineage(obj)
-            if link not in self._worlds and needs_stage(link)
-        }
+        unknown = set()
+        for obj in objects:
+            links = unknown_lineage(obj, self._prepared)
+            self._prepared.update(links)
+            unknown.update(link for link in links if link not in self._worlds and needs_stage(link))
         if unknown:
             with staged(unknown) as stage:
                 stage.evaluate()
                 self._worlds |= {obj: rows(stage.evaluated(obj).matrix_world) for obj in unknown}
 
     def world(self, obj: Object) -> Matrix:
-        known = self._worlds.get(obj)
-        if known is None:
-            if obj.visible_get():
-                known = rows(obj.matrix_world)
-            elif needs_stage(obj):
-                self.prepare([obj])
-                return self._worlds[obj]
-            else:
-                above = self.world(obj.parent) if obj.parent else IDENTITY
-                known = chain(above, parent_inverse(obj), rows(obj.matrix_basis))
-            self._worlds[obj] = known
-        return known
+        if (known := self._worlds.get(obj)) is not None:
+            return known
+        # A hidden object follows from its parent, which may be hidden too, and so on far up.
+        followers, link, above = [], obj, IDENTITY
+        while link:
+            if (known := self._evaluated_world(link)) is not None:
+                above = self._worlds[link] = known
+                break
+            followers.append(link)
+            link = link.parent
+        for link in reversed(followers):
+            above = self._worlds[link] = chain(above, parent_inverse(link), rows(link.matrix_basis))
+        return above
+
+    def _evaluated_world(self, obj: Object) -> Matrix | None:
+        if obj in self._worlds:
+            return self._worlds[obj]
+        if obj in self._bulk_index:
+            return (*map(tuple, self._bulk[self._bulk_index[obj]].tolist()), IDENTITY[3])
+        if obj.visible_get():
+            return rows(obj.matrix_world)
+        if needs_stage(obj):
+            self._prepared.discard(obj)
+            self.prepare([obj])
+        return self._worlds.get(obj)
+
+    def stacked(self, objects: Sequence[Object]) -> np.ndarray:
+        """The first three rows of each one's world matrix."""
+        places = np.array([self._bulk_index.get(obj, -1) for obj in objects], int)
+        stack = np.empty((len(objects), 3, 4))
+        stack[places >= 0] = self._bulk[places[places >= 0]]
+        if others := np.flatnonzero(places < 0).tolist():
+            stack[others] = [self.world(objects[index])[:3] for index in others]
+        return stack
 
     def local(self, obj: Object) -> Matrix:
         """Relative to the parent object, as exporters write it."""
@@ -123,3 +168,10 @@ class SceneMatrices:
         if obj.constraints or follows_plainly(obj):
             return self.world(parent)
         return chain(self.world(obj), inverse(chain(parent_inverse(obj), rows(obj.matrix_basis))))
+
+
+def _surely_visible() -> list[Object]:
+    """In one call, which needs a window that shows the view layer."""
+    window: Any = bpy.context.window
+    shown = window and window.view_layer == current_layer()
+    return getattr(bpy.context, "visible_objects", []) if shown else []

@@ -94,7 +94,9 @@ class Tracker:
                 other = finding.pair[finding.pair[0] is collider]
                 del self._findings[key], self._by_collider[id(other)][key]
                 touched.append(other)
-        afresh = bool(self.incomplete) or len(new) > 50 + len(self._colliders) // 20
+        # Whether a ledge is a step depends on more colliders than its own two.
+        afresh = bool(self.incomplete or self._rules.step_height)
+        afresh = afresh or len(new) > 50 + len(self._colliders) // 20
         for collider in new:
             bounds = collider.shape.bounds
             margin = self._rules.gap_width + 3 * self._rules.slack(extent(bounds))
