@@ -10,7 +10,7 @@ from ...core.collector import collector_paused
 from ...core.level.findings import Collider, FileReport, Finding
 from ...core.level.layout import Box, box_of, layout_hint
 from ...core.level.tracker import Tracker
-from ...core.progress import Steps, finish, portion
+from ...core.progress import Steps, finish
 from ..access import current_layer, current_scene
 from ..derived.records import claims_to_stand_in
 from ..scene.audit import audit_by_object
@@ -87,7 +87,8 @@ class Level:
             self._transform_findings.pop(uid, None)
         old, new = [], []
         for uid, reading in (
-            finish(self._read(changed, SceneMatrices(changed))) | dict.fromkeys(removed, Reading([]))
+            finish(self._read(changed, SceneMatrices(changed)))
+            | dict.fromkeys(removed, Reading([]))
         ).items():
             before = self.readings.get(uid, Reading([]))
             if reading != before:

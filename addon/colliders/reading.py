@@ -1,14 +1,12 @@
 """Reading objects as colliders: their own evaluated geometry, and that of their instances."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Mesh, Object, PropertyGroup
 
-from ...core.errors import GeometryError
 from ...core.level.findings import PART_SEPARATOR
 from ...core.level.names import is_collision_only
 from ...core.linalg import IDENTITY, Matrix, chain, determinant, inverse
@@ -28,7 +26,6 @@ from ..scene.stage import staged
 from .marks import ROUND_EMPTIES, Marks
 from .models import Model, Models
 from .patterns import ColliderMaker, Pattern, Reading
-from .physics import PHYSICS
 from .rules import Options
 
 Progress = Callable[[float], object]

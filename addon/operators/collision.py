@@ -23,7 +23,6 @@ from .base import (
     FRESH,
     BaseOperator,
     UsesFile,
-    cursor_progress,
     has_selection,
 )
 

@@ -11,7 +11,7 @@ from ...core.level.findings import Finding
 from ...core.linalg import Matrix
 from ...core.tolerances import SKEW_TOLERANCE, ZERO_SCALE
 from .matrices import SceneMatrices, lineage, unknown_lineage
-from .relations import instance_members, instanced_collection
+from .relations import instance_members
 
 
 def audit_by_object(

@@ -48,7 +48,9 @@ def audit_transform(
     return audit_link(world, lineage[0], above, instancer)
 
 
-def audit_link(world: Matrix, link: Link, above: Culprits, instancer: str = "") -> Iterator[Finding]:
+def audit_link(
+    world: Matrix, link: Link, above: Culprits, instancer: str = ""
+) -> Iterator[Finding]:
     """`audit_transform` for many objects, which then share what is known of their parents."""
     name = link.name
     label = f'"{instancer} > {name}"' if instancer else f'"{name}"'
