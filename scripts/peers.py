@@ -1,38 +1,86 @@
 """Timing side by side, and shapely at its best as the peer for overlaps."""
 
 import gc
-import sys
+import os
 from collections.abc import Callable
-from time import perf_counter
+from operator import eq
+from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
 import shapely
 import workloads
 
+from spirit_level.core.bench.summary import duration
+
 Row = tuple[str, str]
 """What was measured, and the figure."""
 
 
-def best_times(*calls: Callable[[], Any], rounds: int = 5) -> list[tuple[float, Any]]:
-    """Each call's best time and its result. They take turns, so that load affects all alike."""
+class DisagreementError(Exception):
+    """A time means nothing where the answer is wrong."""
+
+
+def timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    """Seconds on the clock; or on the processors if fewer, as others then had the machine too."""
+    gc.collect()
+    started, used = perf_counter(), _processor_seconds()
+    result = call()
+    return min(perf_counter() - started, _processor_seconds() - used), result
+
+
+def _processor_seconds() -> float:
+    times = os.times()
+    return process_time() + times.children_user + times.children_system
+
+
+def best_times(
+    *calls: Callable[[], Any], rounds: int = 5, prepare: Callable[[], Any] = lambda: None
+) -> list[tuple[float, Any]]:
+    """Each call's best time and its result. They take turns, so that load affects all alike.
+
+    `prepare` runs before every call, and is not timed.
+    """
     best = [(float("inf"), None) for _ in calls]
     for _ in range(rounds):
         for index, call in enumerate(calls):
-            gc.collect()
-            started = perf_counter()
-            result = call()
-            best[index] = min(perf_counter() - started, best[index][0]), result
+            prepare()
+            seconds, result = timed(call)
+            best[index] = min(seconds, best[index][0]), result
     return best
 
 
-def versus(ours: Callable[[], Any], peer: Callable[[], Any], rounds: int = 5) -> str:
-    (our_time, our_answer), (peer_time, peer_answer) = best_times(ours, peer, rounds=rounds)
-    if our_answer != peer_answer:
-        sys.exit("The two answers differ.")
-    return (
-        f"{peer_time / our_time:.1f}x ({our_time * 1e3:,.1f} ms against {peer_time * 1e3:,.1f} ms)"
+def require(agreed: object, what: str = "the two answers differ") -> None:
+    if not agreed:
+        raise DisagreementError(what)
+
+
+def speed(our_time: float, peer_time: float) -> str:
+    ratio = peer_time / our_time
+    digits = 2 if ratio < 1 else 1 if ratio < 100 else 0
+    return f"{ratio:.{digits}f}× as fast ({duration(our_time)} against {duration(peer_time)})"
+
+
+def growth(small_time: float, large_time: float) -> str:
+    times = f"{duration(small_time)} to {duration(large_time)}"
+    return f"{large_time / small_time:.1f}× the time ({times})"
+
+
+def versus(
+    ours: Callable[[], Any],
+    peer: Callable[[], Any],
+    rounds: int = 5,
+    *,
+    prepare: Callable[[], Any] = lambda: None,
+    same: Callable[[Any, Any], bool] = eq,
+    calls: int = 1,
+) -> str:
+    """`calls` says how many times each side repeats the work that the row names."""
+    (our_time, our_answer), (peer_time, peer_answer) = best_times(
+        ours, peer, rounds=rounds, prepare=prepare
     )
+    require(same(our_answer, peer_answer))
+    return speed(our_time / calls, peer_time / calls)
 
 
 def shapely_pairs(polygons: np.ndarray) -> set[tuple[int, int]]:
