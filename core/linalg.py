@@ -39,6 +39,9 @@ def as_numbers(values: VectorLike, what: str) -> tuple[float, ...]:
 
 def as_vec3(values: VectorLike, what: str) -> Vec3:
     """Three finite floats; a 2D point gets z = 0."""
+    match values:
+        case (x, y, z) if type(x) is type(y) is type(z) is float and isfinite(x + y + z):
+            return x, y, z
     numbers = as_numbers(values, what)
     if len(numbers) not in (2, 3):
         raise GeometryError(f"{what} needs 2 or 3 numbers, not {len(numbers)}")
@@ -57,6 +60,18 @@ def as_matrix(rows: MatrixLike) -> Matrix:
 
 def as_affine(rows: MatrixLike) -> Matrix:
     """A finite 4x4 matrix with no perspective."""
+    # Rows of plain numbers pass in one test, so the checks that name a fault run only after one.
+    match rows:
+        case ((a, b, c, x), (d, e, f, y), (g, h, i, z), (0.0, 0.0, 0.0, 1.0)):
+            try:
+                first = a * 1.0, b * 1.0, c * 1.0, x * 1.0
+                second = d * 1.0, e * 1.0, f * 1.0, y * 1.0
+                third = g * 1.0, h * 1.0, i * 1.0, z * 1.0
+                total = a + b + c + x + d + e + f + y + g + h + i + z + 0.0
+                if type(total) is float and isfinite(total):
+                    return first, second, third, IDENTITY[3]
+            except (TypeError, OverflowError):
+                pass
     matrix = as_matrix(rows)
     if len(matrix) != 4 or len(matrix[0]) != 4:
         raise GeometryError(f"a transform is a 4x4 matrix, not {len(matrix)}x{len(matrix[0])}")
@@ -111,12 +126,16 @@ def chain(first: Matrix, *others: Matrix) -> Matrix:
             first = other
         elif other is not IDENTITY:
             (a, b, c, d), (e, f, g, h), (i, j, k, m), last = other
-            rows = [
-                (x * a + y * e + z * i, x * b + y * f + z * j, x * c + y * g + z * k,
-                 x * d + y * h + z * m + w)
-                for x, y, z, w in first[:3]
-            ]  # fmt: skip
-            first = (*rows, last)
+            (x0, y0, z0, w0), (x1, y1, z1, w1), (x2, y2, z2, w2) = first[:3]
+            first = (
+                (x0 * a + y0 * e + z0 * i, x0 * b + y0 * f + z0 * j,
+                 x0 * c + y0 * g + z0 * k, x0 * d + y0 * h + z0 * m + w0),
+                (x1 * a + y1 * e + z1 * i, x1 * b + y1 * f + z1 * j,
+                 x1 * c + y1 * g + z1 * k, x1 * d + y1 * h + z1 * m + w1),
+                (x2 * a + y2 * e + z2 * i, x2 * b + y2 * f + z2 * j,
+                 x2 * c + y2 * g + z2 * k, x2 * d + y2 * h + z2 * m + w2),
+                last,
+            )  # fmt: skip
     return first
 
 

@@ -48,27 +48,19 @@ def quaternion_to_matrix(unit: Quaternion) -> Matrix:
 def axes_to_quaternion(x: Vec3, y: Vec3, z: Vec3) -> Quaternion:
     """The rotation onto these right-handed unit axes, with w >= 0."""
     # Each row is the quaternion times one of its own parts; the largest survives half turns.
-    squares = (
-        1 + x[0] + y[1] + z[2],
-        1 + x[0] - y[1] - z[2],
-        1 - x[0] + y[1] - z[2],
-        1 - x[0] - y[1] + z[2],
-    )
-    wx, wy, wz = y[2] - z[1], z[0] - x[2], x[1] - y[0]
-    xy, xz, yz = x[1] + y[0], z[0] + x[2], y[2] + z[1]
-    row = (
-        (squares[0], wx, wy, wz),
-        (wx, squares[1], xy, xz),
-        (wy, xy, squares[2], yz),
-        (wz, xz, yz, squares[3]),
-    )[squares.index(max(squares))]
-    length = hypot(*row) if row[0] >= 0 else -hypot(*row)
-    return (
-        row[0] / length + 0.0,
-        row[1] / length + 0.0,
-        row[2] / length + 0.0,
-        row[3] / length + 0.0,
-    )
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = x, y, z
+    ww, ii = 1.0 + xx + yy + zz, 1.0 + xx - yy - zz
+    jj, kk = 1.0 - xx + yy - zz, 1.0 - xx - yy + zz
+    if ww >= ii and ww >= jj and ww >= kk:
+        w, i, j, k = ww, yz - zy, zx - xz, xy - yx
+    elif ii >= jj and ii >= kk:
+        w, i, j, k = yz - zy, ii, xy + yx, zx + xz
+    elif jj >= kk:
+        w, i, j, k = zx - xz, xy + yx, jj, yz + zy
+    else:
+        w, i, j, k = xy - yx, zx + xz, yz + zy, kk
+    length = hypot(w, i, j, k) if w >= 0.0 else -hypot(w, i, j, k)
+    return w / length + 0.0, i / length + 0.0, j / length + 0.0, k / length + 0.0
 
 
 def euler_to_quaternion(angles: Sequence[float], order: str) -> Quaternion:

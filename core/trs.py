@@ -18,7 +18,6 @@ from .linalg import (
     column,
     cross,
     diagonal,
-    dot,
     from_columns,
     normalized,
 )
@@ -93,41 +92,58 @@ def decompose(matrix: MatrixLike) -> Decomposition:
 
 def decompose_affine(matrix: Matrix, mirror_axis: int | None = None) -> Decomposition:
     """`decompose` for a matrix that is already checked, with a say in where a mirror goes."""
-    columns = [column(matrix, axis) for axis in range(3)]
-    scale = [hypot(*axis) for axis in columns]
-    units = _unit_axes(columns, scale)
-    mirrored = dot(units[0], cross(units[1], units[2])) < -_FLAT
-    if mirrored:
+    # Audits decompose whole scenes, so the steps are written out on plain numbers.
+    (ax, bx, cx, tx), (ay, by, cy, ty), (az, bz, cz, tz), _ = matrix
+    scale = sa, sb, sc = hypot(ax, ay, az), hypot(bx, by, bz), hypot(cx, cy, cz)
+
+    # The unit axes a, b and c.
+    if sa and sb and sc:
+        ax, ay, az = ax / sa, ay / sa, az / sa
+        bx, by, bz = bx / sb, by / sb, bz / sb
+        cx, cy, cz = cx / sc, cy / sc, cz / sc
+    else:
+        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = _completed_axes(matrix, scale)
+
+    # Right-handed square axes a, y and z, of which y lies in the plane of a and b.
+    nx, ny, nz = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+    yx, yy, yz = ny * az - nz * ay, nz * ax - nx * az, nx * ay - ny * ax
+    if (length := hypot(yx, yy, yz)) > 2 * _FLAT:
+        y = yx, yy, yz = yx / length, yy / length, yz / length
+    else:
+        y = yx, yy, yz = _perpendicular((ax, ay, az), (bx, by, bz))
+    z = zx, zy, zz = ay * yz - az * yy, az * yx - ax * yz, ax * yy - ay * yx
+    if ax * (by * cz - bz * cy) + ay * (bz * cx - bx * cz) + az * (bx * cy - by * cx) < -_FLAT:
         if mirror_axis is None:
-            x, y, z = _square_up(units)
             # Turning round the axis that points most backwards raises the trace the most.
-            forwardness = [round(value, 9) for value in (x[0], y[1], -z[2])]
+            forwardness = round(ax, 9), round(yy, 9), round(-zz, 9)
             mirror_axis = forwardness.index(min(forwardness))
-        scale[mirror_axis] *= -1
-        a, b, c = units[mirror_axis]
-        units[mirror_axis] = (-a, -b, -c)
-    x, y, z = _square_up(units)
-    along_y, along_z = dot(units[2], y), dot(units[2], z)
-    leans = (
-        atan2(dot(units[1], x), dot(units[1], y)),
-        atan2(dot(units[2], x), hypot(along_y, along_z)),
-        atan2(along_y, along_z),
+        return _decompose_mirrored(matrix, mirror_axis)
+
+    # How far b and c lean from them.
+    along_y, along_z = cx * yx + cy * yy + cz * yz, cx * zx + cy * zy + cz * zz
+    ab = atan2(bx * ax + by * ay + bz * az, bx * yx + by * yy + bz * yz)
+    ac = atan2(cx * ax + cy * ay + cz * az, hypot(along_y, along_z))
+    bc = atan2(along_y, along_z)
+    shear = (
+        ab if abs(ab) > _FLAT else 0.0,
+        ac if abs(ac) > _FLAT else 0.0,
+        bc if abs(bc) > _FLAT else 0.0,
     )
-    xy, xz, yz = (lean if abs(lean) > _FLAT else 0.0 for lean in leans)
-    return Decomposition(
-        column(matrix, 3),
-        axes_to_quaternion(x, y, z),
-        (scale[0], scale[1], scale[2]),
-        (xy, xz, yz),
-        mirrored,
-    )
+    rotation = axes_to_quaternion((ax, ay, az), y, z)
+    return tuple.__new__(Decomposition, ((tx, ty, tz), rotation, scale, shear, False))
 
 
-def _unit_axes(columns: list[Vec3], lengths: list[float]) -> list[Vec3]:
+def _decompose_mirrored(matrix: Matrix, axis: int) -> Decomposition:
+    x, y, z = (-1.0 if index == axis else 1.0 for index in range(3))
+    upright = [(a * x, b * y, c * z, offset) for a, b, c, offset in matrix]
+    translation, rotation, (sx, sy, sz), shear, _ = decompose_affine(tuple(upright))
+    return Decomposition(translation, rotation, (sx * x, sy * y, sz * z), shear, True)
+
+
+def _completed_axes(matrix: Matrix, lengths: Vec3) -> list[Vec3]:
     """The columns' directions. An axis of zero scale is set square to the others."""
-    if all(lengths):
-        return [normalized(axis) for axis in columns]
-    known = {i: normalized(columns[i]) for i in range(3) if lengths[i]} or {0: (1.0, 0.0, 0.0)}
+    known = {i: normalized(column(matrix, i)) for i in range(3) if lengths[i]}
+    known = known or {0: (1.0, 0.0, 0.0)}
     for i in range(3):
         if i not in known:
             after, before = known.get((i + 1) % 3), known.get((i + 2) % 3)
@@ -136,13 +152,6 @@ def _unit_axes(columns: list[Vec3], lengths: list[float]) -> list[Vec3]:
             else:
                 known[i] = _perpendicular(after or before or known[0], column(IDENTITY, i))
     return [known[0], known[1], known[2]]
-
-
-def _square_up(units: list[Vec3]) -> tuple[Vec3, Vec3, Vec3]:
-    """Right-handed square axes that keep X, and keep Y in its plane with X."""
-    x = units[0]
-    y = _perpendicular(x, units[1])
-    return x, y, cross(x, y)
 
 
 def _perpendicular(unit: Vec3, wish: Vec3) -> Vec3:

@@ -80,7 +80,7 @@ class Reader:
         worlds = self._matrices.stacked(objects)
         turns = np.ascontiguousarray(worlds[:, :, :3]).reshape(-1, 9).view("V72").ravel().tolist()
         origins = zip(*worlds[:, :, 3].T.tolist(), strict=True)
-        in_range = (np.abs(worlds[:, :, 3]) < _FAR).all(1).tolist()
+        in_range = (np.abs(worlds[:, :, 3]).max(1) < _FAR).tolist()
         patterns: dict[tuple[object, ...], Pattern | None] = {}
         readings, marks = [], self._marks
         for obj, turn, origin, near in zip(objects, turns, origins, in_range, strict=True):

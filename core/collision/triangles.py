@@ -12,21 +12,35 @@ from ..errors import GeometryError, SpiritLevelError
 from ..linalg import Vec3, VectorLike, as_vec3, cross, dot
 from .predicates import ORIENTATION_ERROR, UNDERFLOW, as_integers, orientation
 
+# Per squared length of the three offsets from a corner. It is several times what the weights can
+# lose together, so a weight below minus this puts the point outside even a flat triangle.
+_SOLVING_ERROR = 16 * ORIENTATION_ERROR
+
 
 def point_in_triangle(
     p: VectorLike, a: VectorLike, b: VectorLike, c: VectorLike, method: str = "barycentric"
 ) -> bool:
-    test = _METHODS.get(method)
-    if test is None:
-        raise SpiritLevelError(f'the method is "barycentric" or "same_side", not {method!r}')
+    if method != "barycentric":
+        if method != "same_side":
+            raise SpiritLevelError(f'the method is "barycentric" or "same_side", not {method!r}')
+        return _by_same_side(p, a, b, c)
+    # Solves AP = v·AB + u·AC, scaled by the determinant, where the rounding cannot matter.
     try:
         (px, py), (ax, ay), (bx, by), (cx, cy) = p, a, b, c
-        inside = test(
-            float(px), float(py), float(ax), float(ay), float(bx), float(by), float(cx), float(cy)
-        )
+        ax, ay = float(ax), float(ay)
+        px, py, bx, by, cx, cy = px - ax, py - ay, bx - ax, by - ay, cx - ax, cy - ay
+        bound = _SOLVING_ERROR * (px * px + py * py + bx * bx + by * by + cx * cx + cy * cy)
+        if type(bound) is float and bound > UNDERFLOW:  # NumPy's scalars may have 32 bits.
+            area, u, v = bx * cy - by * cx, bx * py - by * px, px * cy - py * cx
+            if area < 0.0:
+                area, u, v = -area, -u, -v
+            if u + bound < 0.0 or v + bound < 0.0 or u + v > area + bound:
+                return False
+            if u > bound and v > bound and u + v < area - bound:
+                return True
     except (TypeError, ValueError, OverflowError):
-        inside = None  # 3D points, or bad input that the exact test will name.
-    return _exactly_inside(p, a, b, c) if inside is None else inside
+        pass
+    return _by_same_side(p, a, b, c)
 
 
 def points_in_triangle(
@@ -57,43 +71,23 @@ def barycentric(p: VectorLike, a: VectorLike, b: VectorLike, c: VectorLike) -> V
     return wa / total, wb / total, wc / total
 
 
-def _by_barycentric(
-    px: float, py: float, ax: float, ay: float, bx: float, by: float, cx: float, cy: float
-) -> bool | None:
-    """Solves AP = v·AB + u·AC, scaled by the determinant. None: floats cannot tell."""
-    px, py, bx, by, cx, cy = px - ax, py - ay, bx - ax, by - ay, cx - ax, cy - ay
-    area = bx * cy - by * cx
-    u = bx * py - by * px
-    v = px * cy - py * cx
-    if area < 0:
-        area, u, v = -area, -u, -v
-    size = abs(bx) + abs(by) + abs(cx) + abs(cy)
-    bound = 2 * ORIENTATION_ERROR * size * (size + abs(px) + abs(py)) + UNDERFLOW
-    if area > bound:
-        if u < -bound or v < -bound or u + v > area + bound:
-            return False
-        if u > bound and v > bound and u + v < area - bound:
-            return True
-    return None
-
-
-def _by_same_side(
-    px: float, py: float, ax: float, ay: float, bx: float, by: float, cx: float, cy: float
-) -> bool | None:
+def _by_same_side(p: VectorLike, a: VectorLike, b: VectorLike, c: VectorLike) -> bool:
     """P is outside exactly when it is left of one edge and right of another."""
-    if not isfinite(px + py + ax + ay + bx + by + cx + cy):
-        return None
-    first = orientation(ax, ay, bx, by, px, py)
-    second = orientation(bx, by, cx, cy, px, py)
-    if first * second < 0:
-        return False
-    third = orientation(cx, cy, ax, ay, px, py)
-    if first or second or third:
-        return (first + second) * third >= 0
-    return None
-
-
-_METHODS = {"barycentric": _by_barycentric, "same_side": _by_same_side}
+    try:
+        (px, py), (ax, ay), (bx, by), (cx, cy) = p, a, b, c
+        px, py, ax, ay = float(px), float(py), float(ax), float(ay)
+        bx, by, cx, cy = float(bx), float(by), float(cx), float(cy)
+    except (TypeError, ValueError, OverflowError):
+        return _exactly_inside(p, a, b, c)  # 3D points, or bad input that it will name.
+    if isfinite(px + py + ax + ay + bx + by + cx + cy):
+        first = orientation(ax, ay, bx, by, px, py)
+        second = orientation(bx, by, cx, cy, px, py)
+        if first * second < 0:
+            return False
+        third = orientation(cx, cy, ax, ay, px, py)
+        if first or second or third:
+            return (first + second) * third >= 0
+    return _exactly_inside(p, a, b, c)
 
 
 def _batch(points: Any, a: VectorLike, b: VectorLike, c: VectorLike) -> list[bool] | None:
