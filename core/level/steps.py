@@ -6,7 +6,7 @@ is no finding, which makes this the one check that a third collider has a say in
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..collision.box_tree import build_tree, leaves_near, spatially_sorted
 from ..collision.broad_phase import candidate_pairs
@@ -15,15 +15,13 @@ from ..tolerances import FLOAT64_NOISE
 from .findings import Collider, Finding
 from .ledges import FlatFloors, Ledge
 from .physics import BodyKind
+from .rules import Rules
 from .solid_ledges import SolidFloors
-
-if TYPE_CHECKING:
-    from .check import Rules
 
 
 def find_steps(
     colliders: Sequence[Collider],
-    rules: "Rules",
+    rules: Rules,
     y_down: bool,
     overlap: Callable[[Collider, Collider], bool],
 ) -> Iterator[Finding]:
@@ -39,16 +37,16 @@ def find_steps(
             yield Finding("step", (a.name, b.name), message, details, (a, b))
 
 
-def step_reach(bounds: Bounds, rules: "Rules") -> Bounds:
+def step_reach(bounds: Bounds, rules: Rules) -> Bounds:
     """All colliders that have a say in a step of a collider with these bounds meet this box."""
     return grown(bounds, 3 * (rules.step_height + _slack(extent(bounds), rules)))
 
 
-def _slack(size: float, rules: "Rules") -> float:
+def _slack(size: float, rules: Rules) -> float:
     return rules.slack(size) + FLOAT64_NOISE * size
 
 
-def _is_excused(a: Collider, b: Collider, rules: "Rules") -> bool:
+def _is_excused(a: Collider, b: Collider, rules: Rules) -> bool:
     """Shapes that may overlap, as those of one body or one layer, stop a player all the same."""
     layers = rules.allowed_layers if a.layer != b.layer else frozenset()
     strict = rules._replace(ignore_same_body=False, ignore_masked=False, allowed_layers=layers)
@@ -56,7 +54,7 @@ def _is_excused(a: Collider, b: Collider, rules: "Rules") -> bool:
 
 
 class _Search:
-    def __init__(self, colliders: Sequence[Collider], rules: "Rules", y_down: bool) -> None:
+    def __init__(self, colliders: Sequence[Collider], rules: Rules, y_down: bool) -> None:
         self._colliders, self._rules, self._y_down = colliders, rules, y_down
         self._slacks: list[float] = []
         self.boxes: list[tuple[float, float, float, float, int]] = []
@@ -103,5 +101,5 @@ class _Search:
         return fixed and not _is_excused_by_layout(other, collider, self._rules)
 
 
-def _is_excused_by_layout(a: Collider, b: Collider, rules: "Rules") -> bool:
+def _is_excused_by_layout(a: Collider, b: Collider, rules: Rules) -> bool:
     return _is_excused(a, b, rules._replace(accepted=frozenset(), accepted_parts=frozenset()))
