@@ -20,6 +20,7 @@ from .access import (
 )
 from .colliders.drawing import Drawing
 from .colliders.focus import Focus
+from .exchange.preview import preview
 from .live import monitor
 from .preferences import preference
 from .results import latest
@@ -71,6 +72,7 @@ class _Overlay:
         self._groups: dict[int, list[tuple[Any, Any]]] = {}
         self._focus: Focus | None = None
         self._focus_batches: list[Any] = []
+        self._preview: tuple[object, Any] = (None, None)
 
     def draw(self) -> None:
         settings = scene_settings()
@@ -83,7 +85,9 @@ class _Overlay:
             if settings.show_overlay and (drawing := monitor.drawing):
                 focus = latest.focus
                 fade = _FADED if monitor.out_of_date else 1.0
-                self._draw_colliders(drawing, fade * (_DIMMED if focus else 1.0))
+                exported = preview.lines()
+                self._draw_colliders(drawing, fade * (_DIMMED if focus or exported else 1.0))
+                self._draw_preview(exported, fade)
                 if focus:
                     self._draw_focus(focus, fade)
         finally:
@@ -108,6 +112,11 @@ class _Overlay:
                 [lines for lines, _ in batches], color, preference("line_width") + bool(layer)
             )
             _draw(_dot_shader(), [dots for _, dots in batches], color)
+
+    def _draw_preview(self, lines: Sequence[Any], fade: float) -> None:
+        if lines is not self._preview[0]:
+            self._preview = lines, _batch(_line_shader(), "LINES", lines)
+        _draw_lines([self._preview[1]], _color("partner_color", fade), preference("line_width") + 1)
 
     def _draw_focus(self, focus: Focus, fade: float) -> None:
         width, fill = preference("line_width"), gpu.shader.from_builtin("UNIFORM_COLOR")

@@ -10,10 +10,11 @@ from . import live, preferences, results, settings
 from .operators import benchmark as benchmark_operators
 from .operators import clean_up, layers
 from .operators import collision as collision_operators
+from .operators import exchange as exchange_operators
 from .operators import findings as findings_operators
 from .operators import reflect as reflect_operators
 from .operators import transform as transform_operators
-from .panels import benchmark, collision, findings, menu, reflect, transform
+from .panels import benchmark, collision, exchange, findings, menu, reflect, transform
 
 _CLASSES = (
     preferences.Preferences,
@@ -25,12 +26,14 @@ _CLASSES = (
     *collision_operators.CLASSES,
     *findings_operators.CLASSES,
     *layers.CLASSES,
+    *exchange_operators.CLASSES,
     *benchmark_operators.CLASSES,
     # Panels appear in this order.
     *reflect.CLASSES,
     *transform.CLASSES,
     *collision.CLASSES,
     *findings.CLASSES,
+    *exchange.CLASSES,
     *benchmark.CLASSES,
     *menu.CLASSES,
 )
@@ -48,6 +51,9 @@ def register(command_line: Callable[[Sequence[str]], int]) -> None:
             undo.callback(delattr, owner, name)
         bpy.types.VIEW3D_MT_object.append(menu.draw_in_object_menu)
         undo.callback(bpy.types.VIEW3D_MT_object.remove, menu.draw_in_object_menu)
+        for file_menu, draw in exchange.MENU_ENTRIES:
+            file_menu.append(draw)
+            undo.callback(file_menu.remove, draw)
         command = bpy.utils.register_cli_command("spirit_level", command_line)
         undo.callback(bpy.utils.unregister_cli_command, command)
         live.register()

@@ -1,34 +1,87 @@
 """The export command."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from ..core.errors import SpiritLevelError
-from ..core.formats.collider_list import format_collider_list
-from ..core.level.check import collider_order
-from ..core.output_files import FileKind, write_text
-from ..core.reports.plain import counted, printable
+from ..core.formats.export import (
+    KINDS,
+    WRITERS,
+    export_summary,
+    export_warnings,
+    exported,
+    writer_for,
+)
+from ..core.formats.list_writer import LIST_WRITER
+from ..core.formats.writing import WriteOptions
+from ..core.notes import Outcome
+from ..core.output_files import write_together
+from ..core.reports.plain import printable
 from .console import CLEAN, FINDINGS, Console
-from .flags import add_files, add_level_flags
-from .inputs import check_own_output, level_of, same_file
+from .flags import add_files, add_level_flags, distance
+from .inputs import SCENE_SUFFIXES, level_of, same_file
+
+_MOST_NAMES = 10
+
+
+def _scale(text: str) -> float:
+    if not (value := distance(text)):
+        raise ArgumentTypeError("expected a number above zero")
+    return value
+
+
+def _corners(text: str) -> int:
+    if not text.isdecimal() or int(text) in (1, 2):
+        raise ArgumentTypeError(f"expected 3 corners or more, or 0 for no cuts, not {text!r}")
+    return int(text)
 
 
 def add_flags(parser: ArgumentParser) -> None:
-    add_files(parser, "a scene file or a collider list", "the JSON file to write")
+    add_files(parser, "a level of any kind", f"the file to write: {', '.join(WRITERS)}")
+    add = parser.add_argument
+    add("--merge", action="store_true", help="join static colliders that touch, leaving no seams")
+    add(
+        "--convex", type=_corners, default=0, metavar="N", help="cut to pieces of N corners at most"
+    )
+    add(
+        "--scale",
+        type=_scale,
+        metavar="PIXELS_PER_UNIT",
+        help="from a level with y up to Tiled or Godot; 1 by default",
+    )
+    add("--godot", type=int, choices=(3, 4), default=4, help="the version of a .tscn; 4 by default")
     add_level_flags(parser)
 
 
 def export(arguments: Namespace, console: Console) -> int:
-    check_own_output(arguments, FileKind.COLLIDER_LIST)
-    path, level = arguments.file, level_of(arguments, console)
-    if level.problems and same_file(path, arguments.output):
+    path, output = arguments.file, arguments.output
+    replaces_input = same_file(path, output)
+    if replaces_input and not arguments.overwrite:
+        raise SpiritLevelError(f"{output} is the input; choose another name, or pass --overwrite")
+    scale = arguments.scale or 1.0
+    options = WriteOptions(scale, arguments.merge, arguments.convex, arguments.godot, path.name)
+    # Release 1.0 wrote a list under any name. With a flag for engines, such a name is a slip.
+    is_plain = options == WriteOptions(source=path.name)
+    writer = writer_for(
+        output, arguments.overwrite, LIST_WRITER if is_plain or not output.suffix else None
+    )
+    level = level_of(arguments, console)
+    if level.problems and replaces_input:
         raise SpiritLevelError(f"{path} is left as it is, since {level.problems[0].message}")
     if not level.colliders:
-        raise SpiritLevelError(f"{path}: no collider was found; mark some, or pass --colliders all")
-    colliders = sorted(level.colliders, key=collider_order)
-    text = format_collider_list(level._replace(colliders=colliders), path.name)
-    write_text(arguments.output, text, FileKind.COLLIDER_LIST)
+        advice = "; mark some, or pass --colliders all" * (path.suffix.lower() in SCENE_SUFFIXES)
+        raise SpiritLevelError(f"{path}: no collider was found{advice}")
+
+    written = exported(level, writer, options)
+    write_together({output: written.text})
+
     unreadable = [finding.message for finding in level.problems if finding.code == "bad_collider"]
-    for message in (*unreadable, *level.warnings):
+    notes = [group.message(_MOST_NAMES) for group in Outcome(0, written.notes).groups]
+    warnings = [*unreadable, *level.warnings, *notes, *export_warnings(level, writer, options)]
+    if scale != 1 and (level.y_down or not writer.for_engine):
+        warnings.append("--scale is not used, as it applies only from y up to Tiled or Godot")
+    if output.suffix and output.suffix.lower() not in WRITERS:
+        warnings.append(f"{output} is written as a collider list; the kinds are {KINDS}")
+    for message in warnings:
         console.write(f"warning: {printable(message)}\n")
-    console.write(f"Wrote {counted(len(colliders), 'collider')} to {arguments.output}\n")
+    console.write(f"{export_summary(level, written, output)}\n")
     return FINDINGS if unreadable else CLEAN

@@ -3,16 +3,11 @@
 import bpy
 
 from ...core.errors import SpiritLevelError
+from ...core.level.layout import guess_layout
 from ...core.level.model import Level
-from ..access import current_scene
+from ..access import current_scene, scene_settings
 from ..colliders.level import Level as SceneLevel
 from ..colliders.rules import options_of
-
-
-def flat_level(scene_level: SceneLevel) -> Level:
-    report = scene_level.report("")
-    problems = [finding for finding in report.findings if finding.code == "bad_collider"]
-    return Level(report.colliders, scene_level.options.rules, False, problems, report.warnings)
 
 
 def level_to_export(plane: str, colliders: str, collection: str = "") -> Level:
@@ -21,16 +16,27 @@ def level_to_export(plane: str, colliders: str, collection: str = "") -> Level:
         raise SpiritLevelError(f'there is no collection "{collection}"')
     if collection and colliders == "SELECTED":  # The collection takes the selection's place.
         colliders = "ALL"
-    options = options_of(current_scene(), space="FLAT", plane=plane, colliders=colliders)
-    level = flat_level(SceneLevel(options))
-    if collection:
-        names = {obj.name for obj in bpy.data.collections[collection].all_objects}
-        level = level._replace(
-            colliders=[collider for collider in level.colliders if collider.name in names],
-            problems=[problem for problem in level.problems if problem.objects[0] in names],
-        )
-    if not level.colliders:
+    scene_level = SceneLevel(
+        options_of(current_scene(), space="FLAT", plane=plane, colliders=colliders)
+    )
+    objects = (
+        bpy.data.collections[collection].all_objects if collection else current_scene().objects
+    )
+    uids = {obj.session_uid for obj in objects}
+    readings = [reading for uid, reading in scene_level.readings.items() if uid in uids]
+    found = [collider for reading in readings for collider in reading.colliders]
+    problems = [problem for reading in readings for problem in reading.problems]
+    if not found:
         where = f' in "{collection}"' * bool(collection)
-        cause = level.problems[0].message if level.problems else "mark some, or export all objects"
+        cause = problems[0].message if problems else "mark some, or export all objects"
         raise SpiritLevelError(f"no collider was found{where}; {cause}")
-    return level
+    warnings = sorted({scene_level.hint, *(w for r in readings for w in r.warnings)} - {""})
+    return Level(found, scene_level.options.rules, False, problems, warnings)
+
+
+def likely_plane() -> str:
+    """The scene's own. Where it has none yet, the one on which its colliders seem to lie."""
+    if scene_settings().is_property_set("plane"):
+        return scene_settings().plane
+    boxes = SceneLevel(options_of(current_scene(), space="SOLID")).boxes()
+    return guess_layout(boxes).plane if boxes else scene_settings().plane

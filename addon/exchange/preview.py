@@ -30,7 +30,7 @@ class Preview:
         self.summary = ""
         self._lines: list[Vec3] = []
         self._asked: tuple[object, WriteOptions | None] = (None, None)
-        self._due: float | None = None
+        self._pending: tuple[SceneLevel, WriteOptions] | None = None
         self._cost = 0.0
 
     @property
@@ -49,25 +49,36 @@ class Preview:
         # Every check, whole or partial, makes a new list of findings.
         state = results.latest.findings
         if state is not self._asked[0] or options != self._asked[1]:
-            wait = _REST * (self._cost > _QUICK)
-            self._asked, self._due = (state, options), perf_counter() + wait
-            timers.register(lambda: results.redraw(), first_interval=wait * 1.1)
-        if self._due is not None and perf_counter() >= self._due:
-            started, self._due = perf_counter(), None
-            self._work_out(level, options)
-            self._cost = perf_counter() - started
+            self._asked = state, options
+            if timers.is_registered(_catch_up):
+                timers.unregister(_catch_up)
+            is_quick = self._cost <= _QUICK
+            self._pending = level, options
+            if is_quick:
+                self.work_out()
+            timers.register(_catch_up, first_interval=0 if is_quick else _REST)
         return self._lines
 
-    def _work_out(self, level: SceneLevel, options: WriteOptions) -> None:
+    def work_out(self) -> None:
+        if not self._pending:
+            return
+        (level, options), self._pending, started = self._pending, None, perf_counter()
         whole = Level(level.tracker.colliders, level.options.rules)
         try:
             colliders = in_units(prepared(whole, options, for_engine=True), options.scale).colliders
         except SpiritLevelError as error:
-            self._lines, self.summary = [], str(error).capitalize()
+            self._lines, self.summary = [], f"No preview: {error}"
             return
         self._lines = [end for c in colliders for end in outline_of(c, level.options.axes)[0]]
         shapes = sum(len(parts_of(collider.shape)) for collider in colliders)
         self.summary = f"{counted(len(whole.colliders), 'collider')} as {counted(shapes, 'shape')}"
+        self._cost = perf_counter() - started
+
+
+def _catch_up() -> None:
+    """The panel, which shows the summary, may have been drawn before the overlay."""
+    preview.work_out()
+    results.redraw()
 
 
 preview = Preview()

@@ -8,20 +8,18 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, FileHandler
 
 from ...core.errors import SpiritLevelError
-from ...core.formats.export import WRITERS, export_summary, exported, scale_hint, writer_for
+from ...core.formats.export import WRITERS, export_summary, export_warnings, exported, writer_for
 from ...core.formats.table import LEVEL_SUFFIXES, read_level
 from ...core.formats.writing import WriteOptions
-from ...core.level.layout import guess_layout
 from ...core.notes import Note, Outcome
 from ...core.output_files import write_together
 from ...core.progress import Steps
 from ...core.reports.plain import counted
 from .. import choices
-from ..access import current_area, current_scene, present, scene_settings, window_manager
-from ..colliders.level import Level
-from ..colliders.rules import options_of
-from ..exchange.exporting import level_to_export
+from ..access import current_area, present, scene_settings, window_manager
+from ..exchange.exporting import level_to_export, likely_plane
 from ..exchange.importing import import_level
+from ..exchange.preview import preview
 from ..live import monitor
 from ..scene.selection import select_only
 from .base import FRESH, BaseOperator, UsesFile, in_object_mode
@@ -134,10 +132,8 @@ class ExportColliders(_Exchange):
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self.offer_scale()
-        if not (self.given("plane") or scene_settings().is_property_set("plane")) and (
-            boxes := Level(options_of(current_scene(), space="SOLID")).boxes()
-        ):
-            self.plane = guess_layout(boxes).plane
+        if not self.given("plane"):
+            self.plane = likely_plane()
         self.default_name = (Path(bpy.data.filepath).stem or "level") + f"_colliders{self.suffix}"
         self.filter_glob = ";".join(f"*{suffix}" for suffix in self.suffixes)
         self._suffix_shown = self.suffix
@@ -190,12 +186,11 @@ class ExportColliders(_Exchange):
             for key, setting in _REMEMBERED.items():
                 setattr(scene_settings(), setting, getattr(self, key))
         left_out = [Note(f.objects[0], "is left out", detail=f.message) for f in level.problems]
-        for warning in level.warnings:
-            self.say("WARNING", warning)
         summary = export_summary(level, written, path.name)
-        if hint := scale_hint(level, writer, options):
-            summary += f", but {hint}"
+        summary += f", at {scale:g} pixels per unit" * writer.for_engine
         self.tell("Wrote", Outcome(len(level.colliders), written.notes + left_out), summary)
+        for warning in (*level.warnings, *export_warnings(level, writer, options)):
+            self.say("WARNING", f"{summary}, but {warning}")
 
 
 class PreviewExport(BaseOperator):
@@ -207,10 +202,10 @@ class PreviewExport(BaseOperator):
 
     def run(self, context: Context) -> None:
         settings = scene_settings()
-        settings.show_export = not (settings.show_export and monitor.level)
+        settings.show_export = not preview.is_shown
         if settings.show_export:
             settings.show_overlay = True
-            monitor.check(monitor.overrides | {"space": "FLAT"})
+            monitor.check({"plane": likely_plane()} | monitor.overrides | {"space": "FLAT"})
 
 
 def _named(operator: UsesFile) -> Path:

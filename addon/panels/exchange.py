@@ -27,15 +27,14 @@ class SPIRIT_LEVEL_PT_exchange(TabPanel):
 
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), scene_settings()
-        layout.operator("spirit_level.import_colliders", text="Import…", icon="IMPORT")
-        layout.prop(settings, "pixel_scale")
+        row = main_button(layout, "spirit_level.import_colliders", text="Import…", icon="IMPORT")
+        row.operator("spirit_level.export_colliders", text="Export…", icon="EXPORT")
+        layout.prop(settings, "pixel_scale", text="Pixels / Unit")
         layout.prop(settings, "merge")
-        layout.prop(settings, "convex")
-        shown = preview.is_shown
-        layout.operator("spirit_level.preview_export", icon="OVERLAY", depress=shown)
-        if shown and preview.summary:
+        layout.prop(settings, "convex", text="Piece Corners")
+        layout.operator("spirit_level.preview_export", icon="OVERLAY", depress=preview.is_shown)
+        if preview.is_shown and preview.summary:
             paragraph(layout, context, printable(preview.summary))
-        main_button(layout, "spirit_level.export_colliders", text="Export…", icon="EXPORT")
 
 
 class _SubPanel(TabPanel):

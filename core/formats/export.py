@@ -11,24 +11,23 @@ from ..level.model import Level
 from ..output_files import check_output
 from ..reports.plain import counted
 from .conversion import in_pixels
-from .list_writer import LIST_WRITER
-from .table import FORMATS
+from .table import FORMATS, LEVEL_SUFFIXES
 from .writing import WriteOptions, Writer, Written
 
 WRITERS = {row.suffixes[0]: row.write for row in FORMATS if row.write}
+KINDS = ", ".join(f"{row.name} ({row.suffixes[0]})" for row in FORMATS if row.write)
 
 # Pixels. Godot keeps bodies 0.08 apart, so colliders smaller than this play badly.
 _TINY = 4.0
 
 
-def writer_for(path: Path, overwrite: bool) -> Writer:
-    """Refuses a path that must not be written. One with no suffix, as a device, gets a list."""
-    writer = WRITERS.get(path.suffix.lower()) if path.suffix else LIST_WRITER
-    if writer or path.exists():
-        check_output(path, (writer or LIST_WRITER).kind, overwrite)
+def writer_for(path: Path, overwrite: bool, fallback: Writer | None = None) -> Writer:
+    """Refuses a path that must not be written. `fallback` serves a suffix of no known format."""
+    suffix = path.suffix.lower()
+    writer = WRITERS.get(suffix, None if suffix in LEVEL_SUFFIXES else fallback)
     if writer is None:
-        kinds = ", ".join(f"{row.name} ({row.suffixes[0]})" for row in FORMATS if row.write)
-        raise SpiritLevelError(f"{path} is named as none of the kinds that are written: {kinds}")
+        raise SpiritLevelError(f"{path} is named as none of the kinds that are written: {KINDS}")
+    check_output(path, writer.kind, overwrite)
     return writer
 
 
@@ -50,13 +49,25 @@ def exported(level: Level, writer: Writer, options: WriteOptions) -> Written:
     return writer.write(prepared(level, options, writer.for_engine), options)
 
 
-def scale_hint(level: Level, writer: Writer, options: WriteOptions) -> str:
-    """Where a level in metres is about to become a speck of a few pixels."""
+def export_warnings(level: Level, writer: Writer, options: WriteOptions) -> list[str]:
+    """What a flat format in pixels does to the level as a whole."""
     if level.y_down or not writer.for_engine:
-        return ""
-    usual = median(collider.size for collider in level.colliders) * options.scale
-    hint = f"most colliders are only {usual:.2g} pixels across; choose more pixels per unit"
-    return hint if 0 < usual < _TINY else ""
+        return []
+    warnings = []
+    if 0 < (usual := median(c.size for c in level.colliders) * options.scale) < _TINY:
+        warnings.append(
+            f"most colliders are only {usual:.2g} pixels across; choose more pixels per unit"
+        )
+    deep = [collider for collider in level.colliders if collider.span]
+    if level.rules.ignore_apart and deep:
+        back = min(deep, key=lambda collider: max(collider.span or ()))
+        front = max(deep, key=lambda collider: min(collider.span or ()))
+        if level.rules.apart_in_depth(back, front):
+            warnings.append(
+                f'the file has no depth, so colliders such as "{back.label}" and "{front.label}" '
+                "are no longer apart; export each floor by itself"
+            )
+    return warnings
 
 
 def export_summary(level: Level, written: Written, path: object) -> str:

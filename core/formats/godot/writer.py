@@ -47,12 +47,17 @@ class _Node:
 
 def _write(level: Level, options: WriteOptions) -> Written:
     shapes, root, count = ShapeNodes(options), _Node(_ROOT), 0
-    nodes: dict[_Path, _Node] = {(): root}
+    scene_tree: dict[_Path, _Node] = {(): root}
+    layers = scene_tree.copy()
     for path, members in _bodies(level.colliders):
-        parent, first, origin = _folder(nodes, path[:-1]), members[0], _origin(members)
+        first, origin = members[0], _origin(members)
+        # A layer must not hang under a body that happens to have its name, and move with it.
+        tree = scene_tree if _is_node_path(first) else layers
+        parent = _folder(tree, path[:-1])
         properties = placement(origin, parent.origin) | _body_properties(first, options.godot)
         body = parent.add(path[-1], _body_type(first.physics, options.godot), origin, properties)
-        nodes.setdefault(path, body)
+        if tree is scene_tree:
+            tree.setdefault(path, body)
         for collider in members:
             for node_type, properties in shapes.of(collider, origin):
                 body.add(_shape_name(collider), node_type, origin, properties)
