@@ -9,7 +9,7 @@ from ....core.collision.overlaps import OverlapKind
 from ....core.collision.solids.convex import Convex, SolidContact, measure_solids
 from ....core.linalg import Vec3
 from .form import Form
-from .forms import round_form
+from .forms import POINT, round_form
 from .meshes import MeshPair, contact_of, nearest_side, thinned
 from .shell import units
 
@@ -58,6 +58,15 @@ class PlacedSolid(NamedTuple):
             if margins.min() >= -slack and _lies_in(inner.form, outer.form, offset, slack):
                 return OverlapKind.CONTAINED
         return OverlapKind.PARTIAL
+
+    def faces_up(self, least_cosine: float) -> list[tuple[Vec3, Vec3, Vec3]]:
+        """The triangles whose normal has at least this z. A sphere or a capsule has none."""
+        faces = self.form.faces
+        corners = faces.corners[faces.normals[:, 2] >= least_cosine] + self.origin
+        return [(tuple(a), tuple(b), tuple(c)) for a, b, c in corners.tolist()]
+
+    def reaches(self, point: Vec3, slack: float) -> bool:
+        return self.measure(place(POINT, point), -slack) is not None
 
 
 def place(form: Form, origin: Vec3) -> PlacedSolid:
