@@ -8,6 +8,7 @@ from ..collision.broad_phase import candidate_pairs
 from ..collision.overlaps import OverlapKind, overlap_boxes, overlaps_among, pair_limit
 from ..collision.predicates import grown
 from ..collision.queries import measure
+from ..progress import Steps, finish, in_batches, portion
 from .findings import Collider, Finding
 from .rules import NamePairs, Rules
 from .solid_check import shared_extent, solid_overlap
@@ -29,18 +30,27 @@ def check_colliders(
     colliders: Iterable[Collider], rules: Rules, y_down: bool = False
 ) -> tuple[list[Finding], str]:
     """The findings, and a warning if they stop at the limit."""
+    return finish(checking_colliders(colliders, rules, y_down))
+
+
+def checking_colliders(
+    colliders: Iterable[Collider], rules: Rules, y_down: bool = False
+) -> Steps[tuple[list[Finding], str]]:
+    """`check_colliders`, with progress."""
     ordered = sorted(colliders, key=collider_order)
     shapes = [collider.shape for collider in ordered]
-    pairs = candidate_pairs(overlap_boxes(shapes, rules.tolerance, rules.allowance))
-    found = _overlaps(ordered, pairs, rules)
+    boxes = overlap_boxes(shapes, rules.tolerance, rules.allowance)
+    searches = [(partial(_overlaps, ordered, rules=rules), candidate_pairs(boxes))]
     if rules.gap_width:
         boxes = [(*grown(shape.bounds, rules.gap_width / 2), i) for i, shape in enumerate(shapes)]
-        found = chain(found, _gaps(ordered, candidate_pairs(boxes), rules))
+        searches.append((partial(_gaps, ordered, rules=rules), candidate_pairs(boxes)))
+    limit, findings = pair_limit(len(ordered)), []
+    for done, (find, pairs) in enumerate(searches):
+        batches = in_batches(find, pairs, limit + 1 - len(findings))
+        findings += yield from portion(batches, done / len(searches), (done + 1) / len(searches))
     if rules.step_height:
-        overlap = partial(are_overlapping, rules=rules)
-        found = chain(found, find_steps(ordered, rules, y_down, overlap))
-    limit = pair_limit(len(ordered))
-    findings = list(islice(found, limit + 1))
+        steps = find_steps(ordered, rules, y_down, partial(are_overlapping, rules=rules))
+        findings += islice(steps, limit + 1 - len(findings))
     if len(findings) <= limit:
         return findings, ""
     return findings[:limit], f"stopped at the limit of {limit:,} pairs; fix these and check again"

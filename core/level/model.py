@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .check import Rules, check_colliders
+from ..progress import Steps, finish
+from .check import checking_colliders
 from .findings import Collider, FileReport, Finding
+from .rules import Rules
 
 
 class Level(NamedTuple):
@@ -22,7 +24,11 @@ class Level(NamedTuple):
         return self._replace(rules=self.rules._replace(**changes))
 
     def report(self, path: str) -> FileReport:
-        findings, error = check_colliders(self.colliders, self.rules, self.y_down)
+        return finish(self.checking(path))
+
+    def checking(self, path: str) -> Steps[FileReport]:
+        """`report`, with progress."""
+        findings, error = yield from checking_colliders(self.colliders, self.rules, self.y_down)
         findings = [*map(_located, findings), *self.problems]
         return FileReport(
             path, self.colliders, findings, [*self.warnings], error, y_down=self.y_down
