@@ -21,16 +21,17 @@ _ENGINES = [
 ]
 
 mirror_plane = _enum(
-    "Plane",
+    "Mirror Plane",
     "The plane to reflect across",
     ("WORLD_X", "World X", "Swap left and right through the world origin"),
     ("WORLD_Y", "World Y", "Swap front and back through the world origin"),
     ("WORLD_Z", "World Z", "Swap up and down through the world origin"),
-    ("CURSOR", "3D Cursor", "Through the 3D cursor, square to one of its axes"),
+    ("CURSOR", "Cursor + Rotation", "Through the 3D cursor, and turned as the cursor is"),
     ("OBJECT", "Active Object", "Through the active object, square to one of its axes"),
     ("FACE", "Active Face", "The plane of the active object's active face"),
-    ("VIEW", "View", "Through the center of the view, square to one of its axes"),
-    ("CUSTOM", "Custom", "A typed normal and point"),
+    ("VIEW", "Viewport", "Through the center of the viewport, square to one of its axes"),
+    ("CUSTOM", "Custom", "Where you drag it, or a typed normal and point"),
+    ("CURSOR_LOCATION", "Cursor Location", "Through the 3D cursor, square to a world axis"),
 )
 mirror_axis = _enum(
     "Axis",
@@ -48,17 +49,17 @@ point = partial(
     FloatVectorProperty, name="Point", description="Any point of the plane", subtype="TRANSLATION"
 )
 mirror_space = _enum(
-    "Space",
-    "The space in which the plane is given",
+    "Relative To",
+    "What the mirror plane is relative to",
     ("WORLD", "World", "One plane for all objects"),
-    ("PARENT", "Parent", "Each selected object is reflected in its parent's space"),
+    ("PARENT", "Parent", "Each selected object is reflected within its own parent"),
 )
 handedness = _enum(
-    "Handedness",
-    "Where the mirror goes",
-    ("BAKE", "Bake", "The true mirror image with positive scale: the mirror goes into the data"),
-    ("POSE", "Pose", "Mirror position and aim only: shapes and data stay as they are"),
-    ("SCALE", "Scale", "The true mirror image by one negative scale axis: data stays as it is"),
+    "Result",
+    "What becomes of the objects",
+    ("BAKE", "Mirror Image", "Flip the shapes themselves, so that no scale is negative"),
+    ("POSE", "Placement Only", "Move and aim them as in a mirror, without flipping their shapes"),
+    ("SCALE", "Negative Scale", "Flip them with a negative scale, and leave their data as it is"),
 )
 duplicate = partial(
     BoolProperty, name="Duplicate", description="Reflect copies, to make the other half of a level"
@@ -103,7 +104,7 @@ axis = partial(
 )
 share_meshes = partial(
     BoolProperty,
-    name="Share Symmetric Meshes",
+    name="Share Meshes",
     description="Share a mesh that is its own mirror image, so that engines keep batching it. "
     "Its texture is then not mirrored",
     default=True,
@@ -117,27 +118,27 @@ paste_convention = _enum(
     *_ENGINES,
 )
 transform_space = _enum(
-    "Space",
+    "Relative To",
     "What the transform is relative to",
     ("WORLD", "World", "Relative to the world"),
-    ("LOCAL", "Local", "Relative to the parent object"),
+    ("LOCAL", "Parent", "Relative to the parent object"),
 )
 
 space = _enum(
-    "Space",
-    "Whether colliders are compared on a plane or in 3D",
-    ("FLAT", "2D", "Compare their outlines on a plane, as a 2D game does"),
+    "Check In",
+    "Whether colliders are compared as flat outlines or as solids",
+    ("FLAT", "2D", "Compare their outlines, as a 2D game does"),
     ("SOLID", "3D", "Flag only those that reach into each other in 3D"),
 )
 plane = _enum(
-    "Plane",
-    "The plane on which colliders are compared",
-    ("XY", "XY", "Top-down"),
-    ("XZ", "XZ", "Side-on, from the front"),
-    ("YZ", "YZ", "Side-on, from the right"),
+    "Seen From",
+    "Where a 2D level is seen from",
+    ("XY", "Top", "Top-down: the level lies along X and Y"),
+    ("XZ", "Front", "Side-on: the level lies along X and Z"),
+    ("YZ", "Side", "Side-on: the level lies along Y and Z"),
 )
 colliders = _enum(
-    "Check",
+    "Objects",
     "Which objects are colliders",
     ("MARKED", "Marked", "Objects with a shape chosen, or marked by their name or collection"),
     ("SELECTED", "Selected", "The selected objects that have geometry"),
@@ -206,11 +207,10 @@ cases = _enum(
 )
 
 
-def draw_plane_options(layout: Any, options: Any) -> None:
-    """The same in the tab and in the redo panel."""
-    layout.prop(options, "mirror_plane")
+def draw_plane_details(layout: Any, options: Any) -> None:
+    """What places the mirror plane. Its height varies, so keep it clear of buttons."""
     if options.mirror_plane == "CUSTOM":
         for key in ("normal", "point"):
             layout.column().prop(options, key)
-    elif options.mirror_plane in ("CURSOR", "OBJECT", "VIEW"):
+    elif options.mirror_plane in ("CURSOR", "CURSOR_LOCATION", "OBJECT", "VIEW"):
         layout.row().prop(options, "mirror_axis", expand=True)

@@ -8,9 +8,7 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from ..core.errors import SpiritLevelError
 from .access import (
-    current_layer,
     current_region,
     current_view,
     current_viewport,
@@ -24,7 +22,7 @@ from .exchange.preview import preview
 from .live import monitor
 from .preferences import preference
 from .results import latest
-from .scene.planes import plane_of
+from .scene.guides import Guide, shown_guide
 
 _COLORS = ("outline_color", "overlap_color", "marker_color")
 _DOT_SIZE = 7
@@ -80,8 +78,10 @@ class _Overlay:
             return
         gpu.state.blend_set("ALPHA")
         try:
-            if settings.show_plane:
-                _draw_plane(settings)
+            if guide := shown_guide():
+                _draw_guide(guide)
+            if settings.show_overlay and latest.ghost:
+                _draw_ghost(latest.ghost)
             if settings.show_overlay and (drawing := monitor.drawing):
                 focus = latest.focus
                 fade = _FADED if monitor.out_of_date else 1.0
@@ -158,33 +158,23 @@ def _arrow(focus: Focus) -> list[Vector]:
     return [start, tip, tip, tip - shaft * 0.3 + barb, tip, tip - shaft * 0.3 - barb]
 
 
-def _draw_plane(settings: Any) -> None:
-    context = bpy.context
-    try:
-        normal, point = map(Vector, plane_of(settings, context))
-    except SpiritLevelError:
-        return  # The Reflect button names the cause.
-    active = current_layer().objects.active
-    if settings.mirror_space == "PARENT" and active and active.parent:
-        frame = active.parent.matrix_world
-        normal, point = frame.to_3x3().adjugated().transposed() @ normal, frame @ point
-    if not normal.length:
-        return
-    view, turn = present(current_view()), normal.to_track_quat("Z", "Y")
-    center = view.view_location - (view.view_location - point).project(normal)
-    size = view.view_distance / 4
-    a, b, c, d = (
-        center + turn @ Vector((x, y, 0)) * size for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
-    )
-    *rgb, alpha = preference("plane_color")
+def _draw_guide(guide: Guide) -> None:
+    sheets = guide.sheets(present(current_view()).view_distance / 3)
+    faces = [corner for a, b, c, d in sheets for corner in (a, b, c, a, c, d)]
+    edges = [corner for a, b, c, d in sheets for corner in (a, b, b, c, c, d, d, a)]
     fill = gpu.shader.from_builtin("UNIFORM_COLOR")
+    # The level hides the sheet, which shows where it cuts, but never the edges.
     gpu.state.depth_test_set("LESS_EQUAL")
-    _draw(fill, [_batch(fill, "TRIS", (a, b, c, a, c, d))], (*rgb, alpha * 0.15))
-    _draw_lines(
-        [_batch(_line_shader(), "LINES", (a, b, b, c, c, d, d, a))],
-        (*rgb, alpha),
-        preference("line_width"),
-    )
+    _draw(fill, [_batch(fill, "TRIS", faces)], _color("plane_color", 0.2))
+    gpu.state.depth_test_set("NONE")
+    lines = _batch(_line_shader(), "LINES", edges)
+    _draw_lines([lines], _color("plane_color", 1), preference("line_width") + 0.5)
+
+
+def _draw_ghost(points: Sequence[Any]) -> None:
+    lines, width = _batch(_line_shader(), "LINES", points), preference("line_width")
+    _draw_lines([lines], (0, 0, 0, 0.6), width + 3)
+    _draw_lines([lines], _color("mover_color", 1), width + 1)
 
 
 _overlay = _Overlay()

@@ -1,4 +1,4 @@
-"""The overlay's colours."""
+"""The pie menu's shortcut, and the overlay's colors."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from bpy.props import FloatProperty, FloatVectorProperty
 from bpy.types import AddonPreferences, Context
 
 from .access import present, user_preferences
+from .shortcut import draw_shortcut
 
 _PACKAGE = (__package__ or "").rpartition(".")[0]
 # Blender selects in orange, which to colour-blind eyes is red, yellow and green too.
@@ -42,7 +43,7 @@ class Preferences(AddonPreferences):
     )
     mover_color: _color("mover_color", "Moves", "The active finding's collider that Separate moves")
     partner_color: _color("partner_color", "Stays", "The active finding's other collider")
-    plane_color: _color("plane_color", "Mirror Plane", "The plane that Reflect would use")
+    plane_color: _color("plane_color", "Mirror Plane", "The mirror plane and its handles")
     line_width: FloatProperty(
         name="Line Width",
         description="Of outlines, in pixels",
@@ -53,6 +54,7 @@ class Preferences(AddonPreferences):
 
     def draw(self, context: Context) -> None:
         layout = present(self.layout)
+        draw_shortcut(layout)
         layout.use_property_split = True
         for key in _DEFAULTS:
             layout.prop(self, key)

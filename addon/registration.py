@@ -3,25 +3,28 @@
 import atexit
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from typing import Any
 
 import bpy
 
-from . import live, preferences, results, settings
+from . import live, plane_choice, preferences, results, settings
 from .operators import benchmark as benchmark_operators
-from .operators import clean_up, layers
+from .operators import clean_up, drag_plane, layers
 from .operators import collision as collision_operators
 from .operators import exchange as exchange_operators
 from .operators import findings as findings_operators
 from .operators import reflect as reflect_operators
 from .operators import transform as transform_operators
-from .panels import benchmark, collision, exchange, findings, menu, reflect, transform
+from .panels import benchmark, collision, exchange, findings, handles, menu, reflect, transform
+from .shortcut import shortcut
 
-_CLASSES = (
+_CLASSES: tuple[Any, ...] = (
     preferences.Preferences,
     *settings.CLASSES,
     *results.CLASSES,
     *reflect_operators.CLASSES,
     *clean_up.CLASSES,
+    *drag_plane.CLASSES,
     *transform_operators.CLASSES,
     *collision_operators.CLASSES,
     *findings_operators.CLASSES,
@@ -29,13 +32,14 @@ _CLASSES = (
     *exchange_operators.CLASSES,
     *benchmark_operators.CLASSES,
     # Panels appear in this order.
+    *findings.CLASSES,
+    *collision.CLASSES,
     *reflect.CLASSES,
     *transform.CLASSES,
-    *collision.CLASSES,
-    *findings.CLASSES,
     *exchange.CLASSES,
     *benchmark.CLASSES,
     *menu.CLASSES,
+    *handles.CLASSES,
 )
 _registered = ExitStack()
 
@@ -49,11 +53,10 @@ def register(command_line: Callable[[Sequence[str]], int]) -> None:
         for owner, name, definition in (*settings.PROPERTIES, *results.PROPERTIES):
             setattr(owner, name, definition)
             undo.callback(delattr, owner, name)
-        bpy.types.VIEW3D_MT_object.append(menu.draw_in_object_menu)
-        undo.callback(bpy.types.VIEW3D_MT_object.remove, menu.draw_in_object_menu)
-        for file_menu, draw in exchange.MENU_ENTRIES:
-            file_menu.append(draw)
-            undo.callback(file_menu.remove, draw)
+        for host, draw in (*menu.MENU_ENTRIES, *exchange.MENU_ENTRIES):
+            host.append(draw)
+            undo.callback(host.remove, draw)
+        undo.enter_context(shortcut())
         command = bpy.utils.register_cli_command("spirit_level", command_line)
         undo.callback(bpy.utils.unregister_cli_command, command)
         live.register()
@@ -74,7 +77,7 @@ def _allow_clean_exit(undo: ExitStack) -> None:
     undo.callback(atexit.unregister, unregister)
     # Blender never lets go of a property's callback, and so of its globals, which hold bpy.
     # Python empties those at exit only if their module is still alive.
-    for module in (settings, results):
+    for module in (plane_choice, settings, results):
         vars(module)["_itself"] = module
 
 

@@ -1,6 +1,7 @@
 """What the lists show. It lives on the window manager, so it is neither saved nor undone."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Collection, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import bpy
@@ -16,18 +17,22 @@ from bpy.types import Context, PropertyGroup
 
 from ..core.bench.runner import Timing
 from ..core.level.causes import cause_of
-from ..core.level.findings import CODES, Finding
+from ..core.level.findings import CODES, COLLIDER_CODES, TRANSFORM_CODES, Finding
+from ..core.linalg import Vec3
 from ..core.reports.plain import tally
-from .access import collider_settings, current_scene, window_manager
+from .access import collider_settings, current_scene, has_settings, scene_settings, window_manager
 from .colliders.focus import Focus, focus_on, region_of
 from .colliders.level import Level
 from .notes import NoteGroup
 from .rows import CODE_LABELS, Row, fill_with_findings, fill_with_notes
-from .scene.selection import frame_box, select_only, show_objects
+from .scene.selection import frame_box, frame_points, select_only, show_objects
 from .settings import GROUP
 
 # A list is redrawn whole, so it holds only the worst. Counts and reports cover all.
 MAX_ROWS = 500
+
+Ghosts = Callable[[Finding], list[Vec3]]
+"""The lines of an outline where a finding's object ought to be."""
 
 
 class _Ranked(NamedTuple):
@@ -48,6 +53,9 @@ class Latest:
     def clear(self) -> None:
         self.level: Level | None = None
         self.findings: list[Finding] | None = None
+        self.checked: Collection[str] = COLLIDER_CODES
+        """The codes that the last check looked for."""
+        self.ghosts: Ghosts | None = None
         self.tally = ""
         self.choice = ""
         """What the button chose for a scene that had no settings."""
@@ -62,6 +70,7 @@ class Latest:
         self.timings: list[Timing] = []
         self.benchmark_progress: float | None = None
         self._focus: tuple[object, Focus] | None = None
+        self._ghost: tuple[Finding, list[Vec3]] | None = None
 
     @property
     def active_findings(self) -> list[Finding]:
@@ -79,6 +88,16 @@ class Latest:
             self._focus = key, focus_on(finding, self.level, lists().swap)
         return self._focus[1]
 
+    @property
+    def ghost(self) -> list[Vec3]:
+        """Of the active finding, if that is about symmetry."""
+        finding = next(iter(self.active_findings), None)
+        if not (finding and finding.code == "asymmetric" and self.ghosts):
+            return []
+        if self._ghost is None or self._ghost[0] is not finding:
+            self._ghost = finding, self.ghosts(finding)
+        return self._ghost[1]
+
 
 latest = Latest()
 
@@ -95,6 +114,8 @@ def _show_finding(shown: "Lists", context: Context) -> None:
     if finding and finding.pair and latest.level:
         select_only(context, finding.objects)
         frame_box(region_of(finding, latest.level))
+    elif finding and latest.ghost:
+        frame_points(latest.ghost, select_only(context, finding.objects))
     elif finding:
         show_objects(context, [name for f in latest.active_findings for name in f.objects])
     redraw()
@@ -110,10 +131,19 @@ def _redraw(_shown: "Lists", _context: Context) -> None:
 
 
 def _refilter(_shown: "Lists", _context: Context) -> None:
-    list_findings(latest.findings or [])
+    if latest.findings is not None:
+        _list(latest.findings)
 
 
 class Lists(PropertyGroup):
+    page: EnumProperty(
+        name="List",
+        description="What the list shows",
+        items=(
+            ("FINDINGS", "Findings", "What the last check found"),
+            ("NOTES", "Notes", "What the last edit has to tell, object by object"),
+        ),
+    )
     findings: CollectionProperty(type=Row)
     active_finding: IntProperty(
         name="Finding", description="Click to select and frame", default=-1, update=_show_finding
@@ -146,6 +176,23 @@ def lists() -> Lists:
 
 
 def list_findings(findings: list[Finding]) -> None:
+    """Of a check of the colliders. Live makes one at every change, which spares the others."""
+    if has_settings(current_scene()) and scene_settings().live:
+        replace_findings((*COLLIDER_CODES, *TRANSFORM_CODES), findings)
+    else:
+        latest.checked = COLLIDER_CODES
+        _list(findings)
+
+
+def replace_findings(
+    codes: Collection[str], findings: list[Finding], ghosts: Ghosts | None = None
+) -> None:
+    """Of a check that looks only for these codes."""
+    latest.checked, latest.ghosts = codes, ghosts or latest.ghosts
+    _list([old for old in latest.findings or () if old.code not in codes] + findings)
+
+
+def _list(findings: list[Finding]) -> None:
     """A row for each cause: overlaps first, the deepest at the top. The active one stays active."""
     shown = lists()
     code, search = shown.code.lower(), shown.search.casefold()
@@ -192,6 +239,18 @@ def activate(index: int) -> None:
         deactivate()
 
 
+@contextmanager
+def going_on(context: Context) -> Iterator[None]:
+    """Around the check after a fix. The active row stays, or the one in its place is shown."""
+    index = lists().active_finding
+    yield
+    if index >= 0 and latest.listed:
+        kept = lists().active_finding
+        activate(kept if kept >= 0 else min(index, len(latest.listed) - 1))
+    elif index >= 0:
+        select_only(context, ())
+
+
 def _update_rows(rows: Any, old: list[list[Finding]], new: list[list[Finding]]) -> None:
     before, after = (
         {(id(row[0]), len(row)): index for index, row in enumerate(listed)} for listed in (old, new)
@@ -211,12 +270,16 @@ def list_notes(groups: list[NoteGroup]) -> None:
     rows.clear()
     for group in groups:
         fill_with_notes(rows.add(), group)
+    # Whoever is working through findings keeps them, and sees the count of notes above them.
+    if groups and not latest.active_findings:
+        lists().page = "NOTES"
 
 
 def clear() -> None:
     latest.clear()
     lists().findings.clear()
     lists().notes.clear()
+    lists().page = "FINDINGS"
     deactivate()
 
 

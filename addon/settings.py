@@ -16,6 +16,7 @@ from bpy.props import (
 from bpy.types import Context, PropertyGroup
 
 from . import choices
+from .plane_choice import PlaneChoice, note_choice
 
 # The names of our properties on Blender's data.
 GROUP, COLLECTION_MARK = "spirit_level", "spirit_level_colliders"
@@ -34,6 +35,11 @@ def _touch(settings: Any, _context: Context) -> None:
 def _stored(**more: Any) -> dict[str, Any]:
     """Not animatable, and noticed when changed."""
     return {"options": set(), "update": _touch, **more}
+
+
+def _placing() -> dict[str, Any]:
+    """Shows the plane while it is changed."""
+    return _stored(update=note_choice)
 
 
 def _overridable(**more: Any) -> dict[str, Any]:
@@ -85,14 +91,14 @@ class TeamWords(PropertyGroup):
     second: StringProperty(name="Counterpart", description="The word in its place", **_stored())
 
 
-class SymmetrySettings(PropertyGroup):
+class SymmetrySettings(PlaneChoice, PropertyGroup):
     """A source collection has its own. The scene's are for the next one, and for checks."""
 
-    symmetry: choices.symmetry(**_stored())
-    count: choices.count(**_stored())
-    normal: choices.normal(**_stored())
-    axis: choices.axis(**_stored())
-    point: choices.point(**_stored())
+    symmetry: choices.symmetry(**_placing())
+    count: choices.count(**_placing())
+    normal: choices.normal(**_placing())
+    axis: choices.axis(**_placing())
+    point: choices.point(**_placing())
     forward: choices.forward(**_stored())
     share_meshes: choices.share_meshes(**_stored())
     keep_modifiers: choices.keep_modifiers(**_stored())
@@ -107,20 +113,17 @@ class SymmetrySettings(PropertyGroup):
     ledger: StringProperty(subtype="BYTE_STRING", options={"HIDDEN"})
 
 
-class SceneSettings(PropertyGroup):
-    mirror_plane: choices.mirror_plane(**_stored())
-    mirror_axis: choices.mirror_axis(**_stored())
-    normal: choices.normal(**_stored())
-    point: choices.point(**_stored())
-    mirror_space: choices.mirror_space(**_stored())
+class SceneSettings(PlaneChoice, PropertyGroup):
+    mirror_plane: choices.mirror_plane(**_placing())
+    mirror_axis: choices.mirror_axis(**_placing())
+    normal: choices.normal(**_placing())
+    point: choices.point(**_placing())
+    mirror_space: choices.mirror_space(**_placing())
     handedness: choices.handedness(**_stored())
     duplicate: choices.duplicate(**_stored())
     keep_modifiers: choices.keep_modifiers(**_stored())
     forward: choices.forward(**_stored())
     symmetry: PointerProperty(type=SymmetrySettings)
-    show_plane: BoolProperty(
-        name="Show Plane", description="Draw the mirror plane in the viewport", **_stored()
-    )
 
     convention: choices.convention(**_stored())
     paste_convention: choices.paste_convention(**_stored())
@@ -145,7 +148,7 @@ class SceneSettings(PropertyGroup):
     )
     ignore_apart: BoolProperty(
         name="Apart in Depth",
-        description="Ignore pairs that are apart along the plane's normal, "
+        description="Ignore pairs that are apart along the line of sight, "
         "such as floors of a building or parallax layers",
         **_stored(),
     )

@@ -12,11 +12,14 @@ from shared_data import ROOT
 # A module may import from its own layer and from those before it.
 ADDON_LAYERS = [
     "choices",
+    "plane_choice",
     "settings",
     "access",
     "notes",
     "units",
     "rows",
+    "sidebar",
+    "shortcut",
     "preferences",
     "scene",
     "write",

@@ -17,11 +17,14 @@ from ..access import (
     current_mode,
     current_scene,
     has_settings,
+    present,
     scene_settings,
     window_manager,
 )
 from ..colliders.reading import Progress
 from ..notes import Outcome
+from ..plane_choice import end_choice
+from ..sidebar import open_tab
 
 # An argument that is left out takes the panel's setting, not the one from the last call.
 FRESH: Any = {"SKIP_SAVE"}
@@ -39,6 +42,10 @@ class BaseOperator(Operator):
         raise NotImplementedError
 
     def execute(self, context: Context) -> set[Any]:
+        listed, results.lists().page = results.latest.findings, "FINDINGS"
+        if isinstance(self, UsesFile) and self.browse and not self.names_a_file():
+            self.say("WARNING", "no file was chosen")
+            return {"CANCELLED"}
         try:
             self.take_defaults(context)
             done = self.run(context) is not False
@@ -50,7 +57,15 @@ class BaseOperator(Operator):
             return {"CANCELLED"}
         finally:
             results.redraw()
+        end_choice()
+        if results.latest.findings and results.latest.findings is not listed:
+            self._bring_findings_into_sight()
         return {"FINISHED"} if done else {"CANCELLED"}
+
+    def _bring_findings_into_sight(self) -> None:
+        """For a check from a menu, while the sidebar is closed or shows another tab."""
+        if present(self.options).is_invoke and not bpy.app.background:
+            open_tab()
 
     def given(self, key: str) -> bool:
         return self.properties.is_property_set(key)
@@ -97,8 +112,13 @@ class UsesFile:
     def path(self) -> Path:
         return Path(bpy.path.abspath(self.filepath))
 
+    def names_a_file(self) -> bool:
+        """A file browser that is confirmed with no name gives its folder."""
+        return bool(self.filepath) and not self.path.is_dir()
+
     def ask_for_file(self: Any, context: Context) -> set[Any]:
         self.take_defaults(context)
+        self.browse = True
         self.filepath = self.filepath or self.default_name
         self.check_existing = bool(self.default_name)
         window_manager().fileselect_add(self)

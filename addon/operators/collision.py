@@ -28,7 +28,7 @@ from .base import (
 
 
 class FlagOverlaps(UsesFile, BaseOperator):
-    """Find, select and list colliders that overlap, and audit the transforms"""
+    """Find, select and list colliders that overlap, and check the transforms"""
 
     bl_idname = "spirit_level.flag_overlaps"
     bl_label = "Flag Overlaps"
@@ -129,7 +129,7 @@ class MarkFixed(BaseOperator):
     """Keep Separate from moving the selected objects, or let it again if none can be moved"""
 
     bl_idname = "spirit_level.mark_fixed"
-    bl_label = "Fix or Unfix Selected"
+    bl_label = "Mark or Unmark Fixed"
     bl_options = {"UNDO"}
 
     fixed: BoolProperty(name="Fixed", description="Left out, it toggles", options=FRESH)
@@ -144,7 +144,8 @@ class MarkFixed(BaseOperator):
         fixed = self.fixed if self.given("fixed") else not all_are
         for obj in objects:
             editable_collider_settings(obj).fixed = fixed
-        self.say("INFO", f"{'Fixed' if fixed else 'Unfixed'} {counted(len(objects), 'object')}")
+        verb = "Marked" if fixed else "Unmarked"
+        self.say("INFO", f"{verb} {counted(len(objects), 'object')} as fixed")
 
 
 CLASSES = (FlagOverlaps, MarkColliders, MarkFixed)

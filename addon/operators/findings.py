@@ -40,14 +40,8 @@ def _level_to_move_in() -> Level:
 
 
 def _check_and_go_on(context: Context) -> None:
-    """After a fix. The active row stays, or the one that took its place is shown."""
-    index = lists().active_finding
-    monitor.check()
-    if index >= 0 and latest.listed:
-        kept = lists().active_finding
-        results.activate(kept if kept >= 0 else min(index, len(latest.listed) - 1))
-    elif index >= 0:
-        select_only(context, ())
+    with results.going_on(context):
+        monitor.check()
 
 
 class StepFinding(BaseOperator):

@@ -14,7 +14,7 @@ class Reflect(EditsSelection):
     """Reflect the selected objects and their children across a plane, leaving no negative scale"""
 
     bl_idname = "spirit_level.reflect"
-    bl_label = "Reflect"
+    bl_label = "Reflect / Mirror"
 
     mirror_plane: choices.mirror_plane(options=FRESH)
     mirror_axis: choices.mirror_axis(options=FRESH)
@@ -46,6 +46,8 @@ class Reflect(EditsSelection):
                 normal, point = plane_of(scene_settings(), context)
                 setattr(self, missing[0], normal if missing == ["normal"] else point)
         super().take_defaults(context)
+        # Or a redo would take the normal and point that this run leaves for a script's.
+        self.mirror_plane = self.mirror_plane
 
     def run(self, context: Context) -> bool:
         # Kept, so that switching to Custom in the redo panel starts from this plane.
@@ -67,10 +69,10 @@ class Reflect(EditsSelection):
     def draw(self, context: Context) -> None:
         layout = present(self.layout)
         layout.use_property_split = True
-        choices.draw_plane_options(layout, self)
-        for key in ("space", "handedness", "forward"):
-            layout.row().prop(self, key, expand=True)
-        layout.prop(self, "duplicate")
+        # The redo panel grows upwards, so here what varies comes first.
+        choices.draw_plane_details(layout, self)
+        for key in ("mirror_plane", "duplicate", "handedness", "space", "forward"):
+            layout.prop(self, key)
         layout.prop(self, "keep_modifiers")
 
 

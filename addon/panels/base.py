@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING, Any
 from bpy.types import Context, Panel, UILayout
 
 from ..access import current_region, user_preferences
+from ..sidebar import TAB
 
 # At an interface scale of 1: an average character, and what the tab strip and margins take.
 _CHARACTER_PIXELS, _MARGIN_PIXELS = 5.8, 52
+
+Line = tuple[str, Any]
+"""A text and its icon."""
 
 
 class TabPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
-    bl_category = "Spirit Level"
+    bl_category = TAB
     if TYPE_CHECKING:
         layout: Any  # The stubs allow None, which it never is while a panel is drawn.
 
@@ -25,20 +29,32 @@ class TabPanel(Panel):
         return layout
 
 
+class FoldedPanel(TabPanel):
+    bl_options = {"DEFAULT_CLOSED"}
+
+
 def characters_across() -> int:
     pixels = current_region().width / user_preferences().system.ui_scale - _MARGIN_PIXELS
     return int(pixels / _CHARACTER_PIXELS)
 
 
-def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
+def wrapped(text: str, icon: Any, characters: int) -> list[Line]:
     """Labels do not wrap by themselves."""
-    width = max(12, characters_across() - 4 * (icon != "NONE"))
+    lines = textwrap.wrap(text, max(12, characters - 4 * (icon != "NONE")))
+    indent = "NONE" if icon == "NONE" else "BLANK1"
+    return [(line, indent if number else icon) for number, line in enumerate(lines)]
+
+
+def draw_lines(layout: UILayout, lines: list[Line]) -> UILayout:
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for number, line in enumerate(textwrap.wrap(text, width)):
-        column.label(
-            text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False
-        )
+    for text, icon in lines:
+        column.label(text=text, icon=icon, translate=False)
+    return column
+
+
+def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
+    draw_lines(layout, wrapped(text, icon, characters_across()))
 
 
 def main_button(layout: UILayout, operator: str, **looks: Any) -> UILayout:
@@ -46,3 +62,8 @@ def main_button(layout: UILayout, operator: str, **looks: Any) -> UILayout:
     row.scale_y = 1.3
     row.operator(operator, **looks)
     return row
+
+
+def plane_eye(row: UILayout, settings: Any) -> None:
+    icon = "HIDE_OFF" if settings.plane_in_sight else "HIDE_ON"
+    row.prop(settings, "plane_in_sight", text="", icon=icon)

@@ -1,4 +1,4 @@
-"""The Colliders panel and its sub-panels."""
+"""The Collider Settings panel and its sub-panels."""
 
 from typing import Any
 
@@ -16,30 +16,23 @@ from ..access import (
 from ..colliders.accepted import labels_of
 from ..results import active_row
 from ..settings import layer_names
-from .base import TabPanel, main_button
+from .base import FoldedPanel, paragraph
 
 
-class SPIRIT_LEVEL_PT_colliders(TabPanel):
-    bl_label = "Colliders"
+class SPIRIT_LEVEL_PT_collider_settings(FoldedPanel):
+    bl_label = "Collider Settings"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), scene_settings()
+        layout.prop(settings, "colliders")
         layout.row().prop(settings, "space", expand=True)
         row = layout.row()
         row.active = settings.space == "FLAT"
         row.prop(settings, "plane", expand=True)
-        layout.prop(settings, "colliders")
-        row = main_button(layout, "spirit_level.flag_overlaps", icon="SELECT_INTERSECT")
-        row.operator("spirit_level.flag_overlaps", text="", icon="EXPORT").browse = True
-        row = layout.row(align=True)
-        row.use_property_split = False
-        row.prop(settings, "live", toggle=True, icon="FILE_REFRESH")
-        row.prop(settings, "show_overlay", toggle=True, icon="OVERLAY")
 
 
-class _SubPanel(TabPanel):
-    bl_parent_id = "SPIRIT_LEVEL_PT_colliders"
-    bl_options = {"DEFAULT_CLOSED"}
+class _SubPanel(FoldedPanel):
+    bl_parent_id = "SPIRIT_LEVEL_PT_collider_settings"
 
 
 class SPIRIT_LEVEL_PT_marking(_SubPanel):
@@ -47,17 +40,11 @@ class SPIRIT_LEVEL_PT_marking(_SubPanel):
 
     def draw(self, context: Context) -> None:
         layout, obj = self.form(), current_layer().objects.active
-        layout.operator(
-            "spirit_level.mark_colliders", text="Mark or Unmark Selected", icon="PHYSICS"
-        )
+        layout.operator("spirit_level.mark_colliders", icon="PHYSICS")
         layout.operator("spirit_level.mark_fixed", icon="PINNED")
         if obj:
             layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
             layout.prop(editable_collider_settings(obj), "shape")
-            if collider_settings(obj).shape == "AUTO" and (
-                shape := marked_shape(obj.name, obj.type != "EMPTY")
-            ):
-                layout.label(text=f"Its name makes it: {shape.title()}", icon="INFO")
             layout.prop(editable_collider_settings(obj), "layer")
             layout.prop(editable_collider_settings(obj), "fixed")
         collection = current_collection()
@@ -67,6 +54,9 @@ class SPIRIT_LEVEL_PT_marking(_SubPanel):
                 layout.label(text="Its name marks it", icon="INFO")
             else:
                 layout.prop(collection, "spirit_level_colliders")
+        is_auto = obj and collider_settings(obj).shape == "AUTO"
+        if obj and is_auto and (shape := marked_shape(obj.name, obj.type != "EMPTY")):
+            paragraph(layout, context, f"The object's name makes it: {shape.title()}", "INFO")
 
 
 class SPIRIT_LEVEL_PT_rules(_SubPanel):
@@ -84,7 +74,9 @@ class SPIRIT_LEVEL_PT_rules(_SubPanel):
             field = row.row()
             field.active = getattr(settings, switch)
             field.prop(settings, size, text="")
-        column = layout.column(heading="Ignore", align=True)
+        column = layout.column(align=True)
+        column.use_property_split = False
+        column.label(text="Ignore")
         column.prop(settings, "ignore_apart")
         column.prop(settings, "ignore_same_body")
         column.prop(settings, "ignore_as_engine")
@@ -149,7 +141,7 @@ class SPIRIT_LEVEL_PT_accepted(_SubPanel):
 
 
 CLASSES = (
-    SPIRIT_LEVEL_PT_colliders,
+    SPIRIT_LEVEL_PT_collider_settings,
     SPIRIT_LEVEL_PT_marking,
     SPIRIT_LEVEL_PT_rules,
     SPIRIT_LEVEL_PT_layers,

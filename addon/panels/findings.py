@@ -1,19 +1,23 @@
-"""The list of findings, and the list of notes from the last edit."""
+"""The two panels at the top: the check, and its findings or the notes of the last edit.
+
+Their height never changes, so the findings stay in sight and no button moves.
+"""
 
 from typing import Any
 
-from bpy.types import Context, UILayout, UIList
+from bpy.types import Context, Menu, Panel, UILayout, UIList
 
 from ...core.level.findings import Finding
-from ...core.reports.plain import counted, printable
-from ..access import current_scene
+from ..access import current_scene, present, scene_settings
 from ..live import monitor
-from ..results import active_row, latest, lists
+from ..results import latest, lists
 from ..rows import shortened
-from ..units import length_text
-from .base import TabPanel, characters_across, paragraph
+from .base import TabPanel, characters_across, draw_lines, main_button, wrapped
+from .captions import captions
 
-_WARNINGS_SHOWN = 3
+_ROWS, _CAPTION_LINES = 8, 5
+# The popover with the whole caption: its width in interface units and in characters.
+_POPOVER_UNITS, _POPOVER_CHARACTERS = 20, 64
 # In characters: what a row's icon, padding and scroll bar take.
 _ROW_MARGIN = 12
 
@@ -42,119 +46,143 @@ class SPIRIT_LEVEL_UL_rows(UIList):
         right.label(text=figure)
 
 
+class SPIRIT_LEVEL_PT_colliders(TabPanel):
+    bl_label = "Colliders"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, scene_settings()
+        row = main_button(layout, "spirit_level.flag_overlaps", icon="SELECT_INTERSECT")
+        row.operator("spirit_level.flag_overlaps", text="", icon="EXPORT").browse = True
+        row = layout.row(align=True)
+        row.prop(settings, "live", toggle=True, icon="RECORD_ON" if settings.live else "RECORD_OFF")
+        row.prop(settings, "show_overlay", toggle=True, icon="OVERLAY")
+
+
 class SPIRIT_LEVEL_PT_findings(TabPanel):
     bl_label = "Findings"
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return latest.findings is not None
-
     def draw(self, context: Context) -> None:
-        layout, level = self.layout, monitor.level
-        if monitor.out_of_date:
-            row = layout.row()
-            row.label(text="Out of date", icon="TIME")
-            row.operator(
-                "spirit_level.flag_overlaps" if level else "spirit_level.audit_transforms",
-                text="Check Again",
-            )
-        error = level.error() if level else ""
-        if level and level.has_no_colliders:
-            layout.label(text="No collider was found", icon="ERROR")
-            _offer_colliders(layout)
-        elif error:
-            paragraph(layout, context, error.capitalize(), "ERROR")
-        warnings = level.warnings() if level else []
-        more = [f"And {len(warnings) - _WARNINGS_SHOWN:,} more in the Info editor"]
-        said = [*warnings[:_WARNINGS_SHOWN], *more * (len(warnings) > _WARNINGS_SHOWN)]
-        if latest.findings:
-            _draw_list(layout, context)
-        elif not error:
-            clean = (
-                f"{counted(level.tracker.size, 'collider')}, no findings"
-                if level
-                else "All transforms are sound"
-            )
-            layout.label(text=clean, icon="CHECKMARK")
-        for text in filter(None, [latest.choice, *said]):
-            paragraph(layout, context, text[0].upper() + text[1:], "INFO")
+        layout, shown = self.layout, lists()
+        on_findings = shown.page == "FINDINGS"
+        _draw_pages(layout.row(align=True))
+        row = layout.row(align=True)
+        row.enabled = on_findings and bool(latest.findings)
+        row.prop(shown, "code", text="")
+        row.prop(shown, "search", text="", icon="VIEWZOOM")
+        rows, active = ("findings", "active_finding") if on_findings else ("notes", "active_note")
+        layout.template_list(
+            "SPIRIT_LEVEL_UL_rows", "", shown, rows, shown, active, rows=_ROWS, maxrows=_ROWS
+        )
+        row = layout.row(align=True)
+        row.operator("spirit_level.step_finding", text="Previous", icon="TRIA_UP").step = -1
+        row.operator("spirit_level.step_finding", text="Next", icon="TRIA_DOWN").step = 1
+        row.separator()
+        row.menu("SPIRIT_LEVEL_MT_findings", text="", icon="DOWNARROW_HLT")
+        _draw_fixes(layout.row(align=True), latest.active_findings if on_findings else [])
+        _draw_caption(layout)
 
 
-def _offer_colliders(layout: UILayout) -> None:
+def _draw_pages(row: UILayout) -> None:
+    found, notes = latest.findings, latest.notes
+    text = "Findings" if found is None else f"Findings ({len(found):,})"
+    row.prop_enum(lists(), "page", "FINDINGS", text=text)
+    page = row.row(align=True)
+    page.alert = lists().page != "NOTES" and any(group.warning for group in notes)
+    page.prop_enum(lists(), "page", "NOTES", text=f"Notes ({len(notes):,})" if notes else "Notes")
+    row.separator()
+    again = row.row(align=True)
+    again.enabled, again.alert = found is not None, monitor.out_of_date
+    again.operator(_last_check(), text="", icon="FILE_REFRESH")
+
+
+def _last_check() -> str:
+    if "asymmetric" in latest.checked:
+        return "spirit_level.check_symmetry"
+    return "spirit_level.flag_overlaps" if monitor.level else "spirit_level.audit_transforms"
+
+
+def _draw_fixes(row: UILayout, findings: list[Finding]) -> None:
+    """Always one row of buttons."""
+    if findings:
+        _FIXES.get(findings[0].code, _draw_pair_fixes)(row, findings)
+    elif monitor.level and monitor.level.has_no_colliders:
+        _offer_colliders(row)
+    else:
+        _draw_pair_fixes(row, [])
+
+
+def _draw_pair_fixes(row: UILayout, findings: list[Finding]) -> None:
+    focus = latest.focus if findings else None
+    row.enabled = focus is not None
+    split = row.split(factor=0.52)
+    left, right = split.row(align=True), split.split(factor=0.67, align=True)
+    moving = left.row(align=True)
+    moving.enabled = bool(focus and focus.distance > 0)
+    button: Any = moving.operator("spirit_level.separate")
+    if focus:
+        (button.first, button.second), button.swap = findings[0].objects, lists().swap
+    left.prop(lists(), "swap", text="", icon="ARROW_LEFTRIGHT")
+    right.operator("spirit_level.accept_pair")
+    whole_row = right.row(align=True)
+    whole_row.enabled = len(findings) > 1
+    button = whole_row.operator("spirit_level.accept_pair", text="All")
+    button.whole_row = True
+
+
+def _draw_repair(row: UILayout, _findings: list[Finding]) -> None:
+    row.operator("spirit_level.repair_transforms", icon="TOOL_SETTINGS")
+
+
+_FIXES = {"mirrored": _draw_repair, "sheared": _draw_repair}
+
+
+def _offer_colliders(row: UILayout) -> None:
     offers = {"ALL": "Check All Objects"}
     if any(obj.rigid_body for obj in current_scene().objects):
-        offers = {"PHYSICS": "Check Rigid Bodies"} | offers
+        offers = {"PHYSICS": "Rigid Bodies", "ALL": "All Objects"}
     for colliders, text in offers.items():
-        button: Any = layout.operator("spirit_level.flag_overlaps", text=text)
+        button: Any = row.operator("spirit_level.flag_overlaps", text=text)
         button.colliders, button.remember = colliders, True
 
 
-def _draw_list(layout: UILayout, context: Context) -> None:
-    """The buttons come before any text that varies, so that they stay under the pointer."""
-    shown = lists()
-    row = layout.row(align=True)
-    row.prop(shown, "code", text="")
-    row.prop(shown, "search", text="", icon="VIEWZOOM")
-    layout.template_list(
-        "SPIRIT_LEVEL_UL_rows", "findings", shown, "findings", shown, "active_finding", rows=5
-    )
-    row = layout.row(align=True)
-    row.operator("spirit_level.step_finding", text="Previous", icon="TRIA_UP").step = -1
-    row.operator("spirit_level.step_finding", text="Next", icon="TRIA_DOWN").step = 1
-    if findings := latest.active_findings:
-        _draw_active(layout.box(), context, findings)
-    cut_short = latest.matching > len(latest.listed)
-    listed = f". The first {len(latest.listed)} rows of {latest.matching:,}" * cut_short
-    paragraph(layout, context, latest.tally + listed)
-    column = layout.column(align=True)
-    column.operator("spirit_level.separate_selection", text="Separate Selected…", icon="GROUP")
-    column.operator("spirit_level.select_duplicates", icon="DUPLICATE")
+def _draw_caption(layout: UILayout) -> None:
+    lines = [line for caption in captions() for line in wrapped(*caption, characters_across())]
+    if len(lines) <= _CAPTION_LINES:
+        draw_lines(layout, lines + [("", "NONE")] * (_CAPTION_LINES - len(lines)))
+    else:
+        column = draw_lines(layout, lines[: _CAPTION_LINES - 1])
+        column.popover("SPIRIT_LEVEL_PT_caption", text="Read All")
 
 
-def _draw_active(layout: UILayout, context: Context, findings: list[Finding]) -> None:
-    finding, focus = findings[0], latest.focus
-    if focus:
-        row = layout.row(align=True)
-        moving = row.row(align=True)
-        moving.enabled = focus.distance > 0
-        button: Any = moving.operator("spirit_level.separate")
-        (button.first, button.second), button.swap = finding.objects, lists().swap
-        row.prop(lists(), "swap", text="", icon="ARROW_LEFTRIGHT")
-        row.separator()
-        row.operator("spirit_level.accept_pair")
-        if len(findings) > 1:
-            text = f"Accept All {len(findings):,}"
-            layout.operator("spirit_level.accept_pair", text=text).whole_row = True
-    elif finding.code in ("mirrored", "sheared"):
-        layout.operator("spirit_level.repair_transforms", icon="TOOL_SETTINGS")
-    paragraph(layout, context, printable(finding.message))
-    for obj in map(current_scene().objects.get, dict.fromkeys(finding.objects)):
-        if obj and (obj.hide_select or not obj.visible_get()):
-            paragraph(layout, context, printable(f'"{obj.name}" is hidden or cannot be selected'))
-    if focus and focus.distance:
-        text = f'Separate moves "{focus.mover}" by {length_text(focus.distance)}'
-        paragraph(layout, context, printable(text))
-    elif focus and focus.obstacle:
-        paragraph(layout, context, printable(f'"{focus.mover}" cannot move: {focus.obstacle}'))
-
-
-class SPIRIT_LEVEL_PT_notes(TabPanel):
-    bl_label = "Notes on the Last Edit"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return len(lists().notes) > 0
+class SPIRIT_LEVEL_PT_caption(Panel):
+    bl_label = "Findings"
+    bl_description = "Show the rest of this text"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = _POPOVER_UNITS
 
     def draw(self, context: Context) -> None:
-        shown = lists()
-        self.layout.template_list(
-            "SPIRIT_LEVEL_UL_rows", "notes", shown, "notes", shown, "active_note", rows=2
-        )
-        paragraph(
-            self.layout,
-            context,
-            (active_row(shown.notes, shown.active_note) or shown.notes[0]).message,
-        )
+        for caption in captions():
+            draw_lines(present(self.layout), wrapped(*caption, _POPOVER_CHARACTERS))
 
 
-CLASSES = (SPIRIT_LEVEL_UL_rows, SPIRIT_LEVEL_PT_findings, SPIRIT_LEVEL_PT_notes)
+class SPIRIT_LEVEL_MT_findings(Menu):
+    """Fix many findings at once"""
+
+    bl_label = "More Fixes"
+
+    def draw(self, context: Context) -> None:
+        layout = present(self.layout)
+        layout.operator_context = "INVOKE_REGION_WIN"
+        layout.operator("spirit_level.separate_selection", text="Separate Selected…", icon="GROUP")
+        layout.operator("spirit_level.select_duplicates", icon="DUPLICATE")
+        layout.operator("spirit_level.mark_fixed", icon="PINNED")
+
+
+CLASSES = (
+    SPIRIT_LEVEL_UL_rows,
+    SPIRIT_LEVEL_MT_findings,
+    SPIRIT_LEVEL_PT_caption,
+    SPIRIT_LEVEL_PT_colliders,
+    SPIRIT_LEVEL_PT_findings,
+)

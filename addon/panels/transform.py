@@ -1,4 +1,4 @@
-"""The Transform panel: the active object in an engine's numbers."""
+"""The Transforms panel, with the active object in an engine's numbers."""
 
 from collections.abc import Iterable
 from math import degrees
@@ -10,43 +10,44 @@ from ...core.transforms.engines import BLENDER, UNITY, engine_named
 from ..access import current_layer, scene_settings
 from ..scene.engine_space import UNITY_AIM_HINT, euler_shown, extract, is_aimed
 from ..scene.matrices import SceneMatrices, lineage, needs_stage
-from .base import TabPanel, paragraph
+from .base import FoldedPanel, TabPanel, main_button, paragraph
 
 
 class SPIRIT_LEVEL_PT_transform(TabPanel):
-    bl_label = "Transform"
+    bl_label = "Transforms"
 
     def draw(self, context: Context) -> None:
-        row = self.layout.row(align=True)
-        row.operator("spirit_level.audit_transforms", text="Audit", icon="VIEWZOOM")
+        row = main_button(
+            self.layout, "spirit_level.audit_transforms", text="Check", icon="VIEWZOOM"
+        )
         row.operator("spirit_level.repair_transforms", text="Repair", icon="TOOL_SETTINGS")
 
 
-class SPIRIT_LEVEL_PT_engine(TabPanel):
+class SPIRIT_LEVEL_PT_engine(FoldedPanel):
     bl_label = "Copy and Paste"
     bl_parent_id = "SPIRIT_LEVEL_PT_transform"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), scene_settings()
-        layout.prop(settings, "convention")
-        layout.row().prop(settings, "transform_space", expand=True)
-        _draw_numbers(layout.box(), context)
-        layout.prop(settings, "paste_convention")
         row = layout.row()
         copy, paste = row.row(align=True), row.row(align=True)
         copy.operator("spirit_level.extract_trs", text="Copy", icon="COPYDOWN")
         copy.operator("spirit_level.extract_trs", text="", icon="EXPORT").browse = True
         paste.operator("spirit_level.apply_trs", text="Paste", icon="PASTEDOWN")
         paste.operator("spirit_level.apply_trs", text="", icon="IMPORT").browse = True
+        layout.prop(settings, "convention")
+        layout.prop(settings, "paste_convention")
+        layout.row().prop(settings, "transform_space", expand=True)
         if settings.convention == "UNREAL":
+            layout.label(text="Copy one field:")
             row = layout.row(align=True)
             for part, label in (
                 ("TRANSLATION", "Location"),
                 ("ROTATION", "Rotation"),
                 ("SCALE", "Scale"),
             ):
-                row.operator("spirit_level.extract_trs", text=label, icon="COPYDOWN").part = part
+                row.operator("spirit_level.extract_trs", text=label).part = part
+        _draw_numbers(layout.box(), context)
 
 
 def _draw_numbers(layout: UILayout, context: Context) -> None:
@@ -64,7 +65,7 @@ def _draw_numbers(layout: UILayout, context: Context) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.85
     _draw_vector(
-        column, "Translation (cm)" if engine.key == "unreal" else "Translation", parts.translation
+        column, "Location (cm)" if engine.key == "unreal" else "Location", parts.translation
     )
     _draw_vector(
         column,

@@ -32,8 +32,10 @@ def plane_of(options: Any, context: Context) -> Plane:
     if preset == "VIEW":
         view = current_view()
         if view is None:
-            raise SpiritLevelError("the View plane needs a 3D viewport; give a normal and a point")
+            raise SpiritLevelError("this plane needs a 3D viewport; give a normal and a point")
         return view.view_rotation.to_matrix().col[axis][:], view.view_location[:]
+    if preset == "CURSOR_LOCATION":
+        return column(IDENTITY, axis), current_scene().cursor.location[:]
     if preset == "CURSOR":
         matrix = current_scene().cursor.matrix
         return matrix.col[axis][:3], matrix.translation[:]

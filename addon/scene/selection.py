@@ -34,6 +34,13 @@ def show_objects(context: Context, names: Iterable[str]) -> None:
             bpy.ops.view3d.view_selected()
 
 
+def frame_points(points: Iterable[Sequence[float]], objects: Iterable[Object]) -> None:
+    """These points, together with these objects."""
+    corners = [(o.matrix_world @ Vector(c))[:] for o in objects for c in o.bound_box]
+    columns = list(zip(*points, *corners, strict=True))
+    frame_box([*map(min, columns), *map(max, columns)])
+
+
 def frame_box(box: Sequence[float]) -> None:
     """Centres the viewport on these bounds, clear of the sidebar and with room around them."""
     area, view, viewport = current_area(), current_view(), current_viewport()
