@@ -1,15 +1,99 @@
-"""The commands that change a scene: reflect and repair."""
+"""The commands that change a scene: reflect and repair.
+
+From glTF to glTF they edit the file itself. All else goes through Blender.
+"""
 
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 from ..core.errors import SpiritLevelError
+from ..core.formats.gltf.document import GLTF_SUFFIXES, Document, NeedsBlenderError, read_document
+from ..core.formats.gltf.edit import reflect_document, repair_document
+from ..core.formats.gltf.losses import list_losses
+from ..core.formats.gltf.saving import save_document
+from ..core.notes import Outcome
 from ..core.output_files import FileKind
 from ..core.reflection import householder
 from ..core.reports.plain import counted, printable
 from .console import CLEAN, FINDINGS, Console
-from .inputs import SCENE_SUFFIXES, check_own_output, opened
+from .inputs import SCENE_SUFFIXES, check_own_output, opened, scene_path
+
+
+def reflect(arguments: Namespace, console: Console) -> int:
+    householder(arguments.normal, arguments.point)  # Refuses a bad plane before Blender starts.
+
+    def in_file(document: Document) -> Outcome:
+        return reflect_document(
+            document,
+            arguments.normal,
+            arguments.point,
+            patterns=arguments.select,
+            handedness=arguments.handedness,
+            duplicate=arguments.duplicate,
+        )
+
+    def in_blender(scenes: ModuleType) -> Outcome:
+        return scenes.reflect_objects(
+            scenes.chosen_objects(arguments.select),
+            arguments.normal,
+            arguments.point,
+            goal=scenes.Goal[arguments.handedness.upper()],
+            duplicate=arguments.duplicate,
+            keep_modifiers=arguments.keep_modifiers,
+        )
+
+    return edit_scene(arguments, console, "Reflected", in_blender, in_file)
+
+
+def repair(arguments: Namespace, console: Console) -> int:
+    def in_file(document: Document) -> Outcome:
+        return repair_document(document, arguments.select)
+
+    def in_blender(scenes: ModuleType) -> Outcome:
+        chosen = scenes.chosen_objects(arguments.select)
+        return scenes.repair_objects(chosen, arguments.keep_modifiers)
+
+    return edit_scene(arguments, console, "Repaired", in_blender, in_file)
+
+
+def edit_scene(
+    arguments: Namespace,
+    console: Console,
+    verb: str,
+    in_blender: Callable[[ModuleType], Outcome],
+    in_file: Callable[[Document], Outcome] | None = None,
+) -> int:
+    """Reads the command's file, edits it, writes its output and tells the user."""
+    source, output = arguments.file, arguments.output
+    _check_scene_output(arguments)
+    if not all(path.suffix.lower() in GLTF_SUFFIXES for path in (source, output)):
+        return _tell(console, verb, _through_blender(arguments, console, in_blender), output)
+    reason = "this edit needs a scene"
+    try:
+        scene_path(source)
+        if in_file:
+            try:
+                outcome = in_file(document := read_document(source))
+            except NeedsBlenderError as error:
+                reason = str(error)
+            else:
+                save_document(document, output)
+                return _tell(console, verb, outcome, output)
+        before = read_document(source)
+    except SpiritLevelError as error:
+        raise SpiritLevelError(f"{source}: {error}") from None
+    try:
+        outcome = _through_blender(arguments, console, in_blender)
+    except SpiritLevelError as error:
+        raise SpiritLevelError(f"{error}. It goes through Blender because {reason}") from None
+    losses = list_losses(before, read_document(output))
+    cost = f"It lost: {', '.join(losses)}" if losses else "No loss was found"
+    warning = f"{source} went through Blender, because {reason}. {cost}"
+    console.write(f"{'warning' if losses else 'note'}: {printable(warning)}\n")
+    status = _tell(console, verb, outcome, output)
+    return FINDINGS if losses else status
 
 
 def _check_scene_output(arguments: Namespace) -> None:
@@ -20,33 +104,17 @@ def _check_scene_output(arguments: Namespace) -> None:
     check_own_output(arguments, FileKind.BLEND if suffix == ".blend" else FileKind.GLTF)
 
 
-def _tell(console: Console, verb: str, outcome: Any, output: Path) -> int:
+def _through_blender(
+    arguments: Namespace, console: Console, edit: Callable[[ModuleType], Outcome]
+) -> Outcome:
+    with opened(arguments.file, console) as scenes:
+        outcome = edit(scenes)
+        scenes.save_scene(arguments.output)
+    return outcome
+
+
+def _tell(console: Console, verb: str, outcome: Outcome, output: Path) -> int:
     for group in outcome.groups:
         console.write(f"{'warning' if group.warning else 'note'}: {printable(group.message())}\n")
     console.write(f"{verb} {counted(outcome.changed, 'object')}, and wrote {output}\n")
     return FINDINGS if any(note.warning for note in outcome.notes) else CLEAN
-
-
-def reflect(arguments: Namespace, console: Console) -> int:
-    householder(arguments.normal, arguments.point)  # Refuses a bad plane before Blender starts.
-    _check_scene_output(arguments)
-    with opened(arguments.file, console) as scenes:
-        outcome = scenes.reflect_objects(
-            scenes.chosen_objects(arguments.select),
-            arguments.normal,
-            arguments.point,
-            goal=scenes.Goal[arguments.handedness.upper()],
-            duplicate=arguments.duplicate,
-            keep_modifiers=arguments.keep_modifiers,
-        )
-        scenes.save_scene(arguments.output)
-    return _tell(console, "Reflected", outcome, arguments.output)
-
-
-def repair(arguments: Namespace, console: Console) -> int:
-    _check_scene_output(arguments)
-    with opened(arguments.file, console) as scenes:
-        chosen = scenes.chosen_objects(arguments.select)
-        outcome = scenes.repair_objects(chosen, arguments.keep_modifiers)
-        scenes.save_scene(arguments.output)
-    return _tell(console, "Repaired", outcome, arguments.output)

@@ -1,8 +1,11 @@
 """Scene files for the command line, handled by the same calls as the operators make."""
 
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
@@ -17,7 +20,10 @@ from ..addon.mirror.reflect import reflect_objects
 from ..addon.mirror.repair import repair_objects
 from ..addon.mirror.request import Goal
 from ..core.errors import ParseError, SpiritLevelError
-from ..core.level.findings import FileReport
+from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
+from ..core.formats.gltf.saving import save_document
+from ..core.formats.gltf.scenes import keep_scene, scene_names
+from ..core.level.findings import FileReport, report_order
 from ..core.output_files import replacing
 
 __all__ = [
@@ -33,14 +39,30 @@ __all__ = [
 ]
 
 
-def open_scene(path: Path) -> list[str]:
-    """With the file's scripts disabled. Returns warnings."""
+def open_scene(path: Path, whole: bool = True) -> list[str]:
+    """With the file's scripts disabled. Returns warnings.
+
+    Blender lays all scenes of a glTF file into one. Unless `whole`, only the default one is opened.
+    """
     if not hasattr(bpy.types.Scene, "spirit_level"):
         register()
-    warnings = _open_blend(path) if path.suffix.lower() == ".blend" else _import_gltf(path)
-    if bpy.context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-    return warnings
+    if path.suffix.lower() not in GLTF_SUFFIXES:
+        return _open_blend(path)
+    scenes = {} if whole else _gltf_scenes(path)
+    if len(scenes) < 2:
+        _import_gltf(path)
+        return []
+    _import_gltf_scene(path, next(iter(scenes)))
+    used, *others = scenes.values()
+    return [f'only its default scene, "{used}", is used, and not: {", ".join(others)}']
+
+
+def _newer_blender() -> str:
+    """The remedy. On an older Python, upgrading the module finds no Blender 5."""
+    if bpy.app.version < (5,) and not bpy.app.binary_path:
+        python = "{}.{}".format(*sys.version_info)
+        return f"use a newer Blender: Blender 5 needs Python 3.13, and this is Python {python}"
+    return "use a newer Blender"
 
 
 def _open_blend(path: Path) -> list[str]:
@@ -50,11 +72,11 @@ def _open_blend(path: Path) -> list[str]:
     except RuntimeError as error:
         raise ParseError(
             f"Blender {ours} cannot open it ({_gist(error, path)}): "
-            "it is cut short, damaged or too new; restore it, or use a newer Blender"
+            f"it is cut short, damaged or too new; restore it, or {_newer_blender()}"
         ) from None
     newer = "it was saved by Blender {}.{}, and this is {}".format(*bpy.data.version[:2], ours)
     if bpy.data.version[0] > bpy.app.version[0]:
-        raise ParseError(f"{newer}; use a newer Blender")
+        raise ParseError(f"{newer}; {_newer_blender()}")
     lost = {
         block.library.filepath
         for library in bpy.data.libraries
@@ -66,6 +88,8 @@ def _open_blend(path: Path) -> list[str]:
             f"data linked from {', '.join(sorted(lost))} is missing; "
             "restore that library, or relocate it in the Outliner"
         )
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
     scene = current_scene()
     others = [other.name for other in bpy.data.scenes if other != scene and len(other.objects)]
     warnings = {
@@ -76,7 +100,22 @@ def _open_blend(path: Path) -> list[str]:
     return [warning for warning, applies in warnings.items() if applies]
 
 
-def _import_gltf(path: Path) -> list[str]:
+def _gltf_scenes(path: Path) -> dict[int, str]:
+    try:
+        return scene_names(read_document(path))
+    except ParseError:
+        return {}  # Blender may be more lenient, and otherwise gives its own reason.
+
+
+def _import_gltf_scene(path: Path, index: int) -> None:
+    document = read_document(path)
+    keep_scene(document, index)
+    with TemporaryDirectory() as folder:
+        save_document(document, alone := Path(folder, path.with_suffix(".glb").name))
+        _import_gltf(alone)
+
+
+def _import_gltf(path: Path) -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
     try:
         bpy.ops.import_scene.gltf(filepath=str(path.resolve()), disable_bone_shape=True)
@@ -88,7 +127,6 @@ def _import_gltf(path: Path) -> list[str]:
         raise ParseError(
             f"it cannot be read as glTF ({_gist(error, path)}); export it again"
         ) from None
-    return []
 
 
 def _gist(error: RuntimeError, path: Path) -> str:
@@ -149,7 +187,26 @@ def scene_level(overrides: dict[str, Any]) -> Level:
 
 
 def check_file(path: Path, overrides: dict[str, Any]) -> FileReport:
-    warnings = open_scene(path)
+    warnings = open_scene(path, whole=False)
     report = scene_level(overrides).report(str(path))
-    report.warnings[:0] = warnings
-    return report
+    scenes = _gltf_scenes(path) if path.suffix.lower() in GLTF_SUFFIXES else {}
+    if len(scenes) < 2:
+        return replace(report, warnings=warnings + report.warnings)
+    reports = [report]
+    for index in list(scenes)[1:]:
+        _import_gltf_scene(path, index)
+        reports.append(scene_level(overrides).report(str(path)))
+    return _joined(reports)
+
+
+def _joined(reports: list[FileReport]) -> FileReport:
+    """What several scenes share is listed once."""
+    colliders = {(c.name, c.part): c for report in reports for c in report.colliders}
+    findings = {report_order(f): f for report in reports for f in report.findings}
+    return replace(
+        reports[0],
+        colliders=list(colliders.values()),
+        findings=[findings[key] for key in sorted(findings)],
+        warnings=list(dict.fromkeys(text for report in reports for text in report.warnings)),
+        error=next((report.error for report in reports if report.error), ""),
+    )

@@ -1,16 +1,20 @@
 """Extract, apply, audit and repair transforms."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from bpy.props import EnumProperty, StringProperty
-from bpy.types import Context, Event, Object
+from bpy.types import Context, Event
 
 from ...core.errors import ChoiceNeededError, ParseError, SpiritLevelError
+from ...core.formats.gltf.document import read_document
 from ...core.level.findings import TRANSFORM_CODES
 from ...core.output_files import FileKind, write_text
 from ...core.reports.plain import counted, tally
 from ...core.text_files import read_text
 from ...core.transforms.engines import UNITY, UNREAL, engine_named
+from ...core.transforms.layouts import gltf_layout, parse_layout
 from ...core.transforms.parsing import Pasted, read_pasted
 from ...core.transforms.sets import format_set, is_set, parse_set, set_entry
 from ...core.transforms.writers import unreal_fields
@@ -18,7 +22,7 @@ from .. import choices, results
 from ..access import current_layer, current_scene, window_manager
 from ..live import monitor
 from ..mirror.repair import repair_objects
-from ..notes import Note
+from ..scene.assignment import Assignment, assign_layout, assign_set
 from ..scene.audit import audit_by_object
 from ..scene.engine_space import UNITY_AIM_HINT, extract, is_aimed
 from ..scene.matrices import SceneMatrices
@@ -36,7 +40,7 @@ from .base import (
 
 
 class ExtractTransform(UsesFile, BaseOperator):
-    """Copy the active object's transform as text that the engine takes back"""
+    """Copy one object's transform as text that the engine takes back, or several by name"""
 
     bl_idname = "spirit_level.extract_trs"
     bl_label = "Extract TRS"
@@ -74,7 +78,8 @@ class ExtractTransform(UsesFile, BaseOperator):
         current_layer().update()
         engine = engine_named(self.convention)
         active = current_layer().objects.active or context.selected_objects[0]
-        by_name = self.path.suffix.lower() == ".json"
+        several = len(context.selected_objects) > 1 and self.part == "ALL"
+        by_name = self.path.suffix.lower() == ".json" if self.filepath else several
         objects = (context.selected_objects if by_name else None) or [active]
         matrices = SceneMatrices(objects)
         found = {obj.name: extract(obj, engine, self.space == "LOCAL", matrices) for obj in objects}
@@ -87,26 +92,34 @@ class ExtractTransform(UsesFile, BaseOperator):
             entries = {
                 name: set_entry(engine, e.matrix, e.parts, e.text) for name, e in found.items()
             }
-            write_text(self.path, format_set(engine, self.space, entries), FileKind.TRANSFORMS)
-        elif self.filepath:
+            text = format_set(engine, self.space, entries).rstrip()
+        if self.filepath:
             write_text(self.path, text + "\n", FileKind.TRANSFORMS)
         else:
             window_manager().clipboard = text
         verb = "Saved" if self.filepath else "Copied"
         hint = f": {UNITY_AIM_HINT}" * (engine is UNITY and any(map(is_aimed, objects)))
-        self.say("INFO", f"{verb} {counted(len(found), 'transform')} for {engine.label}{hint}")
+        whom = (
+            f"by name, in {engine.label}'s numbers"
+            if by_name and not self.filepath
+            else f"for {engine.label}"
+        )
+        self.say("INFO", f"{verb} {counted(len(found), 'transform')} {whom}{hint}")
         for name, extracted in found.items():
             if extracted.loss:
                 self.say("WARNING", f'"{name}": {extracted.loss}')
 
 
 class ApplyTransform(UsesFile, BaseOperator):
-    """Paste a transform from Blender or an engine onto the selected objects"""
+    """Paste a transform onto the selected objects, or several onto the objects that they name"""
 
     bl_idname = "spirit_level.apply_trs"
     bl_label = "Apply TRS"
     bl_options = {"REGISTER", "UNDO"}
 
+    filter_glob: StringProperty(
+        default="*.json;*.txt;*.tscn;*.escn;*.glb;*.gltf", options={"HIDDEN"}
+    )
     text: StringProperty(
         name="Text",
         description="The transform. Without it, the file or the clipboard is read",
@@ -134,7 +147,7 @@ class ApplyTransform(UsesFile, BaseOperator):
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
         return (
-            "Apply transforms from a JSON file to the objects that it names"
+            "Apply a transform file, a Godot scene or a glTF file to the objects that it names"
             if properties.browse
             else ""
         )
@@ -144,7 +157,7 @@ class ApplyTransform(UsesFile, BaseOperator):
             return self.ask_for_file(context)
         self.take_defaults(context)
         try:
-            self._pasted(self._source(context))
+            self._assignment(context)
         except ChoiceNeededError:
             return window_manager().invoke_props_dialog(
                 self, title="What Do These Numbers Mean?", confirm_text="Apply"
@@ -154,40 +167,54 @@ class ApplyTransform(UsesFile, BaseOperator):
         return self.execute(context)
 
     def run(self, context: Context) -> bool:
-        text, missing = self._source(context), []
-        if is_set(text):
-            self.space, named = parse_set(text)
-            candidates = context.selected_objects or current_scene().objects
-            transforms: dict[Object, Pasted] = {
-                o: named[o.name] for o in candidates if o.name in named
-            }
-            missing = [
-                Note(o.name, "is not in the file")
-                for o in context.selected_objects
-                if o not in transforms
-            ]
-            if not context.selected_objects:
-                missing = [
-                    Note(name, "is not in the scene")
-                    for name in named.keys() - {obj.name for obj in candidates}
-                ]
-        elif context.selected_objects:
-            transforms = dict.fromkeys(context.selected_objects, self._pasted(text))
-        else:
-            raise SpiritLevelError("nothing is selected: select some objects first")
-        outcome = apply_transforms(transforms, self.space == "LOCAL")
-        self.tell("Applied to", outcome._replace(notes=outcome.notes + missing))
+        transforms, local, unmatched = self._assignment(context)
+        outcome = apply_transforms(transforms, local)
+        self.tell("Applied to", outcome._replace(notes=outcome.notes + unmatched))
         return outcome.changed > 0
 
-    def _source(self, context: Context) -> str:
+    def _assignment(self, context: Context) -> Assignment:
+        selected = list(context.selected_objects)
+        source = "file" if self.filepath and not self.text else "pasted text"
+        with self._naming_file():
+            is_binary = source == "file" and self.path.suffix.lower() == ".glb"
+            text = "" if is_binary else self._source()
+            layout = gltf_layout(read_document(self.path)) if is_binary else parse_layout(text)
+        if layout:
+            assignment = assign_layout(layout, selected, source)
+            # A scene that holds one transform serves any object, like the text of that transform.
+            if assignment.transforms or not selected or not self._is_one_transform(text):
+                return assignment
+        elif is_set(text):
+            self.space, named = parse_set(text)
+            return assign_set(named, self.space == "LOCAL", selected, source)
+        if not selected:
+            raise SpiritLevelError("nothing is selected: select some objects first")
+        local = set(selected) if self.space == "LOCAL" else set()
+        return Assignment(dict.fromkeys(selected, self._pasted(text)), local, [])
+
+    @contextmanager
+    def _naming_file(self) -> Iterator[None]:
+        try:
+            yield
+        except ParseError as error:
+            name = f"{self.path.name}: " if self.filepath and not self.text else ""
+            raise ParseError(f"{name}{error}") from None
+
+    def _source(self) -> str:
         if self.filepath and not self.text:
-            try:
-                return read_text(self.path)
-            except ParseError as error:
-                raise ParseError(f"{self.path.name}: {error}") from None
+            if self.path.suffix.lower() in (".scn", ".res"):
+                raise ParseError("it is in Godot's binary form; save the scene as .tscn")
+            return read_text(self.path)
         # Kept, so that the redo panel works on the same text whatever is copied meanwhile.
         self.text = self.text or window_manager().clipboard
         return self.text
+
+    def _is_one_transform(self, text: str) -> bool:
+        try:
+            self._pasted(text)
+        except ParseError:
+            return False
+        return True
 
     def _pasted(self, text: str) -> Pasted:
         convention = None if self.convention == "AUTO" else self.convention

@@ -1,6 +1,6 @@
 """Applying pasted transforms to objects."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from math import copysign, degrees, isclose
 
 from bpy.types import Object
@@ -28,7 +28,8 @@ from .channels import rotation_key, write_location, write_rotation_and_scale
 from .journal import Journal, transaction
 
 
-def apply_transforms(transforms: Mapping[Object, Pasted], local: bool) -> Outcome:
+def apply_transforms(transforms: Mapping[Object, Pasted], local: Container[Object]) -> Outcome:
+    """Those in `local` get a transform that is relative to their parent."""
     notes, wanted = [], {}
     with transaction() as journal:
         moved: set[Object] = set()
@@ -40,7 +41,7 @@ def apply_transforms(transforms: Mapping[Object, Pasted], local: bool) -> Outcom
                 current_layer().update()
                 moved.clear()
             try:
-                wanted[obj], lost = _apply(journal, obj, transforms[obj], local)
+                wanted[obj], lost = _apply(journal, obj, transforms[obj], obj in local)
             except GeometryError:
                 raise GeometryError(
                     f'"{obj.name}" or its parent has a scale of zero or holds NaN'

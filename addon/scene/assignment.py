@@ -1,0 +1,85 @@
+"""Which object gets which of many named transforms, and what finds no partner."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from bpy.types import Object
+
+from ...core.linalg import IDENTITY, Matrix
+from ...core.notes import Note
+from ...core.transforms.layouts import Layout
+from ...core.transforms.matching import Matches, match_names, world_matrices
+from ...core.transforms.parsing import Pasted, in_blender_space
+from ...core.transforms.readers import Reading
+from ..access import current_layer, current_scene
+from .engine_space import for_engine, is_skinned
+from .matrices import SceneMatrices
+
+_NO_OBJECT = "is not in the scene"
+
+
+class Assignment(NamedTuple):
+    transforms: dict[Object, Pasted]
+    local: set[Object]
+    """Those whose transform is relative to their parent."""
+    unmatched: list[Note]
+
+
+def assign_set(
+    named: Mapping[str, Pasted], local: bool, selected: Sequence[Object], source: str
+) -> Assignment:
+    """To the selected objects, or to all if none is. `source` is what a note calls the set."""
+    transforms = {o: named[o.name] for o in selected or current_scene().objects if o.name in named}
+    unmatched = [Note(o.name, f"is not in the {source}") for o in selected if o not in transforms]
+    if not selected:
+        unmatched = [Note(name, _NO_OBJECT) for name in named.keys() - {o.name for o in transforms}]
+    return Assignment(transforms, set(transforms) if local else set(), unmatched)
+
+
+def assign_layout(layout: Layout, selected: Sequence[Object], source: str) -> Assignment:
+    """Names are matched in the whole scene, so that the selection cannot change a match."""
+    current_layer().update()
+    engine, nodes = layout
+    objects = {obj.name: obj for obj in current_scene().objects}
+    matches = match_names(
+        nodes, {n: o.parent.name if o.parent else None for n, o in objects.items()}
+    )
+
+    def current(name: str) -> Matrix:
+        obj = objects[name]
+        return engine.from_blender(for_engine(obj, engine, True, SceneMatrices([obj])))
+
+    worlds = world_matrices(nodes, matches.objects, current)
+    asked = {obj.name for obj in selected} or set(objects)
+    result = Assignment({}, set(), list(_unmatched(layout, matches, asked, bool(selected), source)))
+    for index, name in matches.objects.items():
+        obj, node, matrix = objects[name], nodes[index], worlds[index]
+        # A skinned mesh has no transform in an engine: it goes with its rig.
+        if name not in asked or node.local is None or is_skinned(obj):
+            continue
+        on_bone = node.parent is not None and nodes[node.parent].is_bone
+        if on_bone and obj.parent and obj.parent_type == "BONE":
+            matrix = node.local  # It follows the pose that Blender shows, which the file lacks.
+            result.local.add(obj)
+        if matrix is None:
+            text = f"was left alone, because the {source} does not say where its parent is"
+            result.unmatched.append(Note(name, text))
+        else:
+            result.transforms[obj] = in_blender_space(Reading(engine, matrix))
+    return result
+
+
+def _unmatched(
+    layout: Layout, matches: Matches, asked: set[str], chosen: bool, source: str
+) -> Iterator[Note]:
+    """Only what the user asked for is a warning: the `chosen` objects, or else the whole file."""
+    for name in asked & matches.ambiguous:
+        yield Note(name, "was left alone, because its name has more than one match")
+    for name in asked - matches.ambiguous - set(matches.objects.values()):
+        yield Note(name, f"is not in the {source}", chosen)
+    holders = {node.parent for node in layout.nodes}
+    for index, node in enumerate(layout.nodes):
+        is_frame = index in holders and node.parent is None and node.local == IDENTITY
+        listed = node.local is not None and not node.is_bone and not is_frame
+        if listed and index not in matches.objects and index not in matches.contested:
+            yield Note(node.name, _NO_OBJECT, not chosen)

@@ -1,0 +1,99 @@
+"""Finding each object's node in a layout, by the names that engines give imported objects."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from ..linalg import IDENTITY, Matrix, chain
+from .layouts import Node
+
+_GODOT_FORBIDS = re.compile(r'[.:@/"%]')
+_GODOT_HINT = re.compile(
+    r"[-_.$](?:(?:conv)?col(?:only)?|occ(?:only)?|rigid|navmesh|vehicle|wheel)(?=[\d\s_.]*$)",
+    re.IGNORECASE,
+)
+# What becomes of a Blender object's name. An earlier form wins over a later one.
+_FORMS: tuple[Callable[[str], str], ...] = (
+    lambda name: name,
+    lambda name: _GODOT_FORBIDS.sub("_", name),  # Godot 4
+    lambda name: _GODOT_FORBIDS.sub("", name),  # Godot 3
+    lambda name: _GODOT_FORBIDS.sub("_", _GODOT_HINT.sub("", name)),
+    lambda name: _GODOT_FORBIDS.sub("", _GODOT_HINT.sub("", name)),
+    lambda name: re.sub(r"[\[\].:/]", "", re.sub(r"\s", "_", name)),  # three.js
+    lambda name: re.sub(r"[^\w-]", "_", name),  # Unreal
+)
+
+
+class Matches(NamedTuple):
+    objects: dict[int, str]
+    """By node."""
+    ambiguous: set[str]
+    """Objects that fit several nodes, or that fit a node which others fit as well."""
+    contested: set[int]
+    """The nodes that those fit."""
+
+
+def match_names(nodes: list[Node], parents: Mapping[str, str | None]) -> Matches:
+    """`parents` has every object's name, with its parent's. Nothing is settled by a guess."""
+    matches, waiting = Matches({}, set(), set()), set(parents)
+    free: dict[str, list[int]] = {}
+    for index, node in enumerate(nodes):
+        if not node.is_bone:
+            free.setdefault(node.name, []).append(index)
+    for form in _FORMS:
+        claims: dict[str, list[str]] = {}
+        for name in waiting:
+            if form(name) in free:
+                claims.setdefault(form(name), []).append(name)
+        for key, names in claims.items():
+            waiting.difference_update(names)
+            candidates = free.pop(key)
+            index = _best(nodes, candidates, parents[names[0]]) if len(names) == 1 else None
+            if index is None:
+                matches.ambiguous.update(names)
+                matches.contested.update(candidates)
+            else:
+                matches.objects[index] = names[0]
+    return matches
+
+
+def _best(nodes: list[Node], candidates: list[int], parent: str | None) -> int | None:
+    """Nodes may share a name. Then only one may have the object's parent."""
+    # A scene's root is often named after its file, and a body after the mesh that it holds.
+    inner = [i for i in candidates if nodes[i].parent is not None or _is_moved(nodes[i])]
+    candidates = inner or candidates
+    holders = {nodes[index].parent for index in candidates}
+    candidates = [index for index in candidates if index not in holders]
+    if len(candidates) > 1:
+        wanted = {form(parent) for form in _FORMS} if parent else {None}
+        candidates = [index for index in candidates if _parent_name(nodes, index) in wanted]
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def _is_moved(node: Node) -> bool:
+    return node.local not in (None, IDENTITY)
+
+
+def _parent_name(nodes: list[Node], index: int) -> str | None:
+    parent = nodes[index].parent
+    return None if parent is None else nodes[parent].name
+
+
+def world_matrices(
+    nodes: list[Node], objects: Mapping[int, str], current: Callable[[str], Matrix]
+) -> list[Matrix | None]:
+    """In the engine's axes; None where a node on the way up is unknown.
+
+    A transform that the file inherits is taken from the node's object, through `current`.
+    """
+    worlds: list[Matrix | None] = []
+    for index, node in enumerate(nodes):
+        above = IDENTITY if node.parent is None else worlds[node.parent]
+        if node.instances and index not in objects:
+            # It is the exported scene itself. Its unchanged objects are not listed and so stay,
+            # and the changed ones must keep their places among them.
+            worlds.append(IDENTITY)
+            continue
+        local = node.local or (current(objects[index]) if index in objects else None)
+        worlds.append(chain(above, local) if above and local else None)
+    return worlds
