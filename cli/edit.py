@@ -79,7 +79,7 @@ def edit_scene(
             except NeedsBlenderError as error:
                 reason = str(error)
             else:
-                save_document(document, output)
+                outcome.notes.extend(save_document(document, output))
                 return _tell(console, verb, outcome, output)
         before = read_document(source)
     except SpiritLevelError as error:

@@ -11,8 +11,8 @@ from .schema import COMPONENT_CODES, WIDTHS, damaged
 Columns = list[Sequence[Any]]
 
 FLOAT = 5126
-# Such an accessor takes no room in the file, so the file's size does not limit it.
-_MAX_IMPLIED_ELEMENTS = 10_000_000
+# Zeros take no room in the file. Real ones belong to a mesh, and so are fewer than its bytes.
+_FREE_ZEROS = 100_000
 _RANGES = {"b": (-127, 127), "B": (0, 255), "h": (-32767, 32767), "H": (0, 65535)}
 
 
@@ -56,9 +56,8 @@ class Part(NamedTuple):
 
     def read(self, document: Document) -> list[array]:
         if "bufferView" not in self.record:
-            if self.elements > _MAX_IMPLIED_ELEMENTS:
-                limit = f"the limit of {_MAX_IMPLIED_ELEMENTS:,}"
-                raise ParseError(f"an accessor with no data has more elements than {limit}")
+            if self.elements > (limit := max(_FREE_ZEROS, document.stored_bytes // 4)):
+                raise ParseError(f"an accessor of zeros is longer than the limit of {limit:,}")
             return [array(self.code, [0]) * self.elements for _ in range(self.width)]
         block, step = self._block(document)
         return [block[component::step] for component in range(self.width)]

@@ -4,6 +4,7 @@ import re
 import struct
 from base64 import b64decode
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
@@ -59,6 +60,11 @@ class Document:
                 raise damaged(f"buffer {buffer} is cut short")
             self._loaded[buffer] = bytearray(memoryview(data)[: record["byteLength"]])
         return self._loaded[buffer]
+
+    @cached_property
+    def stored_bytes(self) -> int:
+        buffers = filter(self.has_bytes, range(len(self.all("buffers"))))
+        return sum(len(self.bytes_of(buffer)) for buffer in buffers)
 
     def append_bytes(self, data: bytes | bytearray) -> Json:
         """Returns the fields of a buffer view that shows them."""

@@ -7,7 +7,7 @@ half edited, and must not be saved.
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...level.audit import is_flat
-from ...linalg import IDENTITY, chain
+from ...linalg import FLIP_X, IDENTITY, chain
 from ...notes import Note, Outcome
 from ...reflection import householder
 from ...transforms.engines import GLTF
@@ -76,7 +76,11 @@ def repair_document(document: Document, patterns: Sequence[str] | None = None) -
         if index in changed
     ]
     notes += _notes(tree, lifted, "now holds the instances that were mirrored", warning=False)
+    meshes = len(document.all("meshes"))
     notes += [*_unknown_extensions(tree, steps), *apply_steps(tree, steps)]
+    stretched = (i for i, step in steps.items() if step.change not in (IDENTITY, FLIP_X))
+    parted = (index for index in stretched if tree.nodes[index].get("mesh", -1) >= meshes)
+    notes += _notes(tree, parted, "got a copy of its mesh, to hold its shear", warning=False)
     return Outcome(len(changed), [*notes, *_unrepaired(Hierarchy(document), asked)])
 
 

@@ -109,8 +109,10 @@ class Rewinding:
         if self.mode == FAN:
             return [order[:1] + order[:0:-1]]
         if self.mode == STRIP:
-            # Triangles alternate. Read backwards, a strip flips only if their number is odd;
-            # otherwise one triangle with no area at its start flips all that follow.
+            # Triangles alternate, so one with no area at the start flips all that follow. Read
+            # backwards, a strip flips only if their number is odd.
+            if len(order) > 3 and order[0] == order[1]:
+                return [order[1:]]
             return [order[::-1] if len(order) % 2 else order[:1] + order]
         end = len(order) - len(order) % 3
         order[1:end:3], order[2:end:3] = order[2:end:3], order[1:end:3]

@@ -6,14 +6,17 @@ fit, or if another accessor reads the same bytes.
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import isfinite
 from typing import Protocol
 
+from ...errors import SpiritLevelError
 from .accessors import FLOAT, Columns, Part, Span, encoded, packed, parts_of, read_columns
 from .document import Document, Json, extension
 from .schema import INSTANCING, damaged
 from .sharing import unshare
+
+_MAX_GROWTH = 10**9
 
 
 class Rewrite(Protocol):
@@ -41,11 +44,21 @@ class Rewrites:
         document = self._document
         users = [(h, key, self._asked.get((id(h), key))) for h, key in _references(document)]
         wishes = unshare(document.all("accessors"), users)
+        _check_growth(document, wishes)
         storage = _Storage(document)
         # Copies come last in the list and first here, so it is they that move to new bytes.
         for index in sorted(wishes, reverse=True):
             columns = wishes[index](read_columns(document, index, wishes[index].kind))
             storage.write(index, columns)
+
+
+def _check_growth(document: Document, accessors: Iterable[int]) -> None:
+    """Any number of accessors may read the same bytes, and each then needs a copy."""
+    parts = [parts_of(document.all("accessors")[index])[0] for index in accessors]
+    size = sum(part.elements * part.width * array(part.code).itemsize for part in parts)
+    if size - document.stored_bytes > _MAX_GROWTH:
+        limit = f"the limit of {_MAX_GROWTH // 10**9} GB"
+        raise SpiritLevelError(f"the edit would add more data than {limit}; select fewer objects")
 
 
 def _references(document: Document) -> Iterator[tuple[Json, str]]:

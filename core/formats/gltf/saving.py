@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ...errors import ParseError, SpiritLevelError
+from ...notes import Note
 from ...output_files import replacing
 from .document import (
     BINARY_CHUNK,
@@ -20,6 +21,7 @@ from .document import (
     MAGIC,
     MAX_BYTES,
     Document,
+    Json,
     is_file,
     read_document,
 )
@@ -32,15 +34,15 @@ _IMAGE_TYPES = {
 }
 
 
-def save_document(document: Document, path: Path) -> None:
-    """The document's references then hold for `path`, so it can be saved only once."""
+def save_document(document: Document, path: Path) -> list[Note]:
+    """Returns what was lost. Its references then hold for `path`, so it can be saved only once."""
     binary = path.suffix.lower() == ".glb"
     if binary and document.path.suffix.lower() != ".glb":
         _pack(document)
     has_chunk = binary and bool(document.all("buffers")) and document.has_bytes(0)
     chunks = [(BINARY_CHUNK, document.bytes_of(0))] if has_chunk else []
     buffers = _place_buffers(document, path, has_chunk)
-    images = _place_images(document, path.parent)
+    linked = _place_linked_files(document, path.parent)
     # The stack moves the last file into place first, so the main one never names a missing file.
     with ExitStack() as pending:
         main = pending.enter_context(replacing(path))
@@ -50,8 +52,10 @@ def save_document(document: Document, path: Path) -> None:
             main.write_bytes(_text(document, 2) + b"\n")
         for target, content in buffers.items():
             pending.enter_context(replacing(target)).write_bytes(content)
-        for target, source in images.items():
+        for target, source in linked.items():
             shutil.copyfile(source, pending.enter_context(replacing(target)))
+    lost = "lost the extra chunks that only a .glb can hold"
+    return [Note(path.name, lost)] if document.other_chunks and not binary else []
 
 
 def _text(document: Document, indent: int | None) -> bytes:
@@ -128,11 +132,21 @@ def _files_of_buffers(document: Document) -> set[Path]:
     return {file.resolve() for file in files if file and is_file(file)}
 
 
-def _place_images(document: Document, folder: Path) -> dict[Path, Path]:
-    """The files to copy, by target. An image that cannot keep its address gets one to its file."""
+def _links(value: object) -> Iterator[Json]:
+    """The objects with a `uri`, as extensions have for sounds and light profiles."""
+    if isinstance(value, dict):
+        if isinstance(value.get("uri"), str):
+            yield value
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from _links(item)
+
+
+def _place_linked_files(document: Document, folder: Path) -> dict[Path, Path]:
+    """The files to copy, by target. A link that cannot keep its address gets one to its file."""
     copies = {}
-    for image in document.all("images"):
-        source = document.file_of(image.get("uri", ""))
+    for link in _links([document.all("images"), document.root.get("extensions")]):
+        source = document.file_of(link["uri"])
         if source is None or not is_file(source):
             continue
         relative = Path(os.path.relpath(source, document.path.parent))
@@ -144,7 +158,7 @@ def _place_images(document: Document, folder: Path) -> dict[Path, Path]:
             continue
         try:
             way_back = Path(os.path.relpath(source.resolve(), folder.resolve()))
-            image["uri"] = quote(os.fsencode(way_back.as_posix()))
+            link["uri"] = quote(os.fsencode(way_back.as_posix()))
         except ValueError:  # On Windows, no relative path leads to another drive.
-            image["uri"] = source.resolve().as_uri()
+            link["uri"] = source.resolve().as_uri()
     return copies

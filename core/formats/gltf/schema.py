@@ -129,6 +129,8 @@ def _check(value: Any, shape: Any, path: str, root: dict[str, Any]) -> None:
     if isinstance(shape, dict) and isinstance(value, dict):
         for marked, inner in shape.items():
             name = marked.lstrip("!")
+            if value.get(name, True) is None:
+                del value[name]  # Some exporters write null for what is absent.
             if name != marked and name not in value:
                 raise damaged(f"{path}/{name} is missing")
             for key in value if name == "*" else [name] * (name in value):
