@@ -9,7 +9,7 @@ import bpy
 
 from . import live, plane_choice, preferences, results, settings
 from .operators import benchmark as benchmark_operators
-from .operators import clean_up, drag_plane, layers
+from .operators import clean_up, copy_paste, drag_plane, layers
 from .operators import collision as collision_operators
 from .operators import exchange as exchange_operators
 from .operators import findings as findings_operators
@@ -25,6 +25,7 @@ _CLASSES: tuple[Any, ...] = (
     *reflect_operators.CLASSES,
     *clean_up.CLASSES,
     *drag_plane.CLASSES,
+    *copy_paste.CLASSES,
     *transform_operators.CLASSES,
     *collision_operators.CLASSES,
     *findings_operators.CLASSES,

@@ -200,7 +200,8 @@ def check_file(path: Path, overrides: dict[str, Any]) -> FileReport:
 
 
 def _joined(reports: list[FileReport]) -> FileReport:
-    """What several scenes share is listed once."""
+    """What several scenes share is listed once. One with nothing to check is no error."""
+    reports = [report for report in reports if report.colliders or report.findings] or reports
     colliders = {(c.name, c.part): c for report in reports for c in report.colliders}
     findings = {report_order(f): f for report in reports for f in report.findings}
     return replace(

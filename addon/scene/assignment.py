@@ -8,7 +8,7 @@ from bpy.types import Object
 from ...core.linalg import IDENTITY, Matrix
 from ...core.notes import Note
 from ...core.transforms.layouts import Layout
-from ...core.transforms.matching import Matches, match_names, world_matrices
+from ...core.transforms.matching import Matches, exported_roots, match_names, world_matrices
 from ...core.transforms.parsing import Pasted, in_blender_space
 from ...core.transforms.readers import Reading
 from ..access import current_layer, current_scene
@@ -78,8 +78,12 @@ def _unmatched(
     for name in asked - matches.ambiguous - set(matches.objects.values()):
         yield Note(name, f"is not in the {source}", chosen)
     holders = {node.parent for node in layout.nodes}
+    roots = exported_roots(layout.nodes, matches.objects)
     for index, node in enumerate(layout.nodes):
         is_frame = index in holders and node.parent is None and node.local == IDENTITY
         listed = node.local is not None and not node.is_bone and not is_frame
-        if listed and index not in matches.objects and index not in matches.contested:
+        if index in roots:
+            if node.local not in (None, IDENTITY):
+                yield Note(node.name, "holds the whole scene, so its own move was left out", False)
+        elif listed and index not in matches.objects and index not in matches.contested:
             yield Note(node.name, _NO_OBJECT, not chosen)

@@ -34,6 +34,8 @@ class Node(NamedTuple):
     instances: bool = False
     """It is the root of another scene, whose objects have their own origin."""
     is_bone: bool = False
+    overrides: bool = False
+    """It changes a node of an instanced scene, and is not added here."""
 
 
 class Layout(NamedTuple):
@@ -82,7 +84,7 @@ def _godot_layout(sections: list[Section]) -> Layout:
             unlisted.append(path[: len(path) - len(unlisted) - 1])
         for between in reversed(unlisted):
             known[between] = len(nodes)
-            nodes.append(Node(between[-1], known.get(between[:-1]), None))
+            nodes.append(Node(between[-1], known.get(between[:-1]), None, overrides=True))
         node = _godot_node(section, name, known.get(path[:-1]) if path else None)
         known[path] = len(nodes) if node else None
         nodes += [node] if node else []
@@ -109,8 +111,9 @@ def _godot_node(section: Section, name: str, parent: int | None) -> Node | None:
         local = None if inherits else _godot_matrix(in_3d)
     except GeometryError as error:
         raise ParseError(f'line {section.line}: "{name}": {error}') from None
+    overrides = not (kind or instances)
     parent = None if properties.get("top_level") is True else parent
-    return Node(name, parent, local, instances, kind.startswith("BoneAttachment"))
+    return Node(name, parent, local, instances, kind.startswith("BoneAttachment"), overrides)
 
 
 def _is_3d(value: Any) -> bool:

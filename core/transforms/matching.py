@@ -79,6 +79,15 @@ def _parent_name(nodes: list[Node], index: int) -> str | None:
     return None if parent is None else nodes[parent].name
 
 
+def exported_roots(nodes: list[Node], objects: Mapping[int, str]) -> set[int]:
+    """Instances of the Blender scene itself, known by changes to the objects inside them."""
+    inside = {index for index in objects if nodes[index].overrides}
+    for index in reversed(range(len(nodes))):
+        if index in inside and nodes[index].overrides and (up := nodes[index].parent) is not None:
+            inside.add(up)
+    return {index for index in inside if nodes[index].instances and index not in objects}
+
+
 def world_matrices(
     nodes: list[Node], objects: Mapping[int, str], current: Callable[[str], Matrix]
 ) -> list[Matrix | None]:
@@ -87,13 +96,16 @@ def world_matrices(
     A transform that the file inherits is taken from the node's object, through `current`.
     """
     worlds: list[Matrix | None] = []
+    roots = exported_roots(nodes, objects)
     for index, node in enumerate(nodes):
         above = IDENTITY if node.parent is None else worlds[node.parent]
-        if node.instances and index not in objects:
-            # It is the exported scene itself. Its unchanged objects are not listed and so stay,
-            # and the changed ones must keep their places among them.
+        if index in roots:
+            # Unchanged objects are not listed and so stay. The changed ones keep their places
+            # among them, wherever the whole was put.
             worlds.append(IDENTITY)
             continue
         local = node.local or (current(objects[index]) if index in objects else None)
+        if local is None and node.instances:
+            local = IDENTITY  # The root of an inherited scene.
         worlds.append(chain(above, local) if above and local else None)
     return worlds

@@ -41,7 +41,7 @@ def read_pasted(text: str, convention: str | None, part: str | None) -> Pasted:
         raise SpiritLevelError(f"the part is one of {', '.join(PARTS)}, not {part!r:.40}")
     text = cleaned(text)
     if f'"{SET_FORMAT}"' in text:
-        raise ParseError("the text holds transforms by object name; give it to Apply TRS")
+        raise ParseError("the text holds transforms by object name; give it to Paste Transform")
     reading = next(filter(None, (reader(text) for reader in READERS)), None)
     reading = reading or bare_numbers(text, engine)
     if engine and engine.axes != reading.engine.axes:

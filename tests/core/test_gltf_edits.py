@@ -55,7 +55,9 @@ def test_reflecting_back_across_an_axis_restores_every_number(layout, tmp_path, 
     edited("reflect", before.path, out, *ACROSS_X)
     after = edited("reflect", out, out, *ACROSS_X, "--overwrite")
     assert after.root == before.root
-    assert all(np.array_equal(after.read(i), before.read(i)) for i in range(len(after.root["accessors"])))
+    assert all(
+        np.array_equal(after.read(i), before.read(i)) for i in range(len(after.root["accessors"]))
+    )
 
 
 def test_strips_do_not_grow_with_each_reflection(tmp_path, out):
@@ -137,7 +139,9 @@ def test_a_sampler_and_an_accessor_that_others_use_stay_theirs(tmp_path, out):
     channels.append({"sampler": 0, "target": {"node": second, "path": "translation"}})
     channels.append({"sampler": 0, "target": {"node": first, "path": "scale"}})
     before = Gltf(sample.write(tmp_path / "in"))
-    assert_shows(edited("reflect", before.path, out, *OBLIQUE, "--select", "A"), before, MIRROR, {0})
+    assert_shows(
+        edited("reflect", before.path, out, *OBLIQUE, "--select", "A"), before, MIRROR, {0}
+    )
 
 
 def test_a_child_of_unreflected_keys_is_named(tmp_path, out):
@@ -151,7 +155,9 @@ def test_a_zero_scale_is_reflected_with_its_family_and_named_otherwise(tmp_path,
     sample = Sample()
     sample.node("Pip", sample.node("Hidden", scale=(0, 0, 0)), mesh=sample.mesh())
     sample.key(0, "scale")
-    sample.root["animations"][0]["samplers"][0]["output"] = sample.accessor([[0] * 3, [1] * 3, [2] * 3])
+    sample.root["animations"][0]["samplers"][0]["output"] = sample.accessor(
+        [[0] * 3, [1] * 3, [2] * 3]
+    )
     before = Gltf(sample.write(tmp_path / "in"))
     assert_shows(edited("reflect", before.path, out, *OBLIQUE), before, MIRROR)
     status, said = run("reflect", before.path, "-o", out, *OBLIQUE, "--select", "Pip")
@@ -163,7 +169,9 @@ def test_a_zero_scale_is_reflected_with_its_family_and_named_otherwise(tmp_path,
 def test_lower_levels_of_detail_follow_their_node(tmp_path, out):
     sample = Sample()
     sample.uses("MSFT_lod")
-    sample.node("Tree", sample.node("Grove"), mesh=sample.mesh(), extensions={"MSFT_lod": {"ids": [2]}})
+    sample.node(
+        "Tree", sample.node("Grove"), mesh=sample.mesh(), extensions={"MSFT_lod": {"ids": [2]}}
+    )
     sample.add("nodes", {"name": "Far", "mesh": sample.mesh(), "translation": [1, 2, 3]})
     before = Gltf(sample.write(tmp_path / "in"))
     after = edited("reflect", before.path, out, *OBLIQUE, "--select", "Tree", "--duplicate")
@@ -233,7 +241,9 @@ def test_random_runs_of_edits_are_right_or_name_the_object(seed, tmp_path):
                 before.moments = lambda: [None]
             assert_shows(after, before, mirror_of(normal, (1, 2, 3)), moved, duplicate)
             worlds = after.worlds()
-            assert duplicate or all(np.linalg.det(worlds[i]) > 0 for i in moved if "skin" not in after.nodes[i])
+            assert duplicate or all(
+                np.linalg.det(worlds[i]) > 0 for i in moved if "skin" not in after.nodes[i]
+            )
         before = after
 
 

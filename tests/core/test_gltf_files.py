@@ -92,7 +92,9 @@ def test_linked_files_are_found_from_the_output(tmp_path):
 
 def test_unknown_chunks_are_kept_or_named(tmp_path):
     file = Gltf(crate().write(tmp_path / "in"))
-    file.path.write_bytes(glb_bytes(file.root, file.buffers[0], struct.pack("<I8s", 4, b"ACMEdata")))
+    file.path.write_bytes(
+        glb_bytes(file.root, file.buffers[0], struct.pack("<I8s", 4, b"ACMEdata"))
+    )
     assert edited("repair", file.path, tmp_path / "out.glb").chunks[2:] == [(b"ACME", b"data")]
     status, said = run("repair", file.path, "-o", tmp_path / "out.gltf")
     assert (status, "lost the extra chunks" in said) == (1, True)
@@ -119,7 +121,9 @@ def chain_of(length):
 
 def copies_of_one_accessor(root):
     root["accessors"] += [{"componentType": 5126, "type": "VEC3", "count": 90_000}] * 1000
-    root["meshes"][0]["primitives"] = [{"attributes": {"POSITION": 9 + i}, "mode": 0} for i in range(990)]
+    root["meshes"][0]["primitives"] = [
+        {"attributes": {"POSITION": 9 + i}, "mode": 0} for i in range(990)
+    ]
 
 
 REFUSED = {
@@ -174,14 +178,18 @@ def places(value):
 def mutant(file, rng):
     root, data = json.loads(json.dumps(file.root)), bytearray(file.buffers[0])
     for _ in range(rng.randint(1, 3)):
-        section = rng.choice([root, *(v for v in root.values() if v and isinstance(v, dict | list))])
+        section = rng.choice(
+            [root, *(v for v in root.values() if v and isinstance(v, dict | list))]
+        )
         holder, key = rng.choice(list(places(section)))
         if rng.random() < 0.25:
             del holder[key]
         else:
             holder[key] = json.loads(json.dumps(rng.choice(ODD_VALUES)))
     for start in rng.sample(range(0, len(data), 4), rng.choice((0, 0, 20))):
-        data[start : start + 4] = struct.pack("<f", rng.choice((0, 3e38, float("inf"), float("nan"))))
+        data[start : start + 4] = struct.pack(
+            "<f", rng.choice((0, 3e38, float("inf"), float("nan")))
+        )
     whole = bytearray(glb_bytes(root, bytes(data)))
     if rng.random() < 0.1:
         whole[rng.randrange(rng.choice((24, len(whole))))] = rng.randrange(256)

@@ -189,7 +189,9 @@ class Gltf:
             aimed = node.get("camera"), node.get("extensions", {}).get("KHR_lights_punctual")
             if aimed != (None, None):
                 aim = unit(world[:3, 1:3].T)
-                draws.append(Draw(index, aimed, world[None, :3, 3], aim, np.zeros(0), _faces([], 0)))
+                draws.append(
+                    Draw(index, aimed, world[None, :3, 3], aim, np.zeros(0), _faces([], 0))
+                )
             mesh = self.root["meshes"][node["mesh"]] if "mesh" in node else {"primitives": []}
             weights = node.get("weights", mesh.get("weights", ()))
             for primitive in mesh["primitives"]:
@@ -225,7 +227,9 @@ class Gltf:
         maps = {"NORMAL": np.linalg.pinv(linear).swapaxes(-1, -2), "TANGENT": linear}
         directions = [unit(through(matrix, name)) for name, matrix in maps.items() if name in data]
         side, mode = np.sign(np.median(np.linalg.det(linear))), primitive.get("mode", 4)
-        order = self.read(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count)
+        order = (
+            self.read(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count)
+        )
         others = {name: values.tobytes() for name, values in data.items() if name not in SPATIAL}
         lines = order.tolist() if mode < 4 else None
         return Draw(

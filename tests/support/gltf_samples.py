@@ -73,7 +73,9 @@ class Sample:
             places = np.arange(0, len(values), 2)
             base[places] = 0
         if base is not None:
-            fields["bufferView"] = self.view(base.tobytes(), **({"target": target} if target else {}))
+            fields["bufferView"] = self.view(
+                base.tobytes(), **({"target": target} if target else {})
+            )
         indices = {"bufferView": self.view(places.astype("u1").tobytes()), "componentType": 5121}
         shown = {"bufferView": self.view(values[places].tobytes())}
         sparse = {"count": len(places), "indices": indices, "values": shown}
@@ -117,7 +119,9 @@ class Sample:
         }
         if joints:
             first = np.arange(count) % joints
-            columns["JOINTS_0"] = np.c_[first, (first + 1) % joints, 0 * first, 0 * first].astype("u1")
+            columns["JOINTS_0"] = np.c_[first, (first + 1) % joints, 0 * first, 0 * first].astype(
+                "u1"
+            )
             columns["WEIGHTS_0"] = np.tile((0.75, 0.25, 0, 0), (count, 1))
         primitive = {"attributes": self.attributes(columns), "mode": mode}
         if self.layout == "aliased":
@@ -203,7 +207,9 @@ class Sample:
         attributes = {
             "TRANSLATION": self.accessor(self.rng.uniform(-4, 4, (3, 3))),
             "ROTATION": self.accessor(self.turns(3)),
-            "SCALE": self.accessor(self.rng.uniform(0.5, 2, (3, 3)) * np.c_[signs, [1] * 3, [1] * 3]),
+            "SCALE": self.accessor(
+                self.rng.uniform(0.5, 2, (3, 3)) * np.c_[signs, [1] * 3, [1] * 3]
+            ),
             "_ID": self.accessor([7, 8, 9]),
         }
         extensions = {INSTANCING: {"attributes": attributes}}
@@ -224,7 +230,9 @@ class Sample:
                 uri = f"{stem.name}%20data{number}.bin"
                 stem.with_name(uri.replace("%20", " ")).write_bytes(data)
             root["buffers"][number]["uri"] = uri
-        path.write_bytes(glb_bytes(root, parts[0]) if container == "glb" else json.dumps(root).encode())
+        path.write_bytes(
+            glb_bytes(root, parts[0]) if container == "glb" else json.dumps(root).encode()
+        )
         return path
 
 
@@ -292,7 +300,9 @@ def random_scene(seed):
             sample.instancer(name, parent, rng.choice((1, 1, -1), 3), mesh=meshes[0])
         else:
             form = "matrix" if kind < 0.4 else "parts"
-            parents.append(sample.node(name, parent, scale.tolist(), form, mesh=int(rng.choice(meshes))))
+            parents.append(
+                sample.node(name, parent, scale.tolist(), form, mesh=int(rng.choice(meshes)))
+            )
             for path in ("translation", "rotation", "scale"):
                 if form == "parts" and rng.random() < 0.15:
                     way = str(rng.choice(("LINEAR", "STEP", "CUBICSPLINE")))

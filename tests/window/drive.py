@@ -151,7 +151,7 @@ def every_panel():
     yield from click("extract_trs")
     assert bpy.context.window_manager.clipboard.startswith("UnityEditor")
     yield from click("apply_trs")
-    assert bpy.context.window_manager.operators[-1].name == "Apply TRS"
+    assert bpy.context.window_manager.operators[-1].name == "Paste Transform"
     settings.show_plane = False
     yield from show_tab(["colliders", "marking", "rules", "layers", "accepted"])
     pixels("colliders")

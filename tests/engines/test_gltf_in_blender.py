@@ -1,0 +1,140 @@
+"""Blender's importer shows the mirror image of edited glTF, and takes what we cannot edit."""
+
+import json
+
+import bpy
+import numpy as np
+import pytest
+from command_line import checked, overlapping, spirit_level
+from gltf_edits import NORMAL, OBLIQUE, POINT, SHARED, edited
+from gltf_reference import Gltf
+from gltf_samples import LAYOUTS, Sample, furnished, glb_bytes, modes, moving_parts
+from shared_data import data_path
+from world_geometry import fault, mirror_matrix, snapshot
+
+FRAMES = (3, 10, 18, 29)
+
+
+def imported(path, frames=(1,)):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True, loglevel=40)
+    # Of a forest, a few trees are enough.
+    forest = sorted((o for o in bpy.data.objects if o.data and o.data.users > 50), key=repr)
+    bpy.data.batch_remove(forest[3:])
+    shots = []
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        shots.append(snapshot())
+    return shots
+
+
+def faults(source, output, mirror, frames, **options):
+    found = {}
+    pairs = zip(frames, imported(source, frames), imported(output, frames), strict=True)
+    for frame, before, after in pairs:
+        assert before.keys() == after.keys()
+        assert any(len(seen.points) for seen in before.values())
+        for name, seen in before.items():
+            if why := fault(seen, after[name], mirror, **options):
+                found[name, frame] = why
+    return found
+
+
+@pytest.mark.parametrize("name", SHARED)
+def test_real_files(name, tmp_path):
+    source = data_path(name)
+    frames = FRAMES if "animations" in Gltf(source).root else (1,)
+    # The trees are sheared. Blender drops that, alike on both sides only of an axis's plane.
+    normal = (1, 0, 0) if "trees" in name else NORMAL
+    after = edited("reflect", source, tmp_path / "out.glb", "--normal", *normal, "--point", *POINT)
+    assert faults(source, after.path, mirror_matrix(normal, POINT), frames) == {}
+
+
+def test_a_repair_moves_nothing(tmp_path):
+    source = data_path("scenes/NegativeScaleTest.glb")
+    assert (
+        faults(source, edited("repair", source, tmp_path / "out.glb").path, np.eye(4), (1,)) == {}
+    )
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("make", [modes, moving_parts])
+def test_every_mode_and_moving_part_in_every_layout(make, layout, tmp_path):
+    sample = make(layout)
+    for primitive in (p for mesh in sample.root["meshes"] for p in mesh["primitives"]):
+        del primitive["attributes"]["NORMAL"]  # Blender cannot hold ones that point anywhere.
+    source = sample.write(tmp_path / "in")
+    after = edited("reflect", source, tmp_path / "out.glb", *OBLIQUE)
+    frames = FRAMES if make is moving_parts else (1,)
+    assert faults(source, after.path, mirror_matrix(NORMAL, POINT), frames) == {}
+
+
+def test_draco_goes_through_blender_with_a_list_of_what_was_lost(tmp_path):
+    source, output = tmp_path / "draco.glb", tmp_path / "out.glb"
+    imported(data_path("scenes/OrientationTest.glb"))
+    bpy.ops.export_scene.gltf(filepath=str(source), export_draco_mesh_compression_enable=True)
+    file = Gltf(source)
+    file.root["extensionsUsed"].append("ACME_tags")
+    file.root["asset"]["copyright"] = "Nobody"
+    file.root["materials"].append({"name": "Spare"})
+    source.write_bytes(glb_bytes(file.root, file.buffers[0]))
+    done = spirit_level("reflect", source, "-o", output, *OBLIQUE)
+    warning = done.stdout.splitlines()[0]
+    assert (done.returncode, warning.startswith("warning:")) == (1, True), done
+    reason, losses = warning.split("It lost: ")
+    assert "through Blender, because its meshes are stored with KHR_draco" in reason
+    assert losses == "KHR_draco_mesh_compression, ACME_tags, 1 of 8 materials, the copyright notice"
+    assert faults(source, output, mirror_matrix(NORMAL, POINT), (1,), any_split=True) == {}
+    # Where no mesh has to change, the file is still edited directly.
+    assert edited("repair", source, output).root == file.root
+
+
+def test_what_blender_drops_of_a_whole_file_is_listed(tmp_path):
+    sample = furnished()
+    sample.node("Wire", mesh=sample.mesh(mode=1))
+    sample.uses("EXT_meshopt_compression")
+    sample.root["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": {}}
+    done = spirit_level(
+        "reflect", sample.write(tmp_path / "in"), "-o", tmp_path / "out.glb", *OBLIQUE
+    )
+    losses = done.stdout.splitlines()[0].partition("It lost: ")[2]
+    for lost in (
+        "ACME_tags",
+        "EXT_mesh_gpu_instancing",
+        "1 of 2 scenes",
+        "lines",
+        "TANGENT",
+        "resampled",
+    ):
+        assert lost in losses, done
+
+
+def scenes_of_tiles(stem, *scenes):
+    sample = Sample()
+    corners = sample.accessor([(0, 0, 0), (0, 0, 1), (1, 0, 0), (1, 0, 1)])
+    mesh = sample.mesh({"attributes": {"POSITION": corners}, "mode": 5})
+    sample.root["scenes"] = []
+    for tiles in scenes:
+        sample.add("scenes", {"name": f"Room{len(sample.root['scenes'])}"})
+        for name, x in tiles.items():
+            sample.node(name, form="none", mesh=mesh, translation=[x, 0, 0])
+    return sample.write(stem, "external")
+
+
+def test_each_scene_of_a_file_is_checked_alone(tmp_path):
+    clean = scenes_of_tiles(tmp_path / "clean", {"A-col": 0}, {"B-col": 0.5}, {"Sky": 0})
+    faulty = scenes_of_tiles(tmp_path / "faulty", {"A-col": 0}, {"B-col": 0, "C-col": 0.5})
+    status, files = checked(clean, faulty)
+    assert [(file["colliders"], overlapping(file), file.get("error")) for file in files] == [
+        (2, [], None),
+        (3, [["B-col", "C-col"]], None),
+    ]
+    assert status == 1
+    assert checked(clean, "--colliders", "all")[1][0]["colliders"] == 3
+
+
+def test_an_export_takes_the_default_scene_and_says_so(tmp_path):
+    source = scenes_of_tiles(tmp_path / "in", {"A-col": 0}, {"B-col": 0.5})
+    done = spirit_level("export", source, "-o", tmp_path / "list.json")
+    listed = json.loads((tmp_path / "list.json").read_text())["colliders"]
+    assert ([record["name"] for record in listed], "Room1" in done.stderr) == (["A-col"], True)
