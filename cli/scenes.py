@@ -201,7 +201,7 @@ def check_file(path: Path, overrides: dict[str, Any]) -> FileReport:
 
 def _joined(reports: list[FileReport]) -> FileReport:
     """What several scenes share is listed once. One with nothing to check is no error."""
-    reports = [report for report in reports if report.colliders or report.findings] or reports
+    checked = [report for report in reports if report.colliders or report.findings] or reports
     colliders = {(c.name, c.part): c for report in reports for c in report.colliders}
     findings = {report_order(f): f for report in reports for f in report.findings}
     return replace(
@@ -209,5 +209,5 @@ def _joined(reports: list[FileReport]) -> FileReport:
         colliders=list(colliders.values()),
         findings=[findings[key] for key in sorted(findings)],
         warnings=list(dict.fromkeys(text for report in reports for text in report.warnings)),
-        error=next((report.error for report in reports if report.error), ""),
+        error=next((report.error for report in checked if report.error), ""),
     )

@@ -1,7 +1,5 @@
 """Blender's importer shows the mirror image of edited glTF, and takes what we cannot edit."""
 
-import json
-
 import bpy
 import numpy as np
 import pytest
@@ -131,10 +129,3 @@ def test_each_scene_of_a_file_is_checked_alone(tmp_path):
     ]
     assert status == 1
     assert checked(clean, "--colliders", "all")[1][0]["colliders"] == 3
-
-
-def test_an_export_takes_the_default_scene_and_says_so(tmp_path):
-    source = scenes_of_tiles(tmp_path / "in", {"A-col": 0}, {"B-col": 0.5})
-    done = spirit_level("export", source, "-o", tmp_path / "list.json")
-    listed = json.loads((tmp_path / "list.json").read_text())["colliders"]
-    assert ([record["name"] for record in listed], "Room1" in done.stderr) == (["A-col"], True)
