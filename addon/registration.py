@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from . import live, plane_choice, preferences, results, settings
+from .exchange.preview import preview
 from .operators import benchmark as benchmark_operators
 from .operators import clean_up, copy_paste, drag_plane, layers
 from .operators import collision as collision_operators
@@ -62,6 +63,7 @@ def register(command_line: Callable[[Sequence[str]], int]) -> None:
         undo.callback(bpy.utils.unregister_cli_command, command)
         live.register()
         undo.callback(live.unregister)
+        undo.callback(preview.forget)
         if not bpy.app.background:
             from . import overlay
 

@@ -4,14 +4,12 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from ..core.errors import SpiritLevelError
 from ..core.formats.export import (
-    KINDS,
     WRITERS,
     export_summary,
     export_warnings,
     exported,
     writer_for,
 )
-from ..core.formats.list_writer import LIST_WRITER
 from ..core.formats.writing import WriteOptions
 from ..core.notes import Outcome
 from ..core.output_files import write_together
@@ -57,13 +55,7 @@ def export(arguments: Namespace, console: Console) -> int:
     replaces_input = same_file(path, output)
     if replaces_input and not arguments.overwrite:
         raise SpiritLevelError(f"{output} is the input; choose another name, or pass --overwrite")
-    scale = arguments.scale or 1.0
-    options = WriteOptions(scale, arguments.merge, arguments.convex, arguments.godot, path.name)
-    # Release 1.0 wrote a list under any name. With a flag for engines, such a name is a slip.
-    is_plain = options == WriteOptions(source=path.name)
-    writer = writer_for(
-        output, arguments.overwrite, LIST_WRITER if is_plain or not output.suffix else None
-    )
+    writer = writer_for(output, arguments.overwrite)
     level = level_of(arguments, console)
     if level.problems and replaces_input:
         raise SpiritLevelError(f"{path} is left as it is, since {level.problems[0].message}")
@@ -71,6 +63,8 @@ def export(arguments: Namespace, console: Console) -> int:
         advice = "; mark some, or pass --colliders all" * (path.suffix.lower() in SCENE_SUFFIXES)
         raise SpiritLevelError(f"{path}: no collider was found{advice}")
 
+    scale = arguments.scale or 1.0
+    options = WriteOptions(scale, arguments.merge, arguments.convex, arguments.godot, path.name)
     written = exported(level, writer, options)
     write_together({output: written.text})
 
@@ -79,8 +73,6 @@ def export(arguments: Namespace, console: Console) -> int:
     warnings = [*unreadable, *level.warnings, *notes, *export_warnings(level, writer, options)]
     if scale != 1 and (level.y_down or not writer.for_engine):
         warnings.append("--scale is not used, as it applies only from y up to Tiled or Godot")
-    if output.suffix and output.suffix.lower() not in WRITERS:
-        warnings.append(f"{output} is written as a collider list; the kinds are {KINDS}")
     for message in warnings:
         console.write(f"warning: {printable(message)}\n")
     console.write(f"{export_summary(level, written, output)}\n")

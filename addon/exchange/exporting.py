@@ -5,20 +5,20 @@ import bpy
 from ...core.errors import SpiritLevelError
 from ...core.level.layout import guess_layout
 from ...core.level.model import Level
+from ...core.progress import Steps
 from ..access import current_scene, scene_settings
 from ..colliders.level import Level as SceneLevel
 from ..colliders.rules import options_of
 
 
-def level_to_export(plane: str, colliders: str, collection: str = "") -> Level:
+def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[Level]:
     """Of the whole scene, or of the collection with this name."""
     if collection and collection not in bpy.data.collections:
         raise SpiritLevelError(f'there is no collection "{collection}"')
     if collection and colliders == "SELECTED":  # The collection takes the selection's place.
         colliders = "ALL"
-    scene_level = SceneLevel(
-        options_of(current_scene(), space="FLAT", plane=plane, colliders=colliders)
-    )
+    options = options_of(current_scene(), space="FLAT", plane=plane, colliders=colliders)
+    scene_level = yield from SceneLevel.read(options)
     objects = (
         bpy.data.collections[collection].all_objects if collection else current_scene().objects
     )
@@ -31,7 +31,7 @@ def level_to_export(plane: str, colliders: str, collection: str = "") -> Level:
         cause = problems[0].message if problems else "mark some, or export all objects"
         raise SpiritLevelError(f"no collider was found{where}; {cause}")
     warnings = sorted({scene_level.hint, *(w for r in readings for w in r.warnings)} - {""})
-    return Level(found, scene_level.options.rules, False, problems, warnings)
+    return Level(found, options.rules, False, problems, warnings)
 
 
 def likely_plane() -> str:

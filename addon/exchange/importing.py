@@ -7,14 +7,14 @@ from bpy.types import Object
 
 from ...core.errors import SpiritLevelError
 from ...core.formats.conversion import in_units
-from ...core.level.findings import Collider, Finding
+from ...core.level.findings import Collider, FileReport, Finding
 from ...core.level.model import Level
 from ...core.level.physics import BodyKind
 from ...core.notes import Note
 from ...core.progress import Steps, each, portion
 from ..access import current_scene
 from ..colliders.level import Level as SceneLevel
-from ..colliders.rules import Options, options_of
+from ..colliders.rules import options_of
 from ..write.journal import transaction
 from .objects import Builder
 from .scene_rules import accept_pairs, add_layers, adopt_rules
@@ -50,7 +50,9 @@ def import_level(level: Level, name: str, scale: float, plane: str) -> Steps[Imp
         journal.link(scene.collection, builder.collection)
         yield 0.6
         options = options_of(scene, space="FLAT", plane=plane, colliders="SELECTED")
-        notes = builder.notes + list(_differences(level, objects, options))
+        reading = SceneLevel.read(options, {obj.session_uid for obj in objects})
+        arrived = yield from portion(reading, 0.6, 0.9)
+        notes = builder.notes + list(_differences(level, objects, arrived.report("")))
         yield 0.99
     notes += [Note(f.objects[0], _UNREADABLE, detail=f.message) for f in level.problems]
     return Imported(list(dict.fromkeys(objects + bodies)), notes)
@@ -82,8 +84,7 @@ def _bodies(
     return list(bodies.values())
 
 
-def _differences(level: Level, objects: list[Object], options: Options) -> Iterator[Note]:
-    here = SceneLevel(options, scope={obj.session_uid for obj in objects}).report("")
+def _differences(level: Level, objects: list[Object], here: FileReport) -> Iterator[Note]:
     # Under the objects' names, since Blender has made those unique.
     names = {id(c): obj.name for c, obj in zip(level.colliders, objects, strict=True)}
     there = level.report("")

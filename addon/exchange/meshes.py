@@ -1,7 +1,8 @@
 """A shape as a mesh, from which the check reads that same shape back."""
 
 from collections.abc import Iterator
-from math import cos, sin, tau
+from itertools import chain
+from math import cos, dist, sin, tau
 from typing import NamedTuple
 
 import bpy
@@ -13,6 +14,7 @@ from ...core.collision.shapes import Capsule, Circle, Point, Rect, Shape, parts_
 from ...core.formats.writing import plainest
 from ...core.outline.pieces import without_holes
 from ...core.outline.tracing import traced
+from ...core.tolerances import FLOAT64_NOISE
 from ..colliders.wireframes import Axes, lifted
 
 _FITS = {Rect: "RECT", Circle: "CIRCLE", Capsule: "CAPSULE", Point: "POINT"}
@@ -30,6 +32,14 @@ class Flat(NamedTuple):
     angle: float
     is_exact: bool = True
 
+    def has_mesh_of(self, other: "Flat") -> bool:
+        """But for the rounding that moving a tile to its cell brings."""
+        slack = FLOAT64_NOISE * max(map(abs, chain(self.center, other.center, *self.rings[0])))
+        return list(map(len, self.rings)) == list(map(len, other.rings)) and all(
+            dist(a, b) <= slack
+            for a, b in zip(chain(*self.rings), chain(*other.rings), strict=True)
+        )
+
 
 def flat_of(shape: Shape) -> Flat:
     parts = [plainest(part) for part in parts_of(shape)]
@@ -38,12 +48,7 @@ def flat_of(shape: Shape) -> Flat:
     if len(parts) == 1 and isinstance(rect := parts[0], Rect):
         w, h = rect.size[0] / 2, rect.size[1] / 2
         return Flat("RECT", (((-w, -h), (w, -h), (w, h), (-w, h)),), rect.center, rect.angle)
-    # Rounded, so that equal tiles at different places give equal rings.
-    rings = tuple(
-        tuple((round(u - x, 10), round(v - y, 10)) for u, v in ring)
-        for part in parts
-        for ring in _rings(part)
-    )
+    rings = tuple(tuple((u - x, v - y) for u, v in ring) for part in parts for ring in _rings(part))
     if len(parts) == 1:
         return Flat(_FITS.get(type(parts[0]), "OUTLINE"), rings, (x, y), 0.0)
     is_exact = not any(isinstance(part, Circle | Capsule | Point) for part in parts)

@@ -15,7 +15,7 @@ from ..access import editable_collider_settings, scene_settings
 from ..colliders.bodies import physics_by_layer
 from ..colliders.wireframes import Axes, depth_of, lifted
 from ..write.journal import Journal
-from .meshes import flat_of, new_mesh
+from .meshes import Flat, flat_of, new_mesh
 from .scene_rules import set_bits
 
 _NAME_BYTES = 255 if bpy.app.version >= (5, 0) else 63
@@ -38,19 +38,12 @@ class Builder:
         self._layer_physics = physics_by_layer(scene_settings())
         self.collection = journal.made(bpy.data.collections.new(_fitted(name)))
         self._homes = {"": self.collection}
-        self._tiles: dict[object, Mesh] = {}
+        self._tiles: dict[tuple[str, float], tuple[Flat, Mesh]] = {}
         self.notes: list[Note] = []
 
     def add_collider(self, collider: Collider) -> Object:
-        flat, name = flat_of(collider.shape), _fitted(collider.label)
-        thickness = abs(collider.span[1] - collider.span[0]) if collider.span else 0.0
-        key = collider.tile, flat.rings, thickness
-        mesh = self._tiles.get(key) if collider.tile else None
-        if mesh is None:
-            mesh_name = _fitted(collider.tile) or name
-            mesh = self._journal.made(new_mesh(mesh_name, flat.rings, thickness, self._axes))
-            self._tiles[key] = mesh
-        obj = self._new_object(collider.label, mesh, collider.layer)
+        flat = flat_of(collider.shape)
+        obj = self._new_object(collider.label, self._mesh(collider, flat), collider.layer)
         obj.location = lifted(flat.center, depth_of(collider), self._axes)
         if flat.angle:  # Seen with X to the right and Z up, Y points away.
             obj.rotation_euler[self._axes[2]] = -flat.angle if self._axes[2] == 1 else flat.angle
@@ -78,6 +71,18 @@ class Builder:
             if settings.own_bits and not own.own_bits:
                 set_bits(own, collider.physics)
         return body
+
+    def _mesh(self, collider: Collider, flat: Flat) -> Mesh:
+        """The cells of one tile share theirs. A list may name a tile wrongly, so it is compared."""
+        thickness = abs(collider.span[1] - collider.span[0]) if collider.span else 0.0
+        known = self._tiles.get((collider.tile, thickness))
+        if known and flat.has_mesh_of(known[0]):
+            return known[1]
+        name = _fitted(collider.tile or collider.label)
+        mesh = self._journal.made(new_mesh(name, flat.rings, thickness, self._axes))
+        if collider.tile:
+            self._tiles.setdefault((collider.tile, thickness), (flat, mesh))
+        return mesh
 
     def _set_up(self, obj: Object, fit: str, collider: Collider) -> None:
         settings, physics = editable_collider_settings(obj), collider.physics

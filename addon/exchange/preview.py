@@ -24,9 +24,10 @@ _QUICK, _REST = 0.03, 0.4
 
 class Preview:
     def __init__(self) -> None:
-        self._forget()
+        self.forget()
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
+        _cancel_timer()
         self.summary = ""
         self._lines: list[Vec3] = []
         self._asked: tuple[object, WriteOptions | None] = (None, None)
@@ -43,15 +44,14 @@ class Preview:
         settings, level = scene_settings(), monitor.level
         if not (level and self.is_shown):
             if self._asked[1]:
-                self._forget()
+                self.forget()
             return self._lines
         options = WriteOptions(settings.pixel_scale, settings.merge, settings.convex)
         # Every check, whole or partial, makes a new list of findings.
         state = results.latest.findings
         if state is not self._asked[0] or options != self._asked[1]:
             self._asked = state, options
-            if timers.is_registered(_catch_up):
-                timers.unregister(_catch_up)
+            _cancel_timer()
             is_quick = self._cost <= _QUICK
             self._pending = level, options
             if is_quick:
@@ -79,6 +79,11 @@ def _catch_up() -> None:
     """The panel, which shows the summary, may have been drawn before the overlay."""
     preview.work_out()
     results.redraw()
+
+
+def _cancel_timer() -> None:
+    if timers.is_registered(_catch_up):
+        timers.unregister(_catch_up)
 
 
 preview = Preview()

@@ -13,7 +13,7 @@ from ...core.formats.table import LEVEL_SUFFIXES, read_level
 from ...core.formats.writing import WriteOptions
 from ...core.notes import Note, Outcome
 from ...core.output_files import write_together
-from ...core.progress import Steps
+from ...core.progress import Steps, portion
 from ...core.reports.plain import counted
 from .. import choices
 from ..access import current_area, present, scene_settings, window_manager
@@ -174,8 +174,8 @@ class ExportColliders(_Exchange):
     def steps(self, context: Context) -> Steps[None]:
         path = _named(self)
         writer = writer_for(path, self.overwrite)
-        level = level_to_export(self.plane, self.colliders, self.collection)
-        yield 0.4
+        reading = level_to_export(self.plane, self.colliders, self.collection)
+        level = yield from portion(reading, 0, 0.5)
         source = Path(bpy.data.filepath).name
         scale = float(f"{self.scale:.7g}")  # As it was typed, before 32 bits held it.
         options = WriteOptions(scale, self.merge, self.convex, int(self.godot), source)

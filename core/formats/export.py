@@ -11,22 +11,23 @@ from ..level.model import Level
 from ..output_files import check_output
 from ..reports.plain import counted
 from .conversion import in_pixels
-from .table import FORMATS, LEVEL_SUFFIXES
+from .list_writer import LIST_WRITER
+from .table import FORMATS
 from .writing import WriteOptions, Writer, Written
 
 WRITERS = {row.suffixes[0]: row.write for row in FORMATS if row.write}
-KINDS = ", ".join(f"{row.name} ({row.suffixes[0]})" for row in FORMATS if row.write)
 
 # Pixels. Godot keeps bodies 0.08 apart, so colliders smaller than this play badly.
 _TINY = 4.0
 
 
-def writer_for(path: Path, overwrite: bool, fallback: Writer | None = None) -> Writer:
-    """Refuses a path that must not be written. `fallback` serves a suffix of no known format."""
+def writer_for(path: Path, overwrite: bool) -> Writer:
+    """Refuses a path that must not be written. A device, or plain text, gets a list."""
     suffix = path.suffix.lower()
-    writer = WRITERS.get(suffix, None if suffix in LEVEL_SUFFIXES else fallback)
+    writer = LIST_WRITER if suffix in ("", ".txt") else WRITERS.get(suffix)
     if writer is None:
-        raise SpiritLevelError(f"{path} is named as none of the kinds that are written: {KINDS}")
+        kinds = ", ".join(f"{row.name} ({row.suffixes[0]})" for row in FORMATS if row.write)
+        raise SpiritLevelError(f"{path} is named as none of the kinds that are written: {kinds}")
     check_output(path, writer.kind, overwrite)
     return writer
 

@@ -119,17 +119,16 @@ def test_a_scene_or_map_of_the_users_is_replaced_only_when_asked(name, own, tmp_
     assert run("check", source, "-o", path) == 2
 
 
-@pytest.mark.parametrize(("name", "flags"), [("a.xyz", ["--merge"]), ("a.tmj", []), ("a.scn", [])])
-def test_a_suffix_that_is_not_written_names_those_that_are(name, flags, tmp_path, capsys):
-    assert run("export", listed(tmp_path, PHYSICS), "-o", tmp_path / name, *flags) == 2
+@pytest.mark.parametrize("name", ["a.xyz", "a.tmj", "a.scn"])
+def test_a_suffix_that_is_not_written_names_those_that_are(name, tmp_path, capsys):
+    assert run("export", listed(tmp_path, PHYSICS), "-o", tmp_path / name) == 2
     assert set(re.findall(r"\((\.\w+)\)", capsys.readouterr().err)) == {".json", ".tscn", ".tmx"}
     assert not (tmp_path / name).exists()
 
 
-def test_a_plain_list_may_have_any_name_as_in_release_1_0(tmp_path, capsys):
+def test_a_text_file_gets_a_list(tmp_path):
     source = listed(tmp_path, PHYSICS)
     assert run("export", source, "-o", tmp_path / "a.txt") == 0
-    assert "written as a collider list" in capsys.readouterr().out
     assert (tmp_path / "a.txt").read_text() == export(source, tmp_path, "list").read_text()
 
 
