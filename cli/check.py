@@ -21,6 +21,7 @@ from ..core.reports.junit import junit_report
 from ..core.reports.plain import json_report, text_report
 from ..core.reports.svg import svg_report
 from .console import CLEAN, COULD_NOT, FINDINGS, Console
+from .file_check import TILED_REMEDY
 from .inputs import SCENE_SUFFIXES, same_file
 from .jobs import check_files
 
@@ -98,8 +99,18 @@ def _reports(arguments: Namespace, console: Console) -> list[FileReport]:
     empty = (folder for folder, files in folders.items() if not any(map(reports.get, files)))
     return [
         *filter(None, reports.values()),
-        *(FileReport(str(folder), error=_NO_LEVELS) for folder in empty),
+        *(
+            FileReport(str(folder), error=_no_levels(folders[folder], arguments))
+            for folder in empty
+        ),
     ]
+
+
+def _no_levels(files: list[Path], arguments: Namespace) -> str:
+    if arguments.layers:
+        return f"{_NO_LEVELS} on the layers that --layers names"
+    has_maps = any(file.suffix.lower() in (".tmx", ".tmj") for file in files)
+    return _NO_LEVELS + TILED_REMEDY * has_maps
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -12,6 +12,7 @@ from ..core.errors import SpiritLevelError
 from ..core.reports.plain import printable
 
 CLEAN, FINDINGS, COULD_NOT = 0, 1, 2
+_USUAL_COLUMNS = 80
 
 
 class Console:
@@ -19,6 +20,7 @@ class Console:
         self.out: TextIO = sys.stdout
         self.err: TextIO = sys.stderr
         self._diverted = False
+        self._label = ""
 
     def write(self, text: str) -> None:
         self.progress("")
@@ -29,10 +31,20 @@ class Console:
         self.progress("")
         self.err.write(_encodable(f"spirit-level: {printable(message)}\n", self.err))
 
-    def progress(self, message: str) -> None:
-        """On a terminal only, where each line overwrites the last."""
+    def progress(self, label: str) -> None:
+        """Says what is being worked on. An empty label clears the line."""
+        self._label = printable(label)
+        self._show(self._label)
+
+    def share_done(self, share: float) -> None:
+        """Of what `progress` named last."""
+        self._show(f"{share:4.0%} {self._label}")
+
+    def _show(self, line: str) -> None:
+        """On a terminal only, where each line overwrites the last and so must not wrap."""
         if self.err.isatty():
-            self.err.write(_encodable(f"\r{printable(message)[:79]:<79}\r", self.err))
+            width = _columns(self.err) - 1
+            self.err.write(f"\r{_encodable(line, self.err):<{width}.{width}}\r")
             self.err.flush()
 
     def flush(self) -> None:
@@ -75,6 +87,12 @@ def _no_blender(error: ImportError) -> str:
         install += f" on Python 3.11 (Blender 4) or 3.13 (Blender 5), as none is built for {ours}"
     remedy = f"{install}, or run `blender --command spirit_level`"
     return f"scene files need Blender ({error}); {remedy}"
+
+
+def _columns(terminal: TextIO) -> int:
+    with suppress(OSError):
+        return os.get_terminal_size(terminal.fileno()).columns or _USUAL_COLUMNS
+    return _USUAL_COLUMNS
 
 
 def _second_stream(descriptor: int, like: TextIO) -> TextIO:

@@ -5,8 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..core.errors import ParseError, SpiritLevelError
+from ..core.formats.godot.resources import TEXT_SUFFIXES, project_root
 from ..core.formats.options import NotALevelError
 from ..core.level.findings import FileReport
+from ..core.progress import finish
 from ..core.text_files import read_text
 from .console import Console
 from .inputs import SCENE_SUFFIXES, level_in, overrides_of, read_options_of, scene_path
@@ -15,7 +17,7 @@ NO_COLLIDERS = "no collider was found"
 _SCENE_REMEDY = (
     "; mark some, or pass --colliders all or physics; --ignore overlap checks transforms alone"
 )
-_EDITOR_REMEDY = "; if a Tiled map's tiles have no shapes, name its solid layers with --layers"
+TILED_REMEDY = "; if a Tiled map's tiles have no shapes, name its solid layers with --layers"
 
 
 def check_file(path: Path, arguments: Namespace, console: Console) -> FileReport | None:
@@ -30,10 +32,12 @@ def check_file(path: Path, arguments: Namespace, console: Console) -> FileReport
     except Exception as error:  # One odd file must not cost the others their check.
         return FileReport(str(path), error=f"the check failed ({error!r}); please report it")
     if report.has_no_colliders:
-        if report.y_down and not is_named:
-            return None  # Most scenes of a project are menus and effects.
         is_scene = path.suffix.lower() in SCENE_SUFFIXES
-        remedy = _SCENE_REMEDY if is_scene else _EDITOR_REMEDY * report.y_down
+        is_art = is_scene and not report.findings and project_root(path)
+        if not is_named and (report.y_down or is_art):
+            return None  # Most scenes of a game's project are menus, effects and models.
+        is_map = report.y_down and path.suffix.lower() not in TEXT_SUFFIXES
+        remedy = _SCENE_REMEDY if is_scene else TILED_REMEDY * (is_map and not arguments.layers)
         report.error = "" if "overlap" in arguments.ignore else NO_COLLIDERS + remedy
     report.findings = [f for f in report.findings if f.code not in arguments.ignore]
     return report
@@ -45,7 +49,7 @@ def _report(path: Path, arguments: Namespace, console: Console) -> FileReport:
         scene_path(path)
         with console.blender() as scenes:
             return _on_layers(scenes.check_file(path, overrides), arguments)
-    report = level_in(path, arguments).report(str(path))
+    report = finish(level_in(path, arguments).checking(str(path)), console.share_done)
     if overrides.get("space") == "SOLID":
         report.warnings.append("it holds 2D shapes, so it is checked flat")
     return report

@@ -11,8 +11,13 @@ from .errors import ParseError
 MAX_NESTING = 32
 MAX_FILE_BYTES = 200_000_000
 
+_LFS_POINTER = b"version https://git-lfs."
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _NOT_BRACKETS = re.compile(r"[^\[\]{}]+")
+
+
+class NotTextError(ParseError):
+    """A file whose bytes are no text in the encoding that they announce."""
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
@@ -24,6 +29,8 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
         raise ParseError("there is no such file; check the path") from None
     except OSError as error:
         raise ParseError(f"the file cannot be opened: {error.strerror}") from None
+    if data.startswith(_LFS_POINTER):
+        raise ParseError("it is only a pointer to a file in Git LFS; run `git lfs pull`")
     return decoded(data)
 
 
@@ -34,7 +41,7 @@ def decoded(data: bytes, errors: str = "strict") -> str:
         return data.decode(encoding, errors)
     except UnicodeDecodeError:
         if encoding != "utf-8" or data.startswith(codecs.BOM_UTF8):
-            raise ParseError(f"the file is not valid {encoding}; save it again") from None
+            raise NotTextError(f"the file is not valid {encoding}; save it again") from None
         return data.decode("cp1252", "replace")
 
 

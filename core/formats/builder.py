@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..collision.predicates import Vec2
@@ -21,7 +21,8 @@ from .options import ReadOptions
 PIXEL_TOLERANCE = 0.01
 MAX_COLLIDERS = 2_000_000
 MAX_CORNERS = 20_000_000
-_MAX_WARNINGS = 20
+_MAX_WARNINGS, _MAX_NAMES = 20, 3
+NO_AREA = "lines and rays have no area, and are left out"
 
 
 class Piece(NamedTuple):
@@ -54,7 +55,7 @@ class LevelBuilder:
         self._cells: list[Iterator[Collider]] = []
         self._problems: dict[str, Finding] = {}
         self._warnings: dict[str, None] = {}
-        self._lines: list[str] = []
+        self._left_out: dict[str, dict[str, None]] = {}
         self._names: Counter[str] = Counter()
         self._tiles: dict[tuple[str, Shape], str] = {}
         self._layers: dict[str, bool] = {}
@@ -94,9 +95,9 @@ class LevelBuilder:
         finding = Finding("bad_collider", (name,), message, {"places": [place.record()]})
         self._problems.setdefault(message, finding)
 
-    def leave_out(self, name: str) -> None:
-        """For a line or a ray, which a game may collide with, but which has no area."""
-        self._lines.append(name)
+    def leave_out(self, name: str, reason: str) -> None:
+        """For what a game may collide with, but which is no collider. Each reason is said once."""
+        self._left_out.setdefault(reason, {})[name] = None
 
     def warn(self, warning: str) -> None:
         self._warnings[warning] = None
@@ -106,10 +107,10 @@ class LevelBuilder:
         warnings = list(self._warnings)
         if len(warnings) > _MAX_WARNINGS:
             warnings[_MAX_WARNINGS:] = [f"and {len(warnings) - _MAX_WARNINGS:,} more warnings"]
-        if lines := list(dict.fromkeys(self._lines)):
-            more = f" and {len(lines) - 3:,} more" if len(lines) > 3 else ""
-            names = ", ".join(f'"{name}"' for name in lines[:3])
-            warnings.append(f"lines and rays have no area, and are left out: {names}{more}")
+        for reason, names in self._left_out.items():
+            listed = ", ".join(f'"{name}"' for name in islice(names, _MAX_NAMES))
+            more = f" and {len(names) - _MAX_NAMES:,} more" * (len(names) > _MAX_NAMES)
+            warnings.append(f"{reason}: {listed}{more}")
         colliders = list(chain(*self._cells, self._colliders))
         rules = Rules(PIXEL_TOLERANCE, FLOAT32_ALLOWANCE)
         level = Level(colliders, rules, True, list(self._problems.values()), warnings)

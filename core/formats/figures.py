@@ -1,6 +1,5 @@
 """Shapes as editors hold them: a plain shape about an origin, under a 2D transform."""
 
-from collections.abc import Sequence
 from functools import reduce
 from math import atan2, cos, hypot, isfinite, pi, sin
 
@@ -11,6 +10,7 @@ from ..outline.placing import Affine, placed, placed_circle
 
 IDENTITY: Affine = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 TRANSPOSE: Affine = (0.0, 1.0, 0.0, 1.0, 0.0, 0.0)
+DOWN: Vec2 = (0.0, 1.0)
 # Pixels. The editors' own 32-bit numbers have long lost whole pixels by here.
 _FARTHEST = 1e12
 # Axes that differ from square or from equal by less than this share are so.
@@ -60,13 +60,6 @@ def untranslated(affine: Affine) -> Affine:
     return a, b, 0.0, c, d, 0.0
 
 
-def filled(points: Sequence[Vec2]) -> Shape | None:
-    """None for a ring with no area."""
-    if len(points) > 3 and points[0] == points[-1]:
-        points = points[:-1]
-    return Polygon(points) if len(convex_hull(tuple(points))) > 2 else None
-
-
 def stadium(center: Vec2, width: float, height: float) -> Shape:
     """The capsule that fills this box."""
     (x, y), radius = center, min(width, height) / 2
@@ -109,11 +102,11 @@ def _capsule_outline(capsule: Capsule) -> Polygon:
     return Polygon(convex_hull(ring))
 
 
-def downwards(affine: Affine) -> Vec2:
-    """Where the transform turns the y axis, as a unit vector."""
-    _, b, _, _, d, _ = affine
-    length = hypot(b, d) or 1.0
-    return b / length + 0.0, d / length + 0.0
+def heading(direction: Vec2, affine: Affine) -> Vec2:
+    """Where the transform turns a direction, as a unit vector."""
+    x, y = mapped(direction, untranslated(affine))
+    length = hypot(x, y) or 1.0
+    return x / length + 0.0, y / length + 0.0
 
 
 def corner_count(shape: Shape) -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..collector import collector_paused
 from ..errors import ParseError
 from ..level.model import Level
-from ..text_files import read_text
+from ..text_files import NotTextError, read_text
 from .collider_list import read_collider_list
 from .godot.reader import read_scene
 from .godot.writer import GODOT_WRITER
@@ -65,9 +65,18 @@ def read_level(
     path = Path(path)
     if path.suffix.lower() == ".scn":
         raise ParseError("it is a binary Godot scene; save it as .tscn")
-    text = read_text(path).lstrip("\ufeff")
+    text = _text_of(path)
     options = ReadOptions((layers,) if isinstance(layers, str) else tuple(layers), plain_tiles)
     return _format_of(path, text).read(text, path, options)
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return read_text(path).lstrip("\ufeff")
+    except NotTextError:
+        if path.suffix.lower() in LEVEL_SUFFIXES:
+            raise
+        return ""  # A binary file of another kind, which matches no signature.
 
 
 def _format_of(path: Path, text: str) -> Format:

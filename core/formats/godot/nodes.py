@@ -5,7 +5,8 @@ from math import cos, radians, sin
 from ...collision.shapes import Circle, Rect, Shape
 from ...level.physics import BodyKind, Physics
 from ...outline.placing import Affine
-from ..figures import IDENTITY, chained, filled, rotation, scaling, stadium, translation
+from ..drawn_rings import filled
+from ..figures import IDENTITY, chained, rotation, scaling, stadium, translation
 from .resources import Fields, UnsupportedError
 
 _MOVING = (

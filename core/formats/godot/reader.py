@@ -13,12 +13,13 @@ from ...level.findings import Collider, Place
 from ...level.model import Level
 from ...level.physics import Physics
 from ...outline.placing import Affine
-from ..builder import CellLayer, LevelBuilder, Piece
+from ..builder import NO_AREA, CellLayer, LevelBuilder, Piece
+from ..drawn_rings import filled
 from ..figures import (
+    DOWN,
     IDENTITY,
     chained,
-    downwards,
-    filled,
+    heading,
     mapped,
     transformed,
     translation,
@@ -32,6 +33,7 @@ from .tiles import Tile, TileLayer
 from .tree import MAX_NODES, SHAPE_NODES, TILE_NODES, Node, Scenes
 
 MAX_SCENE_CELLS = 10_000_000
+_NO_BODY = "shapes whose parent is none of Godot's bodies or areas are left out"
 
 
 def read_scene(text: str, path: Path, options: ReadOptions) -> Level:
@@ -98,10 +100,8 @@ class _SceneReader:
         elif nodes.is_laid_out_at_run_time(fields):
             self._builder.warn(f'"{path}" is laid out at run time, so its shapes may lie elsewhere')
         physics = nodes.physics_of(fields)
-        body, prefix = (
-            physics and _Body(path, physics, nodes.layer_of(fields)),
-            "" if node is self._root else f"{path}/",
-        )
+        body = physics and _Body(path, physics, nodes.layer_of(fields))
+        prefix = "" if node is self._root else f"{path}/"
         for child in reversed(node.children.values()):
             if child.matters:
                 line = child.line if child.document is self._document and child.line else visit.line
@@ -111,7 +111,11 @@ class _SceneReader:
 
     def _read_shape(self, visit: _Visit, place: Place) -> None:
         fields = visit.node.fields
-        if not visit.body or fields.flag("disabled"):
+        if fields.flag("disabled"):
+            return
+        if not visit.body:
+            # Also the child of a body whose class comes from an extension.
+            self._builder.leave_out(visit.path, _NO_BODY)
             return
         body, physics, layer = visit.body
         if not self._builder.collides(f"{layer}/{visit.path}" if layer else visit.path):
@@ -124,10 +128,11 @@ class _SceneReader:
             return
         transform = chained(visit.parents, nodes.local_transform(fields))
         if not (shape := shape and transformed(shape, transform)):
-            self._builder.leave_out(visit.path)
+            self._builder.leave_out(visit.path, NO_AREA)
             return
         if fields.flag("one_way_collision"):
-            physics = physics._replace(one_way=downwards(transform))
+            direction = fields.vector("one_way_collision_direction", DOWN)
+            physics = physics._replace(one_way=heading(direction, transform))
         self._builder.add(
             Collider(visit.path, shape, "", layer, body, physics=physics, place=place)
         )
@@ -186,11 +191,11 @@ class _SceneReader:
                 self._builder.refuse(name, error, place)
                 continue
             if shape:
-                direction = one_way and downwards(chained(linear, one_way))
+                direction = one_way and heading(DOWN, chained(linear, one_way))
                 physics = (parent or physics)._replace(one_way=direction)
                 yield self._builder.piece(tile.name, shape, physics)
             else:
-                self._builder.leave_out(name)
+                self._builder.leave_out(name, NO_AREA)
 
     def _place_scene(self, visit: _Visit) -> None:
         document = visit.node.document

@@ -35,7 +35,7 @@ class Document:
         self.is_godot_3 = version == 2
         self._type = str(header.attributes.get("type"))
         self._by_id = {(s.tag, str(s.attributes.get("id"))): s for s in self.sections}
-        self._resources: dict[tuple[str, str], Fields] = {}
+        self._resources: dict[str, Fields] = {}
 
     @cached_property
     def main_resource(self) -> "Fields":
@@ -56,7 +56,7 @@ class Document:
                 return link.document().main_resource
         section = self._section(reference, "sub_resource")
         fields = Fields(str(section.attributes.get("type")), ((section.properties, self),))
-        return self._resources.setdefault((section.tag, str(section.line)), fields)
+        return self._resources.setdefault(str(reference.arguments[0]), fields)
 
     def _section(self, reference: Any, tag: str) -> Section:
         if not (isinstance(reference, Call) and reference.arguments):
@@ -90,10 +90,15 @@ class Link(NamedTuple):
         return self.holder.project.document(path)
 
 
+def project_root(file: Path) -> Path | None:
+    """The folder that `res://` means."""
+    return next((f for f in normalised(file).parents if (f / "project.godot").is_file()), None)
+
+
 class Project:
     def __init__(self, scene: Path) -> None:
         self._folders = list(normalised(scene).parents)
-        self._root = next((f for f in self._folders if (f / "project.godot").is_file()), None)
+        self._root = project_root(scene)
         self._documents: dict[Path, Document] = {}
         self._files: dict[Link, Path | None] = {}
 

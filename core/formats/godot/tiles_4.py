@@ -9,7 +9,8 @@ from ...collision.predicates import Vec2
 from ...collision.shapes import Shape
 from ...errors import ParseError
 from ...level.physics import BodyKind, Physics
-from ..figures import IDENTITY, TRANSPOSE, chained, filled, flipping
+from ..drawn_rings import filled
+from ..figures import IDENTITY, TRANSPOSE, chained, flipping
 from .nodes import bits_of
 from .resources import Fields, UnsupportedError
 from .syntax import Call

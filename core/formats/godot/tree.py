@@ -99,11 +99,8 @@ class Scenes:
             self._warn(f"{where} changes a node that is gone, so Godot drops the change")
 
     def _node(self, section: Section, document: Document, existing: Node | None) -> Node | None:
-        name, attributes, own = (
-            _name_of(section),
-            section.attributes,
-            (section.properties, document),
-        )
+        name, attributes = _name_of(section), section.attributes
+        own = section.properties, document
         blank = Node(name, Fields("Node", (own,)), document, section.line, opaque=True)
         if "instance_placeholder" in attributes:
             self._warn(f'"{name}" is a placeholder that a script loads, so it is left out')

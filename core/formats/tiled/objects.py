@@ -5,9 +5,9 @@ from math import radians
 from ...collision.predicates import Vec2
 from ...collision.shapes import Circle, Rect, Shape
 from ...outline.placing import Affine
+from ..drawn_rings import filled
 from ..figures import (
     chained,
-    filled,
     mapped,
     rotation,
     scaling,

@@ -11,7 +11,7 @@ from ...errors import GeometryError, ParseError
 from ...level.findings import Collider, Place
 from ...level.model import Level
 from ...outline.placing import Affine, shifted
-from ..builder import Cell, CellLayer, LevelBuilder, Piece
+from ..builder import NO_AREA, Cell, CellLayer, LevelBuilder, Piece
 from ..figures import chained, transformed, translation
 from ..linked_files import inside
 from ..options import NotALevelError, ReadOptions
@@ -157,10 +157,8 @@ class _MapReader:
     ) -> Iterator[tuple[Shape | None, Record]]:
         if self._counts_whole(tile):
             width, height = tile.size
-            yield (
-                transformed(Rect((width / 2, height / 2), (abs(width), abs(height))), affine),
-                tile.record,
-            )
+            image = Rect((width / 2, height / 2), (abs(width), abs(height)))
+            yield transformed(image, affine), tile.record
         for record in _collision_objects(tile):
             record, _ = self._library.resolved(record, tile.tileset.folder, [])
             yield self._shape(record, tile.name, place, tile.projection, affine), record
@@ -169,7 +167,7 @@ class _MapReader:
         self, record: Record, name: str, place: Place, projection: Affine, outer: Affine
     ) -> Shape | None:
         if record.has("polyline"):
-            self.builder.leave_out(name)
+            self.builder.leave_out(name, NO_AREA)
         try:
             return shape_of(record, projection, outer)
         except GeometryError as error:
