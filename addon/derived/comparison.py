@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Collection, Key, Mesh, Object
 
-from ..scene.geometry import array_of
+from ..scene.geometry import array_of, positions
 from ..write.journal import Journal
 from .contents import (
     DTYPES,
@@ -46,6 +46,8 @@ class Comparer:
 
     def match(self, a: ID, b: ID) -> dict[ID, ID] | None:
         """If they hold the same: for `a` and each block that is part of it, its like in `b`."""
+        if isinstance(a, Mesh) and isinstance(b, Mesh) and not _same_positions(a, b):
+            return None  # This spares nearly every mirrored mesh the walk.
         self._blocks: dict[ID, ID] = {a: b}
         self._structs: dict[tuple[int, type], int] = {}
         self._queue: list[_Pair] = [(a, b)]
@@ -161,6 +163,15 @@ class Comparer:
         """Python cannot read what is sculpted on a Multires modifier."""
         objects = bpy.data.objects
         return {o.data for o in objects if any(m.type == "MULTIRES" for m in o.modifiers)}
+
+
+def _same_positions(a: Mesh, b: Mesh) -> bool:
+    """Roughly, as the walk has the last word."""
+    ours, theirs = positions(a), positions(b)
+    if ours.shape != theirs.shape:
+        return False
+    with np.errstate(invalid="ignore"):
+        return not (np.abs(ours - theirs) > 10 * _ROUNDING * (1 + np.abs(theirs))).any()
 
 
 def _require(alike: object) -> None:

@@ -1,6 +1,6 @@
 """Making the copies that an edit needs. Each is fresh; `settle` later finds which were there."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -74,16 +74,24 @@ class Copies:
         self, sources: Iterable[Object], role: Role | None = None
     ) -> dict[Object, Object]:
         """In no collection, and referring to each other as their sources do."""
-        copies = {source: self.of(source, role) for source in sources}
+        copies = {source: self.of_unlinked(source, role) for source in sources}
+        self.tie(copies)
+        return copies
+
+    def of_unlinked(self, source: Object, role: Role | None = None) -> Object:
+        """Blender adds the copy of a rigid body to the simulation, where it would collide."""
+        copy = self.of(source, role)
+        for home in self._simulations if copy.rigid_body or copy.rigid_body_constraint else ():
+            if home.objects.get(copy.name) == copy:
+                home.objects.unlink(copy)
+        return copy
+
+    def tie(self, copies: Mapping[Object, Object]) -> None:
+        """Makes fresh copies of objects refer to each other as their sources do."""
         for copy in copies.values():
-            # Blender adds the copy of a rigid body to the simulation, where it would collide.
-            for home in self._simulations if copy.rigid_body or copy.rigid_body_constraint else ():
-                if home.objects.get(copy.name) == copy:
-                    home.objects.unlink(copy)
             for holder, key, target, use in references(copy):
                 if target in copies and use is not Use.PROFILE:
                     self.journal.set(holder, key, copies[target])
-        return copies
 
     def of_collection(
         self, source: Collection, member_for: Callable[[Object], Object], role: Role | None

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Collection, Object
 
 from ...core.level.copy_names import names_for_copies
+from ...core.progress import Steps, each
 from ..access import current_scene, present
 from ..scene.relations import (
     Use,
@@ -21,11 +22,14 @@ from .copies import Copies
 from .records import Record, Role, new_token, write_record
 
 
-def duplicate(
+def duplicate_in_steps(
     copies: Copies, sources: list[Object], apart: Set[Collection]
-) -> tuple[dict[Object, Object], dict[Collection, Collection]]:
+) -> Steps[tuple[dict[Object, Object], dict[Collection, Collection]]]:
     """Each source's copy, and the annexes. With `apart`, those are the only homes."""
-    journal, homes, made = copies.journal, homes_by_object(), copies.of_objects(sources)
+    journal, homes = copies.journal, homes_by_object()
+    # Only the copying pauses: once copies are in the scene, each pause rebuilds Blender's graph.
+    made = dict(zip(sources, (yield from each(copies.of_unlinked, sources)), strict=True))
+    copies.tie(made)
     annexes: dict[Collection, Collection] = {}
     in_use, lit = (set(), set()) if apart else (collections_in_use(), light_linking_collections())
     if not apart:

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import partial
+from secrets import token_hex
 from typing import NamedTuple
-from uuid import uuid4
 
 import bpy
 from bpy.types import ID
@@ -49,7 +49,7 @@ class Record(NamedTuple):
 
 
 def new_token() -> str:
-    return uuid4().hex[:16]
+    return token_hex(8)
 
 
 def recordable_blocks() -> Iterator[ID]:
@@ -60,8 +60,10 @@ def recordable_blocks() -> Iterator[ID]:
 def read_record(block: ID) -> Record | None:
     """None also for one that is damaged, or from a later version."""
     stored = getattr(block, RECORD)
+    if not stored:
+        return None
     try:
-        fields = json.loads(stored) if stored else {}
+        fields = json.loads(stored)
         if fields.get("version") != _VERSION:
             return None
         token, family, role, name, kept, generation = (fields[key] for key in Record._fields)

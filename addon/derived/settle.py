@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 from bpy.types import ID, Action, Collection, Object
 
+from ...core.progress import Steps
 from ..notes import UnfitError
 from ..scene.animation import action_users
 from ..scene.relations import all_members, is_linked, objects_of, references
@@ -20,8 +21,8 @@ from .leftovers import discard_unused
 from .records import Record, Role, new_token, write_record
 
 
-def settle(copies: Copies) -> None:
-    _Settlement(copies).run()
+def settle(copies: Copies) -> Steps[None]:
+    return _Settlement(copies).run()
 
 
 class _Settlement:
@@ -33,15 +34,17 @@ class _Settlement:
         self._redundant: set[ID] = set()
         """Ours, and shown to hold nothing that another block does not."""
 
-    def run(self) -> None:
+    def run(self) -> Steps[None]:
         fresh = self._copies.fresh
         waiting = [block for block, made in fresh.items() if made.role] + list(self._stale())
         # Parts before the wholes that are made of them.
+        done = 0
         for stage in (Action, ID, Object, Collection):
             self._comparer = Comparer(self._journal, self._related)
             for block in waiting:
                 if _stage(block) is stage:
                     self._merge(block)
+                    yield (done := done + 1) / len(waiting)
         for copy, made in fresh.items():
             if made.source and _stage(copy) in (ID, Collection):
                 self._successors.setdefault(made.source, copy)
@@ -224,4 +227,4 @@ class _Settlement:
 
 def _stage(block: ID) -> type[ID]:
     """Which round it is merged in. ID stands for object data."""
-    return next((kind for kind in (Action, Object, Collection) if isinstance(block, kind)), ID)
+    return type(block) if isinstance(block, Action | Object | Collection) else ID

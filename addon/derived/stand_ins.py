@@ -4,7 +4,7 @@ A reflected object needs its unselected cutter reflected too, and an unselected 
 reflected cutter to stay. Either way the user is pointed at a copy, and the target is left in peace.
 """
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Container, Iterable, Set
 from functools import cached_property, partial
 from typing import Any
 
@@ -33,14 +33,17 @@ class StandIns:
         self._made: dict[ID, Any] = {}
         self.notes: list[Note] = []
 
-    def bring_along(self, movers: Set[Object], parents: bool) -> dict[Object, Object]:
+    def bring_along(
+        self, movers: Set[Object], parents: bool, plain: Container[Object] = ()
+    ) -> dict[Object, Object]:
         """Gives the movers copies of targets that stay behind. Returns each copy's first user.
 
         With `parents`, those are copied too, so that nothing outside has a hold on the movers.
+        The `plain` ones are known to have no targets.
         """
         uses = (Use.TARGET, Use.PARENT) if parents else (Use.TARGET,)
         users: dict[Object, Object] = {}
-        queue = sorted(movers, key=lambda obj: obj.session_uid)
+        queue = sorted((o for o in movers if o not in plain), key=lambda obj: obj.session_uid)
 
         def stays(target: Object) -> bool:
             return target not in movers and target not in users

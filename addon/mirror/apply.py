@@ -8,6 +8,7 @@ from bpy.types import Collection, Object
 
 from ...core.errors import GeometryError
 from ...core.linalg import FLIP_X, IDENTITY, Matrix, chain, determinant, inverse, transform_point
+from ...core.progress import Steps, portion
 from ...core.rotations import quaternion_to_matrix
 from ...core.trs import decompose_affine
 from ..derived.copies import Copies
@@ -17,6 +18,7 @@ from ..scene.matrices import SceneMatrices, parent_inverse, rows
 from ..scene.relations import homes_by_object, instanced_collection, simulation_collections
 from ..write.actions import ActionEdits
 from ..write.placement import Placement, mirror_still_root, pin
+from ..write.poses import Pose, mirror_poses
 from ..write.setting_edits import SettingEdits
 from .bake.constraints import Spaces, carry_constraints
 from .bake.kinds import kind_of
@@ -26,6 +28,7 @@ from .clips import mirror_spare_clips
 from .data import bake_data
 from .dependents import protect_dependents
 from .ladder import BAKE, SHARE, TOP, Axes, Finish
+from .plain import by_transform
 from .plan import Plan
 from .request import Fault, Goal, Problem, Request
 
@@ -34,8 +37,15 @@ ContentFor = Callable[[Object, Plan], tuple[Collection | None, list[Note]]]
 
 
 class Attempt:
-    def __init__(self, copies: Copies, request: Request, plans: Mapping[Object, Plan]) -> None:
+    def __init__(
+        self,
+        copies: Copies,
+        request: Request,
+        plans: Mapping[Object, Plan],
+        plain: Mapping[Object, Pose],
+    ) -> None:
         self._copies, self._journal, self._plans = copies, copies.journal, plans
+        self._plain, self._others = plain, [obj for obj in plans if obj not in plain]
         self._goal = request.goal
         self._actions = ActionEdits(copies.journal)
         self._contents: dict[Object, Collection] = {}
@@ -46,26 +56,34 @@ class Attempt:
         self.faults: dict[Object, Fault] = {}
         self.notes: list[Note] = []
 
-    def run(self, matrices: SceneMatrices, content_for: ContentFor, left: Set[Object]) -> None:
+    def run(
+        self, matrices: SceneMatrices, content_for: ContentFor, left: Set[Object]
+    ) -> Steps[None]:
         """Everything that is copied or read comes first, while the scene is still as it was."""
-        for obj, plan in self._plans.items():
-            if plan.foothold is not TOP or obj.instance_collection:
-                with self._blaming(obj, Problem.SHAPE):
-                    self._prepare(obj, plan, matrices, content_for)
+        plans, plain = self._plans, self._plain.keys()
+        special = [o for o in self._others if plans[o].foothold is not TOP or o.instance_collection]
+        for done, obj in enumerate(special, 1):
+            with self._blaming(obj, Problem.SHAPE):
+                self._prepare(obj, plans[obj], matrices, content_for)
+            yield 0.2 * done / len(special)
         if self.faults:
             return
         self.notes += protect_dependents(
-            self._copies, self._goal, self._plans, self._contents.keys(), left
+            self._copies, self._goal, plans, self._contents.keys(), left, plain
         )
         self._move_instance_offsets()
         if self._goal.bakes:
-            self.faults = bake_data(self._copies, self._actions, self._plans)
+            baking = bake_data(self._copies, self._actions, plans, plain)
+            self.faults = yield from portion(baking, 0.2, 0.7)
         if self.faults:
             return
-        for obj, plan in self._plans.items():
-            if not self._moved_plainly(obj, plan):
+        for mirror, objects in by_transform({obj: plans[obj].transform for obj in plain}).items():
+            mirror_poses(self._journal, {obj: self._plain[obj] for obj in objects}, mirror)
+        for done, obj in enumerate(self._others, 1):
+            if not self._moved_plainly(obj, plans[obj]):
                 with self._blaming(obj, Problem.PLACE):
-                    self._change(obj, plan)
+                    self._change(obj, plans[obj])
+            yield 0.7 + 0.3 * done / len(self._others)
         self.notes += mirror_spare_clips(self._actions, self._flipped_rigs)
         edited = self._actions.apply(partial(self._copies.of, role=Role.COPY))
         self._copies.note_changed([*edited, *self._plans])
@@ -100,14 +118,15 @@ class Attempt:
             self._finishes[obj] = plan.rung.prepare(self._copies, obj, plan.baked)
 
     def _move_instance_offsets(self) -> None:
-        kept = {o.instance_collection: p for o, p in self._plans.items() if p.keeps_content}
+        plans = self._plans
+        kept = {o.instance_collection: plans[o] for o in self._others if plans[o].keeps_content}
         for content, plan in kept.items():
             if content:
                 offset = transform_point(plan.transform, content.instance_offset[:])
                 self._journal.set(content, "instance_offset", offset)
 
     def _moved_plainly(self, obj: Object, plan: Plan) -> bool:
-        """Most objects of a level are meshes with nothing else to them, and take a short cut."""
+        """The short cut of plain meshes, for one that had to be planned by itself."""
         if plan.change is not FLIP_X or plan.rung not in (BAKE, SHARE) or obj.type != "MESH":
             return False
         attached = obj.parent or obj.modifiers or obj.constraints or obj.animation_data

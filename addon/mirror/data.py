@@ -1,6 +1,6 @@
 """Giving objects the data that makes up for the change of their axes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from functools import partial
 from typing import Any
 
@@ -8,6 +8,7 @@ import bpy
 from bpy.types import ID, Object
 
 from ...core.linalg import FLIP_X, IDENTITY
+from ...core.progress import Steps
 from ..derived.copies import Copies
 from ..derived.records import Role
 from ..notes import UnfitError
@@ -19,40 +20,56 @@ from .bake.modifiers import guide_tilts
 from .plan import Plan
 from .request import FLIP_Y, Fault, Problem
 
+_FLIP = DataChange(FLIP_X)
+
 
 def bake_data(
-    copies: Copies, actions: ActionEdits, plans: Mapping[Object, Plan]
-) -> dict[Object, Fault]:
+    copies: Copies, actions: ActionEdits, plans: Mapping[Object, Plan], plain: Set[Object]
+) -> Steps[dict[Object, Fault]]:
     """Returns the objects whose data could not take it."""
     faults: dict[Object, Fault] = {}
-    for (source, change), users in _users_by_change(plans).items():
+    groups, results = _users_by_change(plans, plain), []
+    for done, ((source, change), users) in enumerate(groups.items()):
+        yield done / len(groups)
         alone = source.users == len(users) and copies.may_change_in_place(source)
-        if alone and change == DataChange(FLIP_X) and flip_in_place(copies.journal, source):
+        if alone and change == _FLIP and flip_in_place(copies.journal, source):
             continue
         make = partial(_baked_copy, copies, actions, kind_of(users[0]), source, change)
         try:
-            data = copies.once(source, change, make)
+            results.append((copies.once(source, change, make), users))
         except UnfitError as error:
             faults |= dict.fromkeys(users, Fault(Problem.SHAPE, str(error)))
-            continue
+    # In one step, as Blender rebuilds its whole graph at each pause after new data was assigned.
+    for data, users in results:
         for obj in users:
             copies.journal.set(obj, "data", data)
     return faults
 
 
-def _users_by_change(plans: Mapping[Object, Plan]) -> dict[tuple[ID, DataChange], list[Object]]:
-    baking = {o: p for o, p in plans.items() if p.rung.bakes_data and p.change is not IDENTITY}
+def _users_by_change(
+    plans: Mapping[Object, Plan], plain: Set[Object]
+) -> dict[tuple[ID, DataChange], list[Object]]:
+    baking = {
+        obj: plan
+        for obj, plan in plans.items()
+        if obj not in plain and plan.rung.bakes_data and plan.change is not IDENTITY
+    }
     tilts = guide_tilts(
         obj for obj, plan in baking.items() if plan.rung.flips_modifiers and plan.change == FLIP_X
     )
-    objects = bpy.data.objects if baking else ()
+    objects = [obj for obj in bpy.data.objects if obj not in plain] if baking or plain else ()
     sculpted = {o.data for o in objects if o.modifiers and o.modifiers[0].type == "MULTIRES"}
     users: dict[tuple[Any, DataChange], list[Object]] = {}
-    for obj, plan in baking.items():
-        data, baked = obj.data, plan.baked
-        if kind_of(obj).changes_data(obj, baked):
-            change = DataChange(baked, tilts.get(obj, 0.0), data in sculpted)
-            users.setdefault((data, change), []).append(obj)
+    flipping: dict[Any, list[Object]] = {}
+    for obj in plans:
+        if obj in plain:
+            if (data := obj.data) not in flipping:
+                change = _FLIP._replace(sculpted=data in sculpted)
+                flipping[data] = users.setdefault((data, change), [])
+            flipping[data].append(obj)
+        elif obj in baking and kind_of(obj).changes_data(obj, baked := baking[obj].baked):
+            change = DataChange(baked, tilts.get(obj, 0.0), obj.data in sculpted)
+            users.setdefault((obj.data, change), []).append(obj)
     return users
 
 

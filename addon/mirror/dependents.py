@@ -13,7 +13,6 @@ from ..scene.relations import (
     Use,
     fixed_targets,
     material_targets,
-    objects_in_use,
     references,
 )
 from .plan import Plan
@@ -26,14 +25,17 @@ def protect_dependents(
     plans: Mapping[Object, Plan],
     refilled: Set[Object],
     left: Set[Object],
+    plain: Set[Object],
 ) -> list[Note]:
     """`refilled` instancers get a collection of their own. `left` objects dropped out."""
-    changing = {obj for obj, plan in plans.items() if plan.moves}
+    changing = {obj for obj, plan in plans.items() if obj in plain or plan.moves}
+    if not changing:
+        return []
     needs: list[tuple[Object, Reference]] = []
     notes = []
     targets = {material: material_targets(material) for material in bpy.data.materials}
     painted: dict[object, set[Object]] = {m: t for m, t in targets.items() if t & changing}
-    for obj in objects_in_use() if changing else ():
+    for obj in [obj for obj in bpy.data.objects if obj not in plain and obj.users]:
         plan = plans.get(obj)
         # A repair moves nothing, and has among its plans all that could feel it.
         outside = plan is None and (goal is not Goal.REPAIR or obj in left)

@@ -6,6 +6,7 @@ look is G's doing alone.
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from math import prod
 from typing import Any, NamedTuple
 
@@ -58,6 +59,11 @@ class Plan(NamedTuple):
         return self.transform is not IDENTITY or self.change is not IDENTITY
 
     @property
+    def acts(self) -> bool:
+        """It moves, or must make up for a change of its parent's."""
+        return self.moves or self.carried is not IDENTITY
+
+    @property
     def baked(self) -> Matrix:
         """D's inverse."""
         change = self.change
@@ -76,7 +82,6 @@ class Planner:
     ) -> None:
         self._request, self._goal, self._flips = request, request.goal, flips
         self._transforms, self._matrices = transforms, matrices
-        self._children = children_by_parent(transforms)
         self.plans: dict[Object, Plan] = {}
 
     def add(self, obj: Object, at: Foothold) -> None:
@@ -94,6 +99,10 @@ class Planner:
         else:
             change, at = self._first_to_serve(obj, at, flip, carried)
             self.plans[obj] = Plan(transform, change, carried, at)
+
+    @cached_property
+    def _children(self) -> dict[Object, list[Object]]:
+        return children_by_parent(self._transforms)
 
     def _first_to_serve(
         self, obj: Object, at: Foothold, flip: Matrix, carried: Matrix

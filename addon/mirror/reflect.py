@@ -1,12 +1,16 @@
 """Reflecting objects and all their descendants across a plane."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
+import bpy
 from bpy.types import Object
 
 from ...core.errors import GeometryError
 from ...core.linalg import Matrix, chain, inverse, is_finite
+from ...core.progress import Steps, finish
 from ...core.reflection import householder
 from ..access import current_layer, current_scene
 from ..colliders.accepted import accept_among_copies
@@ -18,18 +22,23 @@ from ..scene.relations import (
     children_by_parent,
     fixed_targets,
     is_simulated,
-    objects_in_use,
     objects_of,
     parents_first,
     references,
     with_descendants,
 )
 from ..write.journal import Journal, transaction
-from .edit import edit_objects
-from .request import Fault, Goal, Problem, Request
+from .edit import edit_in_steps
+from .request import NO_PLACE, Goal, Request
 
 
 def reflect_objects(
+    objects: Iterable[Object], normal: Sequence[float], point: Sequence[float], **options: Any
+) -> Outcome:
+    return finish(reflect_in_steps(objects, normal, point, **options))
+
+
+def reflect_in_steps(
     objects: Iterable[Object],
     normal: Sequence[float],
     point: Sequence[float],
@@ -39,17 +48,21 @@ def reflect_objects(
     duplicate: bool = False,
     keep_modifiers: bool = False,
     forward: str = "Y",
-) -> Outcome:
+) -> Steps[Outcome]:
     plane = householder(normal, point)
     with transaction() as journal:
-        mirrors, left = _mirrors(_with_descendants(objects), plane, in_parent_space)
+        family = parents_first(_with_descendants(objects))
+        mirrors = (
+            _in_parent_spaces(family, plane) if in_parent_space else dict.fromkeys(family, plane)
+        )
         request = Request(goal, mirrors, duplicate, keep_modifiers, forward=forward)
-        result = edit_objects(journal, request)
+        result = yield from edit_in_steps(journal, request)
         if duplicate:
             accept_among_copies(journal, current_scene(), result.images)
             _hand_over_selection(journal, result.images)
         verb = "was not copied" if duplicate else "was left alone"
-        notes = [fault.note(obj.name, verb) for obj, fault in (left | result.left).items()]
+        left = {obj: NO_PLACE for obj in family if obj not in mirrors} | result.left
+        notes = [fault.note(obj.name, verb) for obj, fault in left.items()]
         images = set(result.images.values())
         notes += loose_ties(result.images)
         return Outcome(len(images), [*notes, *result.notes, *_metaballs(images), *_bodies(images)])
@@ -57,7 +70,7 @@ def reflect_objects(
 
 def _with_descendants(objects: Iterable[Object]) -> list[Object]:
     """But for our own copies, which have a parent only because their sources have."""
-    children = [obj for obj in objects_in_use() if obj.parent]
+    children = [obj for obj in bpy.data.objects if obj.parent and obj.users]
     if children:
         origins, shown = Origins(), set(current_scene().objects)
         ours = filter(origins.is_unclaimed, origins.records)
@@ -68,23 +81,16 @@ def _with_descendants(objects: Iterable[Object]) -> list[Object]:
     return with_descendants(objects, children_by_parent(children))
 
 
-def _mirrors(
-    family: list[Object], plane: Matrix, in_parent_space: bool
-) -> tuple[dict[Object, Matrix], dict[Object, Fault]]:
-    """Each object's mirror in world space, and the objects that can have none."""
-    matrices, mirrors, left = SceneMatrices(family), {}, {}
-    for obj in parents_first(family):
-        try:
-            if not is_finite(matrices.world(obj)):
-                raise GeometryError
-            if obj.parent in mirrors or not (in_parent_space and obj.parent):
-                mirrors[obj] = mirrors.get(obj.parent, plane)
-            else:
-                frame = matrices.world(obj.parent)
+def _in_parent_spaces(family: list[Object], plane: Matrix) -> dict[Object, Matrix]:
+    """Each object's mirror in world space, for those that can have one. Parents come first."""
+    matrices, mirrors = SceneMatrices(family), {}
+    for obj in family:
+        if obj.parent is None or obj.parent in mirrors:
+            mirrors[obj] = mirrors.get(obj.parent, plane)
+        elif is_finite(frame := matrices.world(obj.parent)):
+            with suppress(GeometryError):
                 mirrors[obj] = chain(frame, plane, inverse(frame))
-        except GeometryError:
-            left[obj] = Fault(Problem.PLACE, "it or its parent has a scale of zero or holds NaN")
-    return mirrors, left
+    return mirrors
 
 
 def _hand_over_selection(journal: Journal, copies: Mapping[Object, Object]) -> None:
@@ -121,7 +127,7 @@ def _metaballs(images: set[Object]) -> list[Note]:
     def family(obj: Object) -> str:
         return obj.name.split(".")[0]
 
-    balls = [obj for obj in images if obj.type == "META"]
+    balls = [obj for obj in images if obj.type == "META"] if bpy.data.metaballs else []
     others = (obj for obj in current_scene().objects if obj.type == "META" and obj not in images)
     divided = set(map(family, others)) if balls else set()
     text = "changes the surface of metaballs that were not reflected"

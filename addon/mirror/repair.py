@@ -6,6 +6,7 @@ from bpy.types import Object
 
 from ...core.axes import has_shear
 from ...core.linalg import IDENTITY, determinant
+from ...core.progress import Steps, finish
 from ..notes import Note, Outcome
 from ..scene.audit import audit_by_object
 from ..scene.matrices import SceneMatrices
@@ -13,7 +14,7 @@ from ..scene.relations import children_by_parent, depends_on, objects_in_use, wi
 from ..write.journal import transaction
 from ..write.placement import turns_or_scales
 from ..write.unkeyed import update_keeping_unkeyed
-from .edit import edit_objects
+from .edit import edit_in_steps
 from .request import Goal, Request, Result
 
 _LEFT_OVER = {
@@ -24,6 +25,10 @@ _LEFT_OVER = {
 
 
 def repair_objects(objects: Iterable[Object], keep_modifiers: bool = False) -> Outcome:
+    return finish(repair_in_steps(objects, keep_modifiers))
+
+
+def repair_in_steps(objects: Iterable[Object], keep_modifiers: bool = False) -> Steps[Outcome]:
     with transaction() as journal:
         everything = objects_in_use()
         children = children_by_parent(everything)
@@ -40,7 +45,7 @@ def repair_objects(objects: Iterable[Object], keep_modifiers: bool = False) -> O
             aligned=aligned,
             bystanders=set(bystanders),
         )
-        result = edit_objects(journal, request)
+        result = yield from edit_in_steps(journal, request)
         update_keeping_unkeyed()
         text = "was repaired too, as the cause of a fault in its child"
         notes = [

@@ -65,6 +65,9 @@ class Fault(NamedTuple):
         return Note(name, f"{outcome}, because {self.reason}", warning, self.detail)
 
 
+NO_PLACE = Fault(Problem.PLACE, "it or its parent has a scale of zero or holds NaN")
+
+
 @dataclass
 class Result:
     images: dict[Object, Object] = field(default_factory=dict)

@@ -1,10 +1,12 @@
 """The self-check: an edit's result beside what it should be, wherever that is not certain."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Generator, Mapping, Set
+from contextlib import closing
 
 from bpy.types import Object
 
 from ...core.linalg import chain, determinant
+from ...core.progress import Steps, portion
 from ..access import present
 from ..scene.animation import drivers_of
 from ..scene.appearance import (
@@ -32,7 +34,38 @@ _Moment = tuple[Object, int | None]
 
 
 class SelfCheck:
-    """Made before the edit, to remember how things looked."""
+    def __init__(self, shapes: bool, now_only: Set[Object]) -> None:
+        self._shapes, self._now_only = shapes, now_only
+        self._known: set[Object] = set()
+        self._groups: list[_Group] = []
+        self._before: dict[_Moment, Look] = {}
+
+    def watch(self, objects: list[Object]) -> Steps[None]:
+        """Remembers how they look, so the scene must be as it was before the edit."""
+        if new := [obj for obj in objects if obj not in self._known]:
+            self._known.update(new)
+            self._groups.append(group := _Group(new, self._shapes, self._now_only))
+            yield from group.show(self._before.__setitem__)
+
+    def faults(self, plans: Mapping[Object, Plan], any_split: bool) -> Steps[dict[Object, Fault]]:
+        faults: dict[Object, Fault] = {}
+
+        def judge(moment: _Moment, after: Look) -> None:
+            obj, frame = moment
+            if obj in plans and obj not in faults:
+                fault = _fault(obj, plans[obj], self._before[moment], after, any_split)
+                if fault:
+                    details = ("" if frame is None else f"on frame {frame}", fault.detail)
+                    faults[obj] = fault._replace(detail=", ".join(filter(None, details)))
+
+        for index, group in enumerate(self._groups):
+            count = len(self._groups)
+            yield from portion(group.show(judge), index / count, (index + 1) / count)
+        return faults
+
+
+class _Group:
+    """Objects that are looked at together, each where and when it could be wrong."""
 
     def __init__(self, objects: list[Object], shapes: bool, now_only: Set[Object]) -> None:
         self._shaped = {obj for obj in objects if shapes and kind_of(obj).is_doubtful(obj)}
@@ -51,19 +84,15 @@ class SelfCheck:
         for obj in watched:
             for frame in frames[obj]:
                 self._frames.setdefault(frame, []).append(obj)
-        self._before = dict(self._looks())
 
-    def faults(self, plans: Mapping[Object, Plan], any_split: bool) -> dict[Object, Fault]:
-        faults: dict[Object, Fault] = {}
-        for (obj, frame), after in self._looks():
-            if obj in plans and obj not in faults:
-                fault = _fault(obj, plans[obj], self._before[obj, frame], after, any_split)
-                if fault:
-                    details = ("" if frame is None else f"on frame {frame}", fault.detail)
-                    faults[obj] = fault._replace(detail=", ".join(filter(None, details)))
-        return faults
+    def show(self, judge: Callable[[_Moment, Look], object]) -> Steps[None]:
+        total = len(self._live) + sum(map(len, self._frames.values()))
+        with closing(self._looks()) as looks:
+            for done, (moment, look) in enumerate(looks, 1):
+                judge(moment, look)
+                yield done / total
 
-    def _looks(self) -> Iterator[tuple[_Moment, Look]]:
+    def _looks(self) -> Generator[tuple[_Moment, Look], None, None]:
         if self._live:
             update_keeping_unkeyed()
             looks = looks_on(LiveStage(self._live), self._live, self._shaped, _surface)

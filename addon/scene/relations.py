@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cache
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import bpy
@@ -92,13 +93,19 @@ def with_descendants(
     family = list(dict.fromkeys(objects))
     seen = set(family)
     for obj in family:
-        family += [child for child in children.get(obj, ()) if child not in seen]
-        seen.update(children.get(obj, ()))
+        if obj in children:
+            family += [child for child in children[obj] if child not in seen]
+            seen.update(children[obj])
     return family
 
 
 def parents_first(objects: Iterable[Object]) -> list[Object]:
-    return sorted(objects, key=lambda obj: len(list(lineage(obj.parent))))
+    objects, depths = list(objects), {}
+    for child in [obj for obj in objects if obj.parent]:
+        line = list(takewhile(lambda link: link not in depths, lineage(child)))
+        for link in reversed(line):
+            depths[link] = depths[link.parent] + 1 if link.parent else 0
+    return sorted(objects, key=lambda obj: depths.get(obj, 0)) if depths else objects
 
 
 def objects_in_use() -> list[Object]:

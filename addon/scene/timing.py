@@ -19,7 +19,7 @@ _TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_", "pose.bones")
 _MAX_PEAKS = 12
 
 
-def _influences(obj: Object) -> list[Object]:
+def influences(obj: Object) -> list[Object]:
     """Itself, and all that it depends on."""
     found, seen = [obj], {obj}
     for other in found:
@@ -36,16 +36,16 @@ def _runs_with_clock(obj: Object) -> bool:
 
 def moves_in_time(obj: Object) -> bool:
     """By itself, or through anything that it depends on."""
-    return any(animated_blocks(other) or _runs_with_clock(other) for other in _influences(obj))
+    return any(animated_blocks(other) or _runs_with_clock(other) for other in influences(obj))
 
 
 def telling_frames(obj: Object) -> set[int]:
     """A few frames across each action that moves it, and those on which its settings peak."""
-    influences = _influences(obj)
-    blocks = [block for other in influences for block in animated_blocks(other)]
+    movers = influences(obj)
+    blocks = [block for other in movers for block in animated_blocks(other)]
     users = [user for block in blocks for user in action_users(block)]
     ranges = {span for user in users if (span := _range(user))}
-    if any(map(_runs_with_clock, influences)):
+    if any(map(_runs_with_clock, movers)):
         ranges.add((current_scene().frame_start, current_scene().frame_end))
     peaks = sorted({frame for user in users for frame in _peaks(user)})
     peaks = peaks[:: len(peaks) // _MAX_PEAKS + 1]

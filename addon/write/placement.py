@@ -6,18 +6,14 @@ exact for keys too. What is left over goes to the parent inverse, the rotation o
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
 from math import copysign, prod
 from typing import Any
 
 import bpy
 from bpy.types import Object
-from mathutils import Euler
-from mathutils import Matrix as BlenderMatrix
 
 from ...core.axes import diagonal_of, has_shear, similarity_of
 from ...core.linalg import (
-    FLIP_X,
     IDENTITY,
     Matrix,
     Vec3,
@@ -28,7 +24,6 @@ from ...core.linalg import (
     inverse,
     linear_part,
     matrices_close,
-    transform_point,
 )
 from ...core.rotations import NO_ROTATION, Quaternion, quaternion_product
 from ...core.trs import decompose_affine, with_signs
@@ -45,10 +40,10 @@ from .channels import (
 )
 from .fcurves import can_mix
 from .journal import Journal
+from .poses import mirror_poses, pose_of, turn_of
 from .setting_edits import SettingEdits
 
 _POSITIVE = (1.0, 1.0, 1.0)
-_NO_DELTAS = ((0, 0, 0), (0, 0, 0), _POSITIVE)
 
 
 def turns_or_scales(obj: Object) -> bool:
@@ -209,30 +204,10 @@ def mirror_still_root(journal: Journal, obj: Object, mirror: Matrix) -> bool:
 
     False, with nothing done, unless it has Euler angles, a positive scale and no deltas.
     """
-    turn = _turn_of(mirror)
-    deltas = obj.delta_location[:], obj.delta_rotation_euler[:], obj.delta_scale[:]
-    mode = obj.rotation_mode
-    if turn is None or deltas != _NO_DELTAS or len(mode) != 3 or min(obj.scale[:]) <= 0:
-        return False
-    location, angles = obj.location[:], obj.rotation_euler[:]
-    journal.on_failure(partial(_set_pose, obj, location, angles))
-    flipped = Euler((angles[0], 0.0 - angles[1], 0.0 - angles[2]), mode)
-    if not turn.is_identity:
-        flipped = (turn @ flipped.to_matrix()).to_euler(mode, flipped)
-    _set_pose(obj, transform_point(mirror, location), flipped)
-    return True
-
-
-@lru_cache(maxsize=1)
-def _turn_of(mirror: Matrix) -> BlenderMatrix | None:
-    """The rotation that is left of a rigid mirror once X is flipped."""
-    turn = chain(linear_part(mirror), FLIP_X)
-    found = similarity_of(turn)
-    return BlenderMatrix(turn).to_3x3() if found and found[1:] == (1.0, False) else None
-
-
-def _set_pose(obj: Object, location: Any, angles: Any) -> None:
-    obj.location, obj.rotation_euler = location, angles
+    pose = pose_of(obj) if turn_of(mirror) else None
+    if pose:
+        mirror_poses(journal, {obj: pose}, mirror)
+    return pose is not None
 
 
 def pin(journal: Journal, obj: Object, local: Matrix) -> None:
