@@ -140,9 +140,10 @@ class Comparer:
         elif isinstance(a, Mesh | bpy.types.Lattice):
             _require(chosen_colors(a) == chosen_colors(b))
             _require(a not in self._sculpted and b not in self._sculpted)
-            normals = unlisted_normals(a), unlisted_normals(b)
-            _require(np.shape(normals[0]) == np.shape(normals[1]))
-            _require(normals[0] is None or np.allclose(*normals, atol=_NORMAL_ROUNDING))
+            ours, theirs = unlisted_normals(a), unlisted_normals(b)
+            _require(
+                ours.shape == theirs.shape and np.allclose(ours, theirs, atol=_NORMAL_ROUNDING)
+            )
             groups = self._vertex_groups(a)
             _require(groups == self._vertex_groups(b))
             _require(not groups or weights_of(a) == weights_of(b))

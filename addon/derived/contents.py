@@ -122,10 +122,10 @@ def is_plain(struct_type: Any) -> bool:
     return sized and nested <= {"groups"} and "name" not in struct_type.properties
 
 
-def unlisted_normals(data: Any) -> np.ndarray | None:
+def unlisted_normals(data: Any) -> np.ndarray:
     """Blender 4.2 does not show custom normals among the attributes."""
     hidden = getattr(data, "has_custom_normals", False) and "custom_normal" not in data.attributes
-    return array_of(data.corner_normals, "vector") if hidden else None
+    return array_of(data.corner_normals, "vector") if hidden else np.empty((0, 3))
 
 
 def own_settings(obj: Object) -> dict[str, Any]:

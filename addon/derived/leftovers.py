@@ -5,6 +5,7 @@ from collections.abc import Set
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
+from ...core.progress import Steps, finish, portion
 from ..scene.relations import all_members, collections_in_use, homes_by_object
 from ..write.journal import Journal, transaction
 from .copies import STORE
@@ -13,19 +14,27 @@ from .records import Origins
 
 def leftovers() -> list[ID]:
     """For Clean Up. The user may have edited these, so no edit deletes them unasked."""
+    return sorted(finish(_find_leftovers()), key=lambda block: (block.id_type, block.name))
+
+
+def delete_leftovers() -> Steps[int]:
+    """Deleting is one call that cannot be taken back, so it follows the last step."""
+    with transaction() as journal:
+        unused = yield from portion(_find_leftovers(), 0.0, 0.5)
+        journal.discard(_with_emptied_store(unused))
+    return len(unused)
+
+
+def _find_leftovers() -> Steps[set[ID]]:
     origins = Origins()
+    yield 0.3
     copies = set(filter(origins.is_unclaimed, origins.records))
     for prefab in [block for block in copies if isinstance(block, Collection)]:
         copies |= {member for member in all_members(prefab) if not member.library}
+    yield 0.5
     unused = _unused_among(copies, origins, set(filter(origins.is_stand_in, copies)), set())
-    return sorted(unused, key=lambda block: (block.id_type, block.name))
-
-
-def delete_leftovers() -> int:
-    with transaction() as journal:
-        unused = set(leftovers())
-        journal.discard(_with_emptied_store(unused))
-    return len(unused)
+    yield 1.0
+    return unused
 
 
 def discard_unused(

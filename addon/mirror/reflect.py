@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import bpy
@@ -95,7 +96,8 @@ def _in_parent_spaces(family: list[Object], plane: Matrix) -> dict[Object, Matri
 
 def _hand_over_selection(journal: Journal, copies: Mapping[Object, Object]) -> None:
     layer = current_layer()
-    # Listing them gives the new objects their place in the view layer.
+    for copy in islice(copies.values(), 1):
+        copy.visible_get()  # This gives all new objects their place in the view layer.
     shown = set(layer.objects)
     for source, copy in copies.items():
         if source in shown and copy in shown:

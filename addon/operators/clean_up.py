@@ -4,15 +4,17 @@ from typing import Any
 
 from bpy.types import Context, Event
 
+from ...core.progress import Steps
 from ...core.reports.plain import counted, printable
 from ..access import present, window_manager
 from ..derived.leftovers import delete_leftovers, leftovers
-from .base import BaseOperator, in_object_mode
+from .base import in_object_mode
+from .long_running import LongRunning
 
 _MOST_LISTED = 15
 
 
-class CleanUp(BaseOperator):
+class CleanUp(LongRunning):
     """List and delete the mirrored copies and stand-ins that nothing uses any more"""
 
     bl_idname = "spirit_level.clean_up"
@@ -37,8 +39,8 @@ class CleanUp(BaseOperator):
         if len(self._lines) > _MOST_LISTED:
             column.label(text=f"and {len(self._lines) - _MOST_LISTED:,} more")
 
-    def run(self, context: Context) -> bool:
-        count = delete_leftovers()
+    def steps(self, context: Context) -> Steps[bool]:
+        count = yield from delete_leftovers()
         self.say(
             "INFO", f"deleted {counted(count, 'data-block')}" if count else "nothing is left over"
         )

@@ -2,15 +2,17 @@
 
 from bpy.types import Context
 
+from ...core.progress import Steps
 from .. import choices
 from ..access import current_layer, present, scene_settings
-from ..mirror.reflect import reflect_objects
+from ..mirror.reflect import reflect_in_steps
 from ..mirror.request import Goal
 from ..scene.planes import plane_of
-from .base import FRESH, EditsSelection, cursor_progress
+from .base import FRESH, EditsSelection
+from .long_running import LongRunning
 
 
-class Reflect(EditsSelection):
+class Reflect(LongRunning, EditsSelection):
     """Reflect the selected objects and their children across a plane, leaving no negative scale"""
 
     bl_idname = "spirit_level.reflect"
@@ -49,20 +51,19 @@ class Reflect(EditsSelection):
         # Or a redo would take the normal and point that this run leaves for a script's.
         self.mirror_plane = self.mirror_plane
 
-    def run(self, context: Context) -> bool:
+    def steps(self, context: Context) -> Steps[bool]:
         # Kept, so that switching to Custom in the redo panel starts from this plane.
         self.normal, self.point = normal, point = plane_of(self, context)
-        with cursor_progress(context):
-            outcome = reflect_objects(
-                context.selected_objects,
-                normal,
-                point,
-                in_parent_space=self.space == "PARENT",
-                goal=Goal[self.handedness],
-                duplicate=self.duplicate,
-                keep_modifiers=self.keep_modifiers,
-                forward=self.forward,
-            )
+        outcome = yield from reflect_in_steps(
+            context.selected_objects,
+            normal,
+            point,
+            in_parent_space=self.space == "PARENT",
+            goal=Goal[self.handedness],
+            duplicate=self.duplicate,
+            keep_modifiers=self.keep_modifiers,
+            forward=self.forward,
+        )
         self.tell("Reflected", outcome)
         return outcome.changed > 0
 

@@ -5,20 +5,17 @@ from typing import Any
 from bpy.types import Context
 
 from ...core.level.findings import TRANSFORM_CODES
+from ...core.progress import Steps
 from ...core.reports.plain import tally
 from .. import choices, results
 from ..access import current_layer, current_scene
 from ..live import monitor
-from ..mirror.repair import repair_objects
+from ..mirror.repair import repair_in_steps
 from ..scene.audit import audit_by_object
 from ..scene.matrices import SceneMatrices
 from ..scene.selection import select_only
-from .base import (
-    FRESH,
-    BaseOperator,
-    EditsSelection,
-    cursor_progress,
-)
+from .base import FRESH, BaseOperator, EditsSelection
+from .long_running import LongRunning
 
 
 def _list_audit(context: Context) -> list[Any]:
@@ -48,7 +45,7 @@ class AuditTransforms(BaseOperator):
         self.say("WARNING" if findings else "INFO", tally(findings) or "all transforms are sound")
 
 
-class RepairTransforms(EditsSelection):
+class RepairTransforms(LongRunning, EditsSelection):
     """Remove mirroring and shear from the selected objects, while nothing moves on screen"""
 
     bl_idname = "spirit_level.repair_transforms"
@@ -57,9 +54,8 @@ class RepairTransforms(EditsSelection):
     keep_modifiers: choices.keep_modifiers(options=FRESH)
     panel_defaults = {"keep_modifiers": "keep_modifiers"}
 
-    def run(self, context: Context) -> None:
-        with cursor_progress(context):
-            outcome = repair_objects(context.selected_objects, self.keep_modifiers)
+    def steps(self, context: Context) -> Steps[None]:
+        outcome = yield from repair_in_steps(context.selected_objects, self.keep_modifiers)
         if results.latest.findings is not None:
             _list_audit(context)
         self.tell("Repaired", outcome)

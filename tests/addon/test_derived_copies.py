@@ -295,7 +295,8 @@ def test_applied_modifiers_survive_more_edits_and_appending(tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "wall.blend"))
     before = snapshot()["Wall"]
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.wm.append(directory=f"{path}/Object/", filename="Wall")
+    # With Select on, Blender unhides all that it appends.
+    bpy.ops.wm.append(directory=f"{path}/Object/", filename="Wall", autoselect=False)
     assert [obj.name for obj in bpy.context.visible_objects] == ["Wall"]
     assert fault(before, snapshot()["Wall"], np.eye(4)) == ""
 
