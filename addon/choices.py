@@ -174,7 +174,7 @@ merge = partial(
 )
 convex = partial(
     IntProperty,
-    name="Convex Corners",
+    name="Piece Corners",
     description="Cut polygons into convex pieces of at most this many corners. Box2D takes 8. "
     "Zero leaves them whole",
     min=0,

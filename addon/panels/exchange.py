@@ -16,14 +16,13 @@ from ..access import (
 from ..colliders.bodies import body_above
 from ..exchange.preview import preview
 from ..results import active_row
-from .base import TabPanel, main_button, paragraph
+from .base import FoldedPanel, main_button, paragraph
 
 _MENU_TEXT = "Colliders: Godot, Tiled (.tscn/.tmx/.json)"
 
 
-class SPIRIT_LEVEL_PT_exchange(TabPanel):
+class SPIRIT_LEVEL_PT_exchange(FoldedPanel):
     bl_label = "Import and Export"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), scene_settings()
@@ -31,15 +30,14 @@ class SPIRIT_LEVEL_PT_exchange(TabPanel):
         row.operator("spirit_level.export_colliders", text="Export…", icon="EXPORT")
         layout.prop(settings, "pixel_scale", text="Pixels / Unit")
         layout.prop(settings, "merge")
-        layout.prop(settings, "convex", text="Piece Corners")
+        layout.prop(settings, "convex")
         layout.operator("spirit_level.preview_export", icon="OVERLAY", depress=preview.is_shown)
         if preview.is_shown and preview.summary:
             paragraph(layout, context, printable(preview.summary))
 
 
-class _SubPanel(TabPanel):
+class _SubPanel(FoldedPanel):
     bl_parent_id = "SPIRIT_LEVEL_PT_exchange"
-    bl_options = {"DEFAULT_CLOSED"}
 
 
 class SPIRIT_LEVEL_PT_body(_SubPanel):
@@ -53,12 +51,13 @@ class SPIRIT_LEVEL_PT_body(_SubPanel):
         settings = editable_collider_settings(obj)
         layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
         layout.prop(settings, "body")
+        layout.prop(settings, "one_way")
+        tilt = layout.row()
+        tilt.active = settings.one_way
+        tilt.prop(settings, "one_way_angle")
+        _draw_bits(layout, settings)
         if collider_settings(obj).body == "AUTO" and (body := body_above(obj.parent)):
             paragraph(layout, context, printable(f'Part of "{body.name}"'), icon="INFO")
-        layout.prop(settings, "one_way")
-        if settings.one_way:
-            layout.prop(settings, "one_way_angle")
-        _draw_bits(layout, settings)
 
 
 class SPIRIT_LEVEL_PT_layer_bits(_SubPanel):
@@ -74,9 +73,9 @@ class SPIRIT_LEVEL_PT_layer_bits(_SubPanel):
             "UI_UL_list", "spirit_level_bits", settings, "layers", settings, "active_layer", rows=2
         )
         if layer := active_row(settings.layers, settings.active_layer):
+            _draw_bits(layout, layer)
             if not layer.own_bits:
                 layout.label(text=f"On collision layer {layer.number + 1}", icon="INFO")
-            _draw_bits(layout, layer)
 
 
 def _draw_bits(layout: UILayout, settings: Any) -> None:
