@@ -46,29 +46,31 @@ def rect_rect(a: Rect, b: Rect, floor: float) -> Measure | None:
     """They overlap when their intervals do on both axes of each."""
     ax, ay, aw, ah, ac, as_, _ = a._frame
     bx, by, bw, bh, bc, bs, _ = b._frame
+    aw, ah, bw, bh = aw * 0.5, ah * 0.5, bw * 0.5, bh * 0.5
     dx, dy = bx - ax, by - ay
     cos, sin = ac * bc + as_ * bs, ac * bs - as_ * bc
-    c, s = abs(cos), abs(sin)
-    u = ac * dx + as_ * dy
-    if (depth := (aw + c * bw + s * bh) * 0.5 - abs(u)) < floor:
-        return None
-    v = ac * dy - as_ * dx
-    if (second := (ah + s * bw + c * bh) * 0.5 - abs(v)) < floor:
-        return None
-    p = bc * dx + bs * dy
-    if (third := (bw + c * aw + s * ah) * 0.5 - abs(p)) < floor:
-        return None
-    q = bc * dy - bs * dx
-    if (fourth := (bh + s * aw + c * ah) * 0.5 - abs(q)) < floor:
+    c, s = cos if cos > 0.0 else -cos, sin if sin > 0.0 else -sin
+
+    # The axis of least overlap. Branches are quicker than calls to `abs` and `min`.
+    u, reach = ac * dx + as_ * dy, aw + c * bw + s * bh
+    if (depth := reach - u if u > 0.0 else reach + u) < floor:
         return None
     nx, ny, side = ac, as_, u
-    if second < depth:
-        depth, nx, ny, side = second, -as_, ac, v
-    if third < depth:
-        depth, nx, ny, side = third, bc, bs, p
-    if fourth < depth:
-        depth, nx, ny, side = fourth, -bs, bc, q
-    spot = depth >= 0.0 and _shared_spot(aw * 0.5, ah * 0.5, u, v, bw * 0.5, bh * 0.5, cos, sin)
+    v, reach = ac * dy - as_ * dx, ah + s * bw + c * bh
+    if (shared := reach - v if v > 0.0 else reach + v) < depth:
+        if shared < floor:
+            return None
+        depth, nx, ny, side = shared, -as_, ac, v
+    p, reach = bc * dx + bs * dy, bw + c * aw + s * ah
+    if (shared := reach - p if p > 0.0 else reach + p) < depth:
+        depth, nx, ny, side = shared, bc, bs, p
+    q, reach = bc * dy - bs * dx, bh + s * aw + c * ah
+    if (shared := reach - q if q > 0.0 else reach + q) < depth:
+        depth, nx, ny, side = shared, -bs, bc, q
+    if depth < floor:
+        return None
+
+    spot = depth >= 0.0 and _shared_spot(aw, ah, u, v, bw, bh, cos, sin)
     if not spot:
         # Apart, where corners may be the nearest points; or crossing with no corner inside.
         return measure_convex(body_of(a), body_of(b), floor)
@@ -85,17 +87,19 @@ def _shared_spot(
         w, h = (bw, bh) if abs(cos) > 0.5 else (bh, bw)
         return (max(-aw, u - w) + min(aw, u + w)) * 0.5, (max(-ah, v - h) + min(ah, v + h)) * 0.5
     # Clamping into each rect in turn closes in on what they share.
-    x, y = u, v
+    x = aw if u > aw else u if u >= -aw else -aw
+    y = ah if v > ah else v if v >= -ah else -ah
     for _ in (0, 1, 2):
-        x = -aw if x < -aw else aw if x > aw else x
-        y = -ah if y < -ah else ah if y > ah else y
-        p, q = cos * (x - u) + sin * (y - v), cos * (y - v) - sin * (x - u)
-        if -bw <= p <= bw and -bh <= q <= bh:
+        dx, dy = x - u, y - v
+        p, q = cos * dx + sin * dy, cos * dy - sin * dx
+        near_p = bw if p > bw else p if p >= -bw else -bw
+        near_q = bh if q > bh else q if q >= -bh else -bh
+        if near_p == p and near_q == q:
             return x, y
-        p = -bw if p < -bw else bw if p > bw else p
-        q = -bh if q < -bh else bh if q > bh else q
-        x, y = u + cos * p - sin * q, v + sin * p + cos * q
-        if -aw <= x <= aw and -ah <= y <= ah:
+        p, q = u + cos * near_p - sin * near_q, v + sin * near_p + cos * near_q
+        x = aw if p > aw else p if p >= -aw else -aw
+        y = ah if q > ah else q if q >= -ah else -ah
+        if x == p and y == q:
             return x, y
     for i, j in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
         x, y = u + i * cos * bw - j * sin * bh, v + i * sin * bw + j * cos * bh

@@ -16,6 +16,8 @@ from .predicates import Vec2
 from .queries import checked_tolerance, overlap
 from .shapes import Compound, Rect, Shape, parts_of
 
+_PAIR_NOISE = 2 * FLOAT64_NOISE
+
 
 class OverlapKind(StrEnum):
     PARTIAL = "partial"
@@ -114,32 +116,30 @@ def overlaps_among(
         size = ax1 if ax1 > bx1 else bx1
         if ay1 > size or by1 > size:
             size = ay1 if ay1 > by1 else by1
-        if -ax0 > size or -ay0 > size or -bx0 > size or -by0 > size:
+        least = -size
+        if ax0 < least or ay0 < least or bx0 < least or by0 < least:
             size = max(-ax0, -ay0, -bx0, -by0)
-        slack, noise = tolerance + allowance * size, FLOAT64_NOISE * size
+        slack, noise = tolerance + allowance * size, _PAIR_NOISE * size
         if type(a) is Rect and type(b) is Rect:
             # The commonest pair skips the dispatch, unless it is too close to call.
-            found = rect_rect(a, b, slack - 2 * noise)
-            if (found[0] <= slack + 2 * noise) if found else (-slack <= ax0 - bx0 <= slack):
-                found = overlap(a, b, slack, 2 * noise)
+            found = rect_rect(a, b, slack - noise)
+            if (found[0] <= slack + noise) if found else (-slack <= ax0 - bx0 <= slack):
+                found = overlap(a, b, slack, noise)
         else:
-            found = overlap(a, b, slack, 2 * noise)
+            found = overlap(a, b, slack, noise)
         if found:
             depth, normal, point = found
-            slack += noise
+            slack += noise * 0.5
             # Most pairs stick out on opposite sides, so that neither can hold the other.
-            left, right, low, high = ax0 - bx0, ax1 - bx1, ay0 - by0, ay1 - by1
             if (
-                left > slack < right
-                or left < -slack > right
-                or low > slack < high
-                or low < -slack > high
+                (ax0 - bx0 > slack < ax1 - bx1 if ax0 > bx0 else bx0 - ax0 > slack < bx1 - ax1)
+                or (ay0 - by0 > slack < ay1 - by1 if ay0 > by0 else by0 - ay0 > slack < by1 - ay1)
             ):
                 kind = partial
             else:
                 kind = _KINDS[covers(a, b, slack) + covers(b, a, slack)]
             result = record(
-                Overlap, (first, second, depth if depth > 0 else 0.0, normal, point, kind)
+                Overlap, (first, second, depth if depth > 0.0 else 0.0, normal, point, kind)
             )
             if identical:
                 stacks[a] = result
