@@ -13,7 +13,7 @@ from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Scene
 
 from ..core.collector import collector_paused
-from ..core.progress import Steps, finish, portion
+from ..core.progress import finish
 from . import results
 from .access import current_layer, current_scene, has_settings, scene_settings
 from .colliders.changes import Changes
@@ -65,18 +65,20 @@ class Monitor:
             if getattr(settings, key) == was
         }
 
+    @collector_paused()
     def check(self, overrides: dict[str, Any] | None = None) -> Level:
         """A full check, which the list and the overlay then show. By default, as the last one."""
-        return finish(self.checking(overrides))
-
-    def checking(self, overrides: dict[str, Any] | None = None) -> Steps[Level]:
-        """`check` in steps. The last check stays on show until this one is complete."""
         scene = current_scene()
         same_scope = overrides is None and self.level and self._scene == scene.session_uid
         scope = self.level.scope if same_scope and self.level else None
         overrides = self.overrides if overrides is None else overrides
-        with collector_paused():
-            level = yield from portion(Level.read(options_of(scene, **overrides), scope), 0, 0.7)
+        level = Level(options_of(scene, **overrides), scope)
+        self.show(level, overrides)
+        return level
+
+    def show(self, level: Level, overrides: dict[str, Any]) -> None:
+        """Makes a check of the scene as it stands the last one."""
+        scene = current_scene()
         current_layer().update()  # Evaluating hidden objects must not count as a change.
         self.forget()
         results.latest.level, self._scene = level, scene.session_uid
@@ -86,7 +88,6 @@ class Monitor:
         if _is_live(scene):
             self._changes = Changes()
         results.list_findings(level.findings())
-        return level
 
     def refresh(self, at_hidden: bool = True) -> None:
         """In live mode, rechecks what has changed. Otherwise notes whether anything has."""

@@ -1,130 +1,81 @@
-"""Times Spirit Level beside its peers in one process, and prints the ratios.
+"""Times Spirit Level beside its peers, and prints the table of docs/benchmarks.md.
 
-python scripts/dev.py bench [overlaps] [triangles] [growth] [memory] [scene] [limits]
+python scripts/dev.py bench [NAME...]
+
+Each name runs in a process of its own, so that none inherits another's heap or scene.
 """
 
-import gc
-import json
+import os
 import platform
 import sys
-import tracemalloc
-import warnings
-from collections.abc import Callable, Iterator
-from functools import partial
-from pathlib import Path
-from random import Random
-from typing import Any
+from importlib import import_module
+from importlib.metadata import version
+from multiprocessing import get_context
 
-import shapely
-import workloads
-from peers import Row, best_times, shapely_polygons, shapely_rects, versus
+from peers import DisagreementError
 
-from spirit_level.core import Polygon, Rect, find_overlaps, points_in_triangle
-
-TOLERANCE = 1e-4
-THICKET = Path(__file__).resolve().parents[2] / "shared/data/levels/thicket.json"
-
-
-def our_rects(rects: list[workloads.RectNumbers], tolerance: float = 0.0) -> set[tuple[int, int]]:
-    shapes = [Rect((x, y), (width, height), angle) for x, y, width, height, angle in rects]
-    return {found[:2] for found in find_overlaps(shapes, tolerance)}
-
-
-def our_polygons(rings: list[Any]) -> set[tuple[int, int]]:
-    return {found[:2] for found in find_overlaps([Polygon(ring) for ring in rings], TOLERANCE)}
-
-
-def overlaps() -> Iterator[Row]:
-    # Shapely has no tolerance, and among so many scattered rects a few overlap by less than ours.
-    for make, tolerance in ((workloads.tiles, TOLERANCE), (workloads.scatter, 0.0)):
-        for count in (10_000, 100_000):
-            rects = make(count)
-            yield (
-                f"{count:,} {make.__name__}, against shapely",
-                versus(
-                    lambda r=rects, t=tolerance: our_rects(r, t), lambda r=rects: shapely_rects(r)
-                ),
-            )
-    if THICKET.exists():
-        colliders = json.loads(THICKET.read_text(encoding="utf-8"))["colliders"]
-        rings = [record["points"] for record in colliders if record["type"] == "polygon"]
-        yield (
-            "Thicket's polygons, against shapely",
-            versus(lambda: our_polygons(rings), lambda: shapely_polygons(rings), 15),
-        )
+TABLES = {
+    "Beside a peer": (
+        "bench_shapes.overlaps",
+        "bench_maths.calls",
+        "bench_maths.triangles",
+        "bench_scenes.flag",
+        "bench_scenes.live",
+    ),
+    "Ten times the work": (
+        "bench_shapes.layouts",
+        "bench_scenes.scene_row",
+        "bench_scenes.chain",
+    ),
+    "Hard cases": (
+        "bench_scenes.solids",
+        "bench_scenes.large_meshes",
+        "bench_shapes.extremes",
+    ),
+}
+"""For each table, the functions that yield its rows. A function's name chooses it."""
 
 
-def triangles() -> Iterator[Row]:
-    import bpy  # noqa: F401  (It brings mathutils.)
-    from mathutils import Vector
-    from mathutils.geometry import intersect_point_tri_2d
+def _name_of(path: str) -> str:
+    return path.partition(".")[2]
 
-    rng, corners = Random(1), ((0.1, 0.1), (0.9, 0.2), (0.4, 0.95))
-    points = [(rng.random(), rng.random()) for _ in range(100_000)]
-    a, b, c = map(Vector, corners)
-    yield (
-        "100,000 points in a triangle, against mathutils",
-        versus(
-            lambda: points_in_triangle(points, *corners),
-            lambda: [intersect_point_tri_2d(p, a, b, c) != 0 for p in points],
-            15,
-        ),
+
+def _print_rows(path: str) -> None:
+    # Blender prints each operator's report, which does not belong in the table.
+    table = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    module, _, function = path.partition(".")
+    try:
+        for work, figure in getattr(import_module(module), function)():
+            print(f"| {work} | {figure} |", file=table, flush=True)
+    except DisagreementError as error:
+        sys.exit(f"{function}: {error}")
+    os._exit(0)  # Blender takes seconds to free a large scene.
+
+
+def _runs_well(path: str) -> bool:
+    process = get_context("spawn").Process(target=_print_rows, args=(path,))
+    process.start()
+    process.join()
+    return process.exitcode == 0
+
+
+def main(chosen: list[str]) -> int | str:
+    names = [_name_of(path) for paths in TABLES.values() for path in paths]
+    if not set(chosen) <= set(names):
+        return f"{__doc__}\nThe names are: {', '.join(names)}."
+    print(
+        f"Measured on {os.cpu_count()} cores ({platform.machine()}, {platform.system()}), with "
+        f"Python {platform.python_version()}, shapely {version('shapely')} and "
+        f"Blender {version('bpy')}."
     )
-
-
-def peak_bytes(call: Callable[[], Any]) -> int:
-    gc.collect()  # Empties Python's stock of spare tuples, whose reuse would go uncounted.
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
-def growth() -> Iterator[Row]:
-    jobs = [(make, 10_000, lambda rects: our_rects(rects, TOLERANCE)) for make in workloads.LAYOUTS]
-    jobs += [
-        (make, 1_000, our_polygons) for make in (workloads.wavy_outlines, workloads.round_outlines)
-    ]
-    for make, count, check in jobs:
-        calls = [partial(check, make(size)) for size in (count, 10 * count)]
-        (small, _), (large, _) = best_times(*calls)
-        memory = peak_bytes(calls[1]) / peak_bytes(calls[0])
-        yield (
-            f"Ten times the {make.__name__.replace('_', ' ')}",
-            f"{large / small:.1f}x the time, {memory:.1f}x the memory",
-        )
-
-
-def memory() -> Iterator[Row]:
-    for make in (workloads.tiles, workloads.scatter):
-        rects = make(1_000_000)
-        peak = peak_bytes(lambda rects=rects: our_rects(rects, TOLERANCE))
-        yield f"1,000,000 {make.__name__}", f"{peak / 1e9:.2f} GB at the peak"
-
-
-def scene() -> Iterator[Row]:
-    import bench_scenes
-
-    yield from bench_scenes.against_peers()
-
-
-def limits() -> Iterator[Row]:
-    import bench_scenes
-
-    with warnings.catch_warnings(action="ignore"):
-        ((seconds, pairs),) = best_times(lambda: our_rects([(0, 0, 1, 1, 0)] * 10_000), rounds=1)
-    yield "10,000 shapes on one spot", f"stops at {len(pairs):,} pairs in {seconds:.1f} s"
-    yield from bench_scenes.large_meshes()
+    failed = []
+    for title, paths in TABLES.items():
+        if wanted := [path for path in paths if _name_of(path) in (chosen or names)]:
+            print(f"\n| {title} | Result |\n|---|---|", flush=True)
+            failed += [_name_of(path) for path in wanted if not _runs_well(path)]
+    return f"Failed: {', '.join(failed)}" if failed else 0
 
 
 if __name__ == "__main__":
-    sections = {f.__name__: f for f in (overlaps, triangles, growth, memory, scene, limits)}
-    if not set(sys.argv[1:]) <= sections.keys():
-        sys.exit(__doc__)
-    print(
-        f"Python {platform.python_version()}, shapely {shapely.__version__}, {platform.machine()}"
-    )
-    for name in sys.argv[1:] or sections:
-        for work, figure in sections[name]():
-            print(f"| {work} | {figure} |", flush=True)
+    sys.exit(main(sys.argv[1:]))

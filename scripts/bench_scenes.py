@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
+from itertools import pairwise
 from statistics import median
-from time import perf_counter
+from time import thread_time
 
 import bpy
 import numpy as np
 import workloads
-from exactness import NORMAL, POINT, mirror_operator, open_and_select_all
-from peers import Row, best_times, shapely_polygons, versus
+from bpy.types import Object
+from exactness import open_and_select_all
+from peers import DATA, Row, best_times, growth, require, shapely_polygons, shapely_rects, speed
 
 import spirit_level
+from spirit_level.addon import results
 from spirit_level.addon.live import monitor
+from spirit_level.core.bench.summary import duration
+
+Pairs = set[tuple[int, ...]]
 
 
 def _new_file() -> None:
@@ -22,91 +27,145 @@ def _new_file() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
 
 
-def _linked_duplicates(count: int, primitive: str) -> list[bpy.types.Object]:
+def _linked_tiles(rects: list[workloads.RectNumbers]) -> list[Object]:
+    """In a new file, each named by its index."""
     _new_file()
-    getattr(bpy.ops.mesh, f"primitive_{primitive}_add")(size=1)
+    bpy.ops.mesh.primitive_plane_add(size=1)
     mesh = bpy.context.object.data
     bpy.data.objects.remove(bpy.context.object)
-    objects = [bpy.data.objects.new(f"{index:05}", mesh) for index in range(count)]
-    for obj, (x, y, *_) in zip(objects, workloads.tiles(count), strict=True):
+    objects = [bpy.data.objects.new(f"{index:05}", mesh) for index in range(len(rects))]
+    for obj, (x, y, *_) in zip(objects, rects, strict=True):
         obj.location, obj.spirit_level.shape = (x, y, 0), "OUTLINE"
         bpy.context.scene.collection.objects.link(obj)
     bpy.context.view_layer.update()
     return objects
 
 
-def against_peers() -> Iterator[Row]:
-    objects = _linked_duplicates(10_000, "plane")
+def _as_if_just_opened() -> None:
+    monitor.forget()
+    results.clear()
+    for obj in bpy.context.selected_objects:
+        obj.select_set(False)
+    bpy.context.view_layer.update()
 
-    def flag_overlaps() -> set[tuple[int, ...]]:
-        bpy.ops.spirit_level.flag_overlaps()
-        return {tuple(map(int, finding.objects)) for finding in monitor.level.findings()}
 
-    def script() -> set[tuple[int, int]]:
-        corners = objects[0].data.polygons[0].vertices[:]
-        return shapely_polygons(
-            [[(o.matrix_world @ o.data.vertices[i].co)[:2] for i in corners] for o in objects]
-        )
+def _flagged_pairs() -> Pairs:
+    return {tuple(map(int, f.objects)) for f in results.latest.findings if f.code == "overlap"}
 
-    yield (
-        "Flag Overlaps on 10,000 tiles, against a shapely script",
-        versus(flag_overlaps, script, 9),
+
+def _flag_overlaps() -> Pairs:
+    bpy.ops.spirit_level.flag_overlaps()
+    bpy.context.view_layer.update()
+    return _flagged_pairs()
+
+
+def _shapely_script(tiles: list[Object]) -> Pairs:
+    corners = tiles[0].data.polygons[0].vertices[:]
+    return shapely_polygons(
+        [[(o.matrix_world @ o.data.vertices[i].co)[:2] for i in corners] for o in tiles]
     )
-    yield "Live update after moving 1 of 10,000", _live_share(objects)
 
-    def timed_reflection(ours: bool) -> float:
-        _linked_duplicates(5_000, "cube")
-        bpy.ops.object.select_all(action="SELECT")
-        bpy.context.view_layer.objects.active = bpy.context.selected_objects[0]
-        started = perf_counter()
-        if ours:
-            bpy.ops.spirit_level.reflect(normal=NORMAL, point=POINT)
-        else:
-            mirror_operator()
-            bpy.ops.object.transform_apply(location=False, rotation=False, scale=True)
+
+def flag() -> Iterator[Row]:
+    tiles = _linked_tiles(workloads.tiles(10_000))
+    script = partial(_shapely_script, tiles)
+    offenders = {tiles[index] for pair in script() for index in pair}
+
+    def select() -> None:
+        for obj in offenders:
+            obj.select_set(True)
         bpy.context.view_layer.update()
-        return perf_counter() - started
 
-    ours, theirs = np.min([[timed_reflection(True), timed_reflection(False)] for _ in range(5)], 0)
-    yield (
-        "Reflect 5,000 linked duplicates, against Mirror and Apply Scale",
-        f"{theirs / ours:.1f}x ({ours * 1e3:,.0f} ms against {theirs * 1e3:,.0f} ms)",
+    (selecting, _), (peer, expected), (first, found) = best_times(
+        select, script, _flag_overlaps, rounds=9, prepare=_as_if_just_opened
     )
+    require(found == expected and set(bpy.context.selected_objects) == offenders)
+    yield (
+        "The first Flag Overlaps on 10,000 linked tiles, against vertices read into shapely",
+        speed(first, peer),
+    )
+    yield (
+        "Of that, Blender's update of the selection, which the peer leaves out",
+        duration(selecting),
+    )
+    (again, found), (peer, expected) = best_times(_flag_overlaps, script, rounds=7)
+    require(found == expected)
+    yield "Flag Overlaps again, with the selection as it was", speed(again, peer)
 
 
-def _live_share(objects: list[bpy.types.Object]) -> str:
-    """Our handler and our refresh with its drawing data, but not Blender's own update."""
-    ((full, _),) = best_times(monitor.check)
-    bpy.context.scene.spirit_level.live = True
-    monitor.refresh()
-    list(monitor.drawing.take_changes())
+def live() -> Iterator[Row]:
+    tiles = _linked_tiles(workloads.tiles(10_000))
+    settings = bpy.context.scene.spirit_level
+
+    def afresh() -> None:
+        monitor.check()
+        list(monitor.drawing.take_changes())
+
+    rounds = []
+    for _ in range(5):
+        settings.live = False
+        ((check, _),) = best_times(monitor.check, rounds=2)  # The first also frees what Live had.
+        settings.live = True
+        ((redrawn, _),) = best_times(afresh, rounds=1)
+        rounds.append((median(_live_update(tiles[5050]) for _ in range(12)), check, redrawn))
+        require(_flagged_pairs() == _shapely_script(tiles))
+    update, check, redrawn = np.min(rounds, 0)
+    yield "Live after moving 1 of 10,000 tiles, against a full check", speed(update, check)
+    yield "The same, against starting Live afresh, overlay included", speed(update, redrawn)
+
+
+def _live_update(obj: Object) -> float:
+    """Seconds in our handler and our refresh with its drawing data, without Blender's update."""
     clock, hooks = [], bpy.app.handlers.depsgraph_update_post
-    hooks.insert(0, lambda *_: clock.append(-perf_counter()))
-    hooks.append(lambda *_: clock.append(perf_counter()))
+    hooks.insert(0, lambda *_: clock.append(-thread_time()))
+    hooks.append(lambda *_: clock.append(thread_time()))
+    obj.location.x += 0.01
+    bpy.context.view_layer.update()
+    del hooks[0], hooks[-1]
+    started = thread_time()
+    monitor.refresh(at_hidden=False)
+    require(list(monitor.drawing.take_changes()), "Live missed the move")
+    return thread_time() - started + sum(clock)
+
+
+def scene_row() -> Iterator[Row]:
     times = []
-    for _ in range(60):
-        clock.clear()
-        objects[5050].location.x += 0.01
-        bpy.context.view_layer.update()
-        started = perf_counter()
-        monitor.refresh(at_hidden=False)
-        assert list(monitor.drawing.take_changes())
-        times.append(perf_counter() - started + sum(clock))
-    return f"1/{full / median(times):.0f} of a full check ({median(times) * 1e3:.2f} ms)"
+    for count in (5_000, 50_000):
+        _linked_tiles(rects := workloads.long_row(count))
+        ((seconds, found),) = best_times(_flag_overlaps, rounds=3, prepare=_as_if_just_opened)
+        require(found == shapely_rects(rects))
+        times.append(seconds)
+    yield "The first Flag Overlaps on one long row of tiles, 5,000 to 50,000", growth(*times)
+
+
+def chain() -> Iterator[Row]:
+    def check_time(count: int) -> float:
+        links = _linked_tiles([(1.0, 0.0, 1.0, 1.0, 0.0)] * count)
+        for parent, child in pairwise(links):
+            child.parent = parent
+        links[0].scale.x = -1
+        ((seconds, found),) = best_times(_flag_overlaps, rounds=3, prepare=_as_if_just_opened)
+        blamed = {f.objects[0]: f.details["culprit"] for f in results.latest.findings}
+        require(not found)
+        require(blamed == {o.name: links[0].name for o in links if o.matrix_world.is_negative})
+        return seconds
+
+    times = np.min([[check_time(count) for count in (100, 1_000)] for _ in range(3)], 0)
+    yield "Flag Overlaps on a parent chain under a mirrored root, 100 to 1,000", growth(*times)
 
 
 def solids() -> Iterator[Row]:
     """On the public levels beside the checkout, where those are."""
-    for path in sorted((Path(__file__).resolve().parents[2] / "shared/data/levels-3d").glob("*.*")):
+    for path in sorted((DATA / "levels-3d").glob("*.*")):
         if path.suffix in (".blend", ".glb"):
             _new_file()
             open_and_select_all(path)
             settings = {"colliders": "ALL", "tolerance": 0.001}
             checks = (partial(monitor.check, settings | {"space": s}) for s in ("SOLID", "FLAT"))
-            (solid, _), (flat, _) = best_times(*checks)
+            (solid, _), (flat, _) = best_times(*checks, rounds=3)
             yield (
                 f"All objects of {path.name} in 3D, against 2D",
-                f"{solid / flat:.1f} times as long ({solid:.3f} s against {flat:.3f} s)",
+                f"{solid / flat:.1f}× the time ({duration(solid)} against {duration(flat)})",
             )
 
 
@@ -115,7 +174,7 @@ def large_meshes() -> Iterator[Row]:
         ((seconds, _),) = best_times(
             lambda: monitor.check({"plane": plane, "colliders": "ALL"}), rounds=1
         )
-        return f"{seconds:.1f} s"
+        return duration(seconds)
 
     _new_file()
     bpy.ops.mesh.primitive_torus_add(major_segments=500, minor_segments=200, rotation=(0.6, 0.3, 0))

@@ -4,6 +4,7 @@ import gc
 import os
 from collections.abc import Callable
 from operator import eq
+from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any
 
@@ -12,6 +13,9 @@ import shapely
 import workloads
 
 from spirit_level.core.bench.summary import duration
+
+DATA = Path(__file__).resolve().parents[2] / "shared/data"
+"""Public levels, kept beside the checkout. Rows that need them are left out without them."""
 
 Row = tuple[str, str]
 """What was measured, and the figure."""

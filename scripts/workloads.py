@@ -25,7 +25,7 @@ def tiles(count: int) -> list[RectNumbers]:
     return _displaced([divmod(index, isqrt(count)) for index in range(count)])
 
 
-def scatter(count: int) -> list[RectNumbers]:
+def turned_rects(count: int) -> list[RectNumbers]:
     """Turned, and dense enough for about one overlap to two rects."""
     rng, side = Random(2), 2.6 * count**0.5
     return [
@@ -73,4 +73,4 @@ def round_outlines(vertices: int) -> list[Ring]:
     return [_outline(vertices, 0, 0), _outline(vertices, 12, 0)]
 
 
-LAYOUTS = (tiles, scatter, long_row, tall_column, far_clusters, tiles_under_one_huge_rect)
+LAYOUTS = (tiles, turned_rects, long_row, tall_column, far_clusters, tiles_under_one_huge_rect)

@@ -7,10 +7,11 @@ import bpy
 from bpy.types import Object
 
 from ...core.collector import collector_paused
+from ...core.level.check import checking_colliders
 from ...core.level.findings import Collider, FileReport, Finding
 from ...core.level.layout import Box, box_of, layout_hint
 from ...core.level.tracker import Tracker
-from ...core.progress import Steps, finish
+from ...core.progress import Steps, finish, portion
 from ..access import current_layer, current_scene
 from ..derived.records import claims_to_stand_in
 from ..scene.audit import audit_by_object
@@ -49,6 +50,12 @@ class Level:
         yield from level._read_all()
         return level
 
+    def check(self) -> Steps[None]:
+        """Does in steps what the first question about its findings would do."""
+        with collector_paused():
+            colliders, rules = self.colliders(), self.options.rules
+            self.tracker = Tracker(colliders, rules, (yield from checking_colliders(colliders, rules)))
+
     def _read_all(self) -> Steps[None]:
         with collector_paused():
             objects = list(current_scene().objects)
@@ -59,11 +66,14 @@ class Level:
     @cached_property
     @collector_paused()
     def tracker(self) -> Tracker:
-        return Tracker((c for r in self.readings.values() for c in r.colliders), self.options.rules)
+        return Tracker(self.colliders(), self.options.rules)
+
+    def colliders(self) -> list[Collider]:
+        return [collider for reading in self.readings.values() for collider in reading.colliders]
 
     def boxes(self) -> list[Box]:
         """The bounds of all colliders in 3D. It checks nothing."""
-        return [box_of(c, self.options.axes) for r in self.readings.values() for c in r.colliders]
+        return [box_of(collider, self.options.axes) for collider in self.colliders()]
 
     @cached_property
     def hint(self) -> str:
@@ -86,10 +96,8 @@ class Level:
         for uid in removed:
             self._transform_findings.pop(uid, None)
         old, new = [], []
-        for uid, reading in (
-            finish(self._read(changed, SceneMatrices(changed)))
-            | dict.fromkeys(removed, Reading([]))
-        ).items():
+        readings = finish(self._read(changed, SceneMatrices(changed)))
+        for uid, reading in (readings | dict.fromkeys(removed, Reading([]))).items():
             before = self.readings.get(uid, Reading([]))
             if reading != before:
                 old += before.colliders

@@ -1,15 +1,16 @@
 """Reading objects as colliders: their own evaluated geometry, and that of their instances."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object, PropertyGroup
+from bpy.types import Mesh, Object
 
 from ...core.level.findings import PART_SEPARATOR
 from ...core.level.names import is_collision_only
-from ...core.linalg import IDENTITY, Matrix, chain, determinant, inverse
+from ...core.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inverse
 from ...core.progress import Steps, portion
 from ..access import collider_settings
 from ..scene.geometry import (
@@ -77,23 +78,20 @@ class Reader:
 
     def _read_stored(self, objects: list[Object]) -> Steps[list[Reading]]:
         """The first of each set of linked duplicates is worked out, and the others repeat it."""
-        worlds = self._matrices.stacked(objects)
-        turns = np.ascontiguousarray(worlds[:, :, :3]).reshape(-1, 9).view("V72").ravel().tolist()
-        origins = zip(*worlds[:, :, 3].T.tolist(), strict=True)
-        in_range = (np.abs(worlds[:, :, 3]).max(1) < _FAR).tolist()
         patterns: dict[tuple[object, ...], Pattern | None] = {}
-        readings, marks = [], self._marks
-        for obj, turn, origin, near in zip(objects, turns, origins, in_range, strict=True):
+        readings: list[Reading] = []
+        shape_with, repeat = self._marks.shape_with, self._maker.repeat
+        for obj, (turn, origin) in zip(objects, self._placements(objects), strict=True):
             readings.append(reading := Reading([]))
             settings = collider_settings(obj)
-            shape = marks.shape_with(obj, settings.shape)
+            shape = shape_with(obj, settings.shape)
             if not shape:
                 continue
-            body = marks.body_above(obj.parent)
-            stored = settings.items() if isinstance(settings, PropertyGroup) else ()
+            body = (parent := obj.parent) and self._marks.body_above(parent)
+            stored = () if type(settings) is SimpleNamespace else settings.items()
             key = obj.data, shape, turn, body, obj.rigid_body, *stored
-            if near and (pattern := patterns.get(key)):
-                self._maker.repeat(reading, pattern, obj, "", origin)
+            if origin and (pattern := patterns.get(key)):
+                repeat(reading, pattern, obj, "", origin)
                 if len(readings) % _REPEATS_PER_STEP:
                     continue
             else:
@@ -103,6 +101,17 @@ class Reader:
                 patterns[key] = pattern if settings.body == "AUTO" else None
             yield len(readings) / len(objects)
         return readings
+
+    def _placements(self, objects: list[Object]) -> Iterable[tuple[bytes, Vec3 | None]]:
+        """Each one's rotation and scale as a key, and its origin if it may repeat another."""
+        if len(objects) < 2:  # As while one is dragged.
+            return [(b"", None)] * len(objects)
+        worlds = self._matrices.stacked(objects)
+        turns = np.ascontiguousarray(worlds[:, :, :3]).reshape(-1, 9).view("V72").ravel().tolist()
+        origins: list[Vec3 | None] = list(zip(*worlds[:, :, 3].T.tolist(), strict=True))
+        for index in np.flatnonzero(~(np.abs(worlds[:, :, 3]).max(1) < _FAR)).tolist():
+            origins[index] = None
+        return zip(turns, origins, strict=True)
 
     def _read_evaluated(self, waiting: list[_Waiting]) -> Steps[None]:
         self._matrices.prepare(obj for obj, _, _ in waiting)

@@ -6,9 +6,11 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Event
 
+from ...core.collector import collector_paused
 from ...core.errors import SpiritLevelError
-from ...core.level.layout import guess_layout
+from ...core.level.layout import Layout, guess_layout
 from ...core.output_files import FileKind, check_output, write_text
+from ...core.progress import Steps, portion
 from ...core.reports.plain import counted, json_report, summary
 from .. import choices, results
 from ..access import collider_settings, current_scene, editable_collider_settings, scene_settings
@@ -19,15 +21,11 @@ from ..colliders.rules import options_of
 from ..live import monitor
 from ..scene.geometry import MESH_LIKE
 from ..scene.selection import select_only
-from .base import (
-    FRESH,
-    BaseOperator,
-    UsesFile,
-    has_selection,
-)
+from .base import FRESH, BaseOperator, UsesFile, has_selection
+from .long_running import LongRunning
 
 
-class FlagOverlaps(UsesFile, BaseOperator):
+class FlagOverlaps(UsesFile, LongRunning):
     """Find, select and list colliders that overlap, and check the transforms"""
 
     bl_idname = "spirit_level.flag_overlaps"
@@ -43,36 +41,54 @@ class FlagOverlaps(UsesFile, BaseOperator):
         description="Make the colliders given the panel's setting", options={"SKIP_SAVE", "HIDDEN"}
     )
     panel_defaults = {key: key for key in ("space", "plane", "colliders", "tolerance")}
-    _choice = ""
+    _may_choose = False
+    _chosen: Layout | None = None
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         """Only a button chooses for a scene that has no settings; a script gets the defaults."""
-        settings = scene_settings()
-        if self.remember:
-            settings.colliders = self.colliders
-        if not any(settings.is_property_set(key) or self.given(key) for key in ("space", "plane")):
-            given = {"colliders": self.colliders} if self.given("colliders") else {}
-            boxes = Level(options_of(current_scene(), space="SOLID", **given)).boxes()
-            if boxes:
-                settings.space, settings.plane = layout = guess_layout(boxes)
-                self._choice = f"This level looks {layout.label}, so it is checked that way"
+        is_set = scene_settings().is_property_set
+        self._may_choose = not any(is_set(key) or self.given(key) for key in ("space", "plane"))
         return UsesFile.invoke(self, context, event)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
         return "Check the level and save the report as JSON" if properties.browse else ""
 
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps[None]:
+        """Only looks, so that Esc leaves the settings, the selection and the last check alone."""
         if self.filepath:
             check_output(self.path, FileKind.REPORT)
         forget_deleted(current_scene())
-        results.deactivate()
+        settings, level, start = scene_settings(), None, 0.0
+        # The file browser may have changed the arguments since.
+        if self._may_choose and (self.space, self.plane) == (settings.space, settings.plane):
+            options = options_of(current_scene(), **self._overrides() | {"space": "SOLID"})
+            level = yield from portion(Level.read(options), 0, start := 0.25)
+            if boxes := level.boxes():
+                self.space, self.plane = self._chosen = guess_layout(boxes)
+        options = options_of(current_scene(), **self._overrides())
+        if level is None or level.options != options:
+            level = yield from portion(Level.read(options), start, 0.5)
+        yield from portion(level.check(), 0.5, 1)
+        self._level = level
+
+    def _overrides(self) -> dict[str, Any]:
         settings = scene_settings()
         arguments = {key: getattr(self, key) for key in self.panel_defaults}
-        overrides = {
-            key: value for key, value in arguments.items() if value != getattr(settings, key)
-        }
-        report = monitor.check(overrides).report(bpy.data.filepath)
+        return {key: value for key, value in arguments.items() if value != getattr(settings, key)}
+
+    @collector_paused()
+    def run(self, context: Context) -> None:
+        super().run(context)
+        settings, choice = scene_settings(), ""
+        if self.remember:
+            settings.colliders = self.colliders
+        if self._chosen:
+            settings.space, settings.plane = self._chosen
+            choice = f"This level looks {self._chosen.label}, so it is checked that way"
+        results.deactivate()
+        monitor.show(self._level, self._overrides())
+        report = self._level.report(bpy.data.filepath)
         if self.filepath:
             write_text(self.path, json_report([report]), FileKind.REPORT)
         if offenders := [
@@ -83,8 +99,8 @@ class FlagOverlaps(UsesFile, BaseOperator):
             select_only(context, ())
         for warning in report.warnings:
             self.say("WARNING", warning)
-        results.latest.choice = self._choice
-        verdict = summary(report) + f". {self._choice}" * bool(self._choice)
+        results.latest.choice = choice
+        verdict = summary(report) + f". {choice}" * bool(choice)
         self.say("WARNING" if report.findings or report.error else "INFO", verdict)
         if report.error:
             self.say("WARNING", report.error)

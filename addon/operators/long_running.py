@@ -11,6 +11,7 @@ from bpy.types import Context, Event, Window
 from ...core.progress import Steps, finish
 from ..access import window_manager
 from ..live import monitor
+from ..write.unkeyed import update_keeping_unkeyed
 from .base import BaseOperator
 
 # Seconds. Work that ends this soon shows no progress, which would only flicker.
@@ -78,12 +79,13 @@ class LongRunning(BaseOperator):
         with ExitStack() as cleanup:
             cleanup.enter_context(monitor.paused())
             cleanup.callback(self._job.stop)
+            self._hand_back()
             cleanup.enter_context(_cursor_progress())
             cleanup.enter_context(_status_bar_progress(context, self.bl_label, self._job))
             timer = window_manager().event_timer_add(0.001, window=cast(Window, context.window))
             cleanup.callback(window_manager().event_timer_remove, timer)
             window_manager().modal_handler_add(self)
-            self._cleanup, self._idle_since = cleanup.pop_all(), perf_counter()
+            self._cleanup = cleanup.pop_all()
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[Any]:
@@ -98,14 +100,19 @@ class LongRunning(BaseOperator):
         if self._job.advance(turn):
             self._cleanup.close()
             return self._conclude(context)
+        self._hand_back()
         window_manager().progress_update(self._job.share)
         _redraw_status_bar(context)
-        self._idle_since = perf_counter()
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
         """Blender also calls this before it closes the window or loads a file."""
         self._cleanup.close()
+
+    def _hand_back(self) -> None:
+        """Blender's own update would play the actions that the work has touched again."""
+        self._idle_since = perf_counter()
+        update_keeping_unkeyed()
 
     def _is_from_the_user(self, context: Context) -> bool:
         options: Any = self.options

@@ -13,19 +13,18 @@ from ...core.tolerances import SKEW_TOLERANCE, ZERO_SCALE
 from .matrices import SceneMatrices, lineage, unknown_lineage
 from .relations import instance_members
 
+# Up to this many objects, looking at each is quicker than NumPy is to start.
+_FEW = 4
+
 
 def audit_by_object(
     objects: Iterable[Object], matrices: SceneMatrices
 ) -> dict[Object, list[Finding]]:
     """Only the objects that have findings."""
     objects = list(objects)
-    children = [obj for obj in objects if obj.parent]
-    locals_ = _stacked([matrices.local(obj) for obj in children])
-    doubtful = _doubtful(np.concatenate([matrices.stacked(objects), locals_]))
-    everyone = objects + children
     culprits: dict[Any, Culprits] = {None: Culprits()}
     findings = {}
-    for obj in dict.fromkeys(everyone[index] for index in doubtful):
+    for obj in objects if len(objects) <= _FEW else _doubtful_objects(objects, matrices):
         for link in unknown_lineage(obj.parent, culprits):
             culprits[link] = culprits[link.parent].with_child(_link(link, matrices))
         found = audit_link(matrices.world(obj), _link(obj, matrices), culprits[obj.parent])
@@ -47,6 +46,13 @@ def audit_content(instancer: Object, matrices: SceneMatrices) -> Iterator[Findin
         path, world = members[index]
         links = [_link(link, matrices) for obj in (*path[::-1], instancer) for link in lineage(obj)]
         yield from audit_transform(world, links, instancer.name)
+
+
+def _doubtful_objects(objects: list[Object], matrices: SceneMatrices) -> Iterable[Object]:
+    children = [obj for obj in objects if obj.parent]
+    locals_ = _stacked([matrices.local(obj) for obj in children])
+    doubtful = _doubtful(np.concatenate([matrices.stacked(objects), locals_]))
+    return dict.fromkeys(map((objects + children).__getitem__, doubtful))
 
 
 def _link(obj: Object, matrices: SceneMatrices) -> Link:

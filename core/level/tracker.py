@@ -56,11 +56,17 @@ def _cell(bounds: Bounds) -> _Cell:
 
 
 class Tracker:
-    def __init__(self, colliders: Iterable[Collider], rules: Rules) -> None:
+    def __init__(
+        self,
+        colliders: Iterable[Collider],
+        rules: Rules,
+        checked: tuple[list[Finding], str] | None = None,
+    ) -> None:
+        """`checked` is what `check_colliders` says of them, for a caller that knows it."""
         self._rules = rules
         self._colliders = {id(collider): collider for collider in colliders}
         self._grid: Grid | None = None
-        self._check_all()
+        self._check_all(checked)
 
     @property
     def colliders(self) -> list[Collider]:
@@ -112,10 +118,12 @@ class Tracker:
             return self.colliders
         return touched
 
-    def _check_all(self) -> None:
+    def _check_all(self, checked: tuple[list[Finding], str] | None = None) -> None:
         self._findings: dict[int, Finding] = {}
         self._by_collider: dict[int, dict[int, Finding]] = {}
-        findings, self.incomplete = check_colliders(self._colliders.values(), self._rules)
+        findings, self.incomplete = checked or check_colliders(
+            self._colliders.values(), self._rules
+        )
         for finding in findings:
             self._record(finding)
 
