@@ -188,7 +188,8 @@ class Gltf:
             node = nodes[index]
             aimed = node.get("camera"), node.get("extensions", {}).get("KHR_lights_punctual")
             if aimed != (None, None):
-                aim = unit(world[:3, 1:3].T)
+                up, back = unit(world[:3, 1:3].T)
+                aim = unit(np.array([up - back * (up @ back), back]))
                 draws.append(
                     Draw(index, aimed, world[None, :3, 3], aim, np.zeros(0), _faces([], 0))
                 )

@@ -294,8 +294,12 @@ def random_scene(seed):
     for number in range(7):
         name, parent, kind = f"N{number}", parents[rng.integers(len(parents))], rng.random()
         scale = rng.uniform(0.5, 2, 3 if rng.random() < 0.3 else 1) * rng.choice((1, 1, 1, -1), 3)
-        if kind < 0.1:
+        if kind < 0.12:
             sample.rig(name, parent, rng.random() < 0.7, scale.tolist(), rng.random() < 0.5)
+            nodes = sample.root["nodes"]
+            parents.append(len(nodes) - 3)  # A bone.
+            if rng.random() < 0.5:
+                sample.node(f"{name}Coat", parent, mesh=nodes[-1]["mesh"], skin=nodes[-1]["skin"])
         elif kind < 0.2:
             sample.instancer(name, parent, rng.choice((1, 1, -1), 3), mesh=meshes[0])
         else:
@@ -307,4 +311,6 @@ def random_scene(seed):
                 if form == "parts" and rng.random() < 0.15:
                     way = str(rng.choice(("LINEAR", "STEP", "CUBICSPLINE")))
                     sample.key(parents[-1], path, way, pointer=rng.random() < 0.2)
+    lens = {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}
+    sample.node("Eye", parents[rng.integers(len(parents))], camera=sample.add("cameras", lens))
     return sample

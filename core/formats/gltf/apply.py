@@ -19,7 +19,7 @@ from .rewriting import Rewrites
 from .schema import INSTANCING
 from .sharing import unshare
 
-KeyMaps = dict[int | None, dict[str, Affine]]
+KeyMaps = dict[int | None, Mapping[str, Affine]]
 
 
 def apply_steps(tree: Hierarchy, steps: Mapping[int, Step], bakes: bool = True) -> list[Note]:

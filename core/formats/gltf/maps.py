@@ -3,7 +3,9 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from math import hypot
+from operator import mul
 from typing import Any
 
 from ...linalg import IDENTITY, Matrix, chain, transpose
@@ -35,7 +37,8 @@ class Affine:
         return replace(self, spline=True) if any(self.offset) else self
 
     def of_one(self, element: Sequence[float]) -> list[float]:
-        return [column[0] for column in replace(self, spline=False)([[x] for x in element])]
+        shifts = zip(self.rows, self.offset or repeat(0.0), strict=False)
+        return [sum(map(mul, row, element)) + shift for row, shift in shifts]
 
     def __call__(self, columns: Columns) -> Columns:
         result = [_combined(row, columns) for row in self.rows]

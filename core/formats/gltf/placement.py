@@ -1,6 +1,7 @@
 """Writing a node's new transform, and working out what its keys need."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import combinations
 from math import atan2, cos, prod, sin
 
@@ -27,13 +28,15 @@ from .maps import Affine, column_major, point_map, vector_map
 _LARGEST_MATRIX_SCALE = 16
 
 
+@lru_cache(maxsize=64)
 def part_maps(
-    carried: Matrix, change: Matrix, scale: Sequence[float] = (1, 1, 1)
-) -> dict[str, Affine] | None:
+    carried: Matrix, change: Matrix, negative: tuple[bool, ...] = (False, False, False)
+) -> Mapping[str, Affine] | None:
     """What turns each part of L into that part of C·L·D; None if the parts would mix.
 
     The maps are affine, so they serve keys and tangents alike, and nothing is resampled. They
-    leave `scale` positive, or negative along X alone where C·L·D is a mirror.
+    leave the scale, whose `negative` axes are given, positive; or negative along X alone where
+    C·L·D is a mirror.
     """
     similarity, factors = similarity_of(carried), diagonal_of(change)
     if similarity is None or factors is None:
@@ -41,7 +44,7 @@ def part_maps(
     _, size, mirrors = similarity
     side = -1.0 if mirrors else 1.0
     # C is a turn after `side` along X. The signs that leave the scale join the rotation.
-    signs = [-1.0 if (s < 0) != (f < 0) else 1.0 for s, f in zip(scale, factors, strict=True)]
+    signs = [-1.0 if n != (f < 0) else 1.0 for n, f in zip(negative, factors, strict=True)]
     signs[0] *= side * prod(signs)
     left_over = (side * signs[0], signs[1], signs[2])
     half_turn = NO_ROTATION if min(left_over) > 0 else (0.0, *(float(s > 0) for s in left_over))
@@ -60,9 +63,9 @@ def part_maps(
     }
 
 
-def place(node: Json, carried: Matrix, change: Matrix) -> dict[str, Affine]:
+def place(node: Json, carried: Matrix, change: Matrix) -> Mapping[str, Affine]:
     """Returns the maps for its keys. Where the parts mix, only the translation has one."""
-    maps = part_maps(carried, change, node.get("scale", DEFAULTS["scale"]))
+    maps = part_maps(carried, change, tuple(s < 0 for s in node.get("scale", DEFAULTS["scale"])))
     if maps and "matrix" not in node:
         for key, affine in maps.items():
             _set_part(node, key, affine.of_one(node.get(key, DEFAULTS[key])))
