@@ -10,13 +10,24 @@ import bpy
 from . import live, plane_choice, preferences, results, settings
 from .exchange.preview import preview
 from .operators import benchmark as benchmark_operators
-from .operators import clean_up, copy_paste, drag_plane, layers
+from .operators import check_symmetry, clean_up, copy_paste, drag_plane, layers
 from .operators import collision as collision_operators
 from .operators import exchange as exchange_operators
 from .operators import findings as findings_operators
 from .operators import reflect as reflect_operators
+from .operators import symmetry as symmetry_operators
 from .operators import transform as transform_operators
-from .panels import benchmark, collision, exchange, findings, handles, menu, reflect, transform
+from .panels import (
+    benchmark,
+    collision,
+    exchange,
+    findings,
+    handles,
+    menu,
+    reflect,
+    symmetry,
+    transform,
+)
 from .shortcut import shortcut
 
 _CLASSES: tuple[Any, ...] = (
@@ -26,6 +37,8 @@ _CLASSES: tuple[Any, ...] = (
     *reflect_operators.CLASSES,
     *clean_up.CLASSES,
     *drag_plane.CLASSES,
+    *symmetry_operators.CLASSES,
+    *check_symmetry.CLASSES,
     *copy_paste.CLASSES,
     *transform_operators.CLASSES,
     *collision_operators.CLASSES,
@@ -37,6 +50,7 @@ _CLASSES: tuple[Any, ...] = (
     *findings.CLASSES,
     *collision.CLASSES,
     *reflect.CLASSES,
+    *symmetry.CLASSES,
     *transform.CLASSES,
     *exchange.CLASSES,
     *benchmark.CLASSES,
@@ -63,6 +77,7 @@ def register(command_line: Callable[[Sequence[str]], int]) -> None:
         undo.callback(bpy.utils.unregister_cli_command, command)
         live.register()
         undo.callback(live.unregister)
+        undo.callback(symmetry_operators.watch.stop)
         undo.callback(preview.forget)
         if not bpy.app.background:
             from . import overlay

@@ -1,6 +1,6 @@
 """What the lists show. It lives on the window manager, so it is neither saved nor undone."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -56,6 +56,8 @@ class Latest:
         self.checked: Collection[str] = COLLIDER_CODES
         """The codes that the last check looked for."""
         self.ghosts: Ghosts | None = None
+        self.symmetry_options: Mapping[str, Any] = {}
+        """Of the last Check Symmetry, for its fixes."""
         self.tally = ""
         self.choice = ""
         """What the button chose for a scene that had no settings."""

@@ -109,7 +109,6 @@ class SymmetrySettings(PlaneChoice, PropertyGroup):
     )
     has_own_teams: BoolProperty(description="A list cannot have a default, so this stands for it")
     teams: CollectionProperty(type=TeamWords)
-    active_team: IntProperty(name="Word Pair", description="The pair being edited", options=set())
     ledger: StringProperty(subtype="BYTE_STRING", options={"HIDDEN"})
 
 

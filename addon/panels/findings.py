@@ -14,6 +14,7 @@ from ..results import latest, lists
 from ..rows import shortened
 from .base import TabPanel, characters_across, draw_lines, main_button, wrapped
 from .captions import captions
+from .symmetry import draw_asymmetry_fixes
 
 _ROWS, _CAPTION_LINES = 8, 5
 # The popover with the whole caption: its width in interface units and in characters.
@@ -133,7 +134,7 @@ def _draw_repair(row: UILayout, _findings: list[Finding]) -> None:
     row.operator("spirit_level.repair_transforms", icon="TOOL_SETTINGS")
 
 
-_FIXES = {"mirrored": _draw_repair, "sheared": _draw_repair}
+_FIXES = {"mirrored": _draw_repair, "sheared": _draw_repair, "asymmetric": draw_asymmetry_fixes}
 
 
 def _offer_colliders(row: UILayout) -> None:

@@ -1,6 +1,6 @@
 """The mirror plane that each preset stands for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
 from typing import Any
 
@@ -18,17 +18,17 @@ Plane = tuple[Sequence[float], Sequence[float]]
 _CLAMPED = 3e38
 
 
+def unclamped(vector: Iterable[float]) -> list[float]:
+    return [inf if abs(value) > _CLAMPED else value for value in vector]
+
+
 def plane_of(options: Any, context: Context) -> Plane:
     """`options` has the mirror settings: the scene's, or an operator's."""
     preset, axis = options.mirror_plane, "XYZ".index(options.mirror_axis)
     if preset.startswith("WORLD_"):
         return column(IDENTITY, "XYZ".index(preset[-1])), (0, 0, 0)
     if preset == "CUSTOM":
-        normal, point = (
-            [inf if abs(v) > _CLAMPED else v for v in values]
-            for values in (options.normal, options.point)
-        )
-        return normal, point
+        return unclamped(options.normal), unclamped(options.point)
     if preset == "VIEW":
         view = current_view()
         if view is None:

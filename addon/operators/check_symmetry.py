@@ -1,0 +1,149 @@
+"""Check Symmetry, and the fixes for what it finds."""
+
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.props import BoolProperty
+from bpy.types import Context, Object
+
+from ...core.errors import SpiritLevelError
+from ...core.level.asymmetries import DEFAULT_TOLERANCE, MISSING, OFFSET
+from ...core.level.findings import FileReport, Finding
+from ...core.linalg import inverse
+from ...core.output_files import FileKind, check_output, write_text
+from ...core.progress import Steps, finish
+from ...core.reports.plain import counted, json_report
+from .. import choices, results
+from ..access import current_scene
+from ..live import monitor
+from ..notes import Outcome
+from ..symmetry import fixes
+from ..symmetry.check import check_symmetry
+from ..symmetry.focus import collection_in_focus
+from ..symmetry.recipe import SHAPE_KEYS, Options, recipe_for, symmetry_in
+from ..symmetry.sources import sources_in
+from ..symmetry.symmetrize import restore
+from .base import FRESH, BaseOperator, UsesFile, in_object_mode, refuse
+from .long_running import LongRunning
+from .symmetry import ChoosesSymmetry, watch
+
+
+def _check(options: Options) -> Steps[tuple[int, FileReport]]:
+    """Lists the findings. Returns how many objects were looked at, and the report."""
+    check = yield from check_symmetry(symmetry_in(options), options["tolerance"])
+    results.replace_findings(("asymmetric",), check.findings, check.ghost)
+    results.latest.symmetry_options = options
+    if monitor.level is None:
+        monitor.out_of_date = False
+    return check.checked, FileReport(bpy.data.filepath, (), check.findings, check.warnings)
+
+
+class CheckSymmetry(ChoosesSymmetry, UsesFile, LongRunning):
+    """List the objects whose counterpart is missing, off or shaped differently"""
+
+    bl_idname = "spirit_level.check_symmetry"
+    bl_label = "Check Symmetry"
+    default_name = "symmetry.json"
+
+    tolerance: choices.tolerance(
+        description="Objects that are off by no more than this count as symmetric",
+        default=DEFAULT_TOLERANCE,
+        options=FRESH,
+    )
+
+    def steps(self, context: Context) -> Steps[None]:
+        if self.filepath:
+            check_output(self.path, FileKind.REPORT)
+        options = self.completed(collection_in_focus(), (*SHAPE_KEYS, "tolerance"))
+        results.deactivate()
+        count, report = yield from _check(options)
+        if self.filepath:
+            write_text(self.path, json_report([report]), FileKind.REPORT)
+        for warning in report.warnings:
+            self.say("WARNING", warning)
+        verdict = f"{len(report.findings):,} asymmetric" if report.findings else "all symmetric"
+        self.say("WARNING" if report.findings else "INFO", f"{counted(count, 'object')}, {verdict}")
+
+
+class Fix(NamedTuple):
+    label: str
+    description: str
+
+
+def fixes_for(finding: Finding) -> tuple[Fix, Fix | None]:
+    """The usual one, and the other way round."""
+    first, second = finding.objects[0], finding.objects[-1]
+    if first != second:
+        return (
+            Fix("Fix Second", f'Make "{second}" the image of "{first}"'),
+            Fix("Fix First", f'Make "{first}" the image of "{second}"'),
+        )
+    if finding.details["kind"] == OFFSET:
+        return Fix("Center", f'Move "{first}" to the middle'), None
+    delete = Fix("Delete", f'Delete "{first}"') if finding.details["kind"] == MISSING else None
+    return Fix("Add Image", f'Give "{first}" the counterpart that it lacks'), delete
+
+
+def _active_asymmetry() -> Finding | None:
+    return next((f for f in results.latest.active_findings if f.code == "asymmetric"), None)
+
+
+class FixAsymmetry(BaseOperator):
+    """Make one side of the active finding follow the other"""
+
+    bl_idname = "spirit_level.fix_asymmetry"
+    bl_label = "Fix Asymmetry"
+    bl_options = {"UNDO"}
+
+    swap: BoolProperty(
+        name="Swap",
+        description="Let the first object follow the second, or delete one with no counterpart",
+        options=FRESH,
+    )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        chosen = _active_asymmetry() or refuse(cls, "Click a finding of Check Symmetry first")
+        return bool(chosen) and in_object_mode(cls, context)
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        finding = _active_asymmetry()
+        fix = finding and fixes_for(finding)[properties.swap]
+        return fix.description if fix else ""
+
+    def run(self, context: Context) -> None:
+        listed, options = _active_asymmetry(), results.latest.symmetry_options
+        objects = [current_scene().objects.get(name) for name in listed.objects] if listed else []
+        fix = listed and fixes_for(listed)[self.swap]
+        # The scene may have changed since, and nothing is to be added or deleted on old news.
+        current = finish(check_symmetry(symmetry_in(options), options["tolerance"])).findings
+        finding = next((f for f in current if listed and f.objects == listed.objects), None)
+        if not (fix and finding and all(objects) and fixes_for(finding)[self.swap] == fix):
+            finish(_check(options))
+            raise SpiritLevelError("that finding was out of date, so the level was checked again")
+        outcome = self._mend(finding, [obj for obj in objects if obj], options)
+        watch.stop()
+        with results.going_on(context):
+            _, report = finish(_check(options))
+        self.tell("", outcome, f"Fixed, and {len(report.findings):,} asymmetric left")
+
+    def _mend(self, finding: Finding, objects: list[Object], options: Options) -> Outcome:
+        recipe, turns = recipe_for(collection_in_focus(), options), finding.details["turns"]
+        leader, follower = (objects[-1], objects[0]) if self.swap else (objects[0], objects[-1])
+        sources, notes = sources_in(current_scene().collection), []
+        if leader != follower:
+            matrix = recipe.symmetry.transforms[turns[0]]
+            if not restore(sources, recipe.symmetry, leader, follower):
+                matrix = inverse(matrix) if self.swap else matrix
+                fixes.follow(follower, leader, matrix, recipe, options["tolerance"])
+        elif self.swap:
+            fixes.delete(leader)
+        elif finding.details["kind"] == OFFSET:
+            fixes.center(leader, recipe.symmetry, turns[0])
+        elif not restore(sources, recipe.symmetry, leader, None):
+            notes = fixes.add_counterparts(leader, turns, recipe)
+        return Outcome(1, notes)
+
+
+CLASSES = (CheckSymmetry, FixAsymmetry)

@@ -1,0 +1,75 @@
+"""Check Symmetry, on the current scene."""
+
+from typing import NamedTuple
+
+from ...core.errors import SpiritLevelError
+from ...core.level.asymmetries import Asymmetry, find_asymmetries
+from ...core.level.findings import Finding
+from ...core.level.symmetry import Symmetry
+from ...core.linalg import Vec3
+from ...core.progress import Steps, portion
+from ..access import current_layer, current_scene
+from ..scene.relations import Use, objects_of, references
+from .figures import Placed
+from .reading import figures_of, only_steers
+from .sources import taking_part
+
+# Objects read between two looks at the keyboard.
+_BATCH = 2000
+
+
+class SymmetryCheck(NamedTuple):
+    """It holds names and numbers only, so it outlives undo."""
+
+    symmetry: Symmetry
+    tolerance: float
+    figures: dict[str, list[Placed]]
+    """Of the objects that findings name first."""
+    checked: int
+    """How many objects."""
+    findings: list[Finding]
+    warnings: list[str]
+
+    def ghost(self, finding: Finding) -> list[Vec3]:
+        """Lines that show where the counterpart should be."""
+        matrix = self.symmetry.transforms[finding.details["turns"][0]]
+        figures = self.figures.get(finding.objects[0], [])
+        return [p for f in figures[:: len(figures) // 200 + 1] for p in f.under(matrix).lines()]
+
+
+def check_symmetry(symmetry: Symmetry, tolerance: float) -> Steps[SymmetryCheck]:
+    current_layer().update()
+    everything = list(current_scene().objects)
+    parents = {obj.parent for obj in everything}
+    objects = [
+        obj
+        for obj in taking_part(everything)
+        if not only_steers(obj, parents)
+        and not (obj.type == "EMPTY" and obj.empty_display_type == "IMAGE")
+    ]
+    if not objects:
+        raise SpiritLevelError("the scene has no object whose symmetry could be checked")
+    targets = (r.target for obj in everything for r in references(obj) if r.use is Use.TARGET)
+    helpers = {o for target in targets for o in objects_of(target) if o.hide_render or not o.data}
+    figures: dict[str, list[Placed]] = {}
+    for start in range(0, len(objects), _BATCH):
+        for obj, own in figures_of(objects[start : start + _BATCH]).items():
+            figures[obj.name] = own
+            # A cutter's other half may be a stand-in, and shows in what it cuts.
+            for figure in own if obj in helpers else ():
+                figure.owner = figure.owner._replace(is_optional=True)
+        yield 0.4 * len(figures) / len(objects)
+    search = find_asymmetries([f for own in figures.values() for f in own], symmetry, tolerance)
+    found: list[Asymmetry] = yield from portion(search, 0.4, 1.0)
+    return SymmetryCheck(
+        symmetry,
+        tolerance,
+        {a.objects[0]: figures[a.objects[0]] for a in found},
+        len(objects),
+        [asymmetry.finding(symmetry) for asymmetry in found],
+        [
+            f'"{name}" holds NaN, so its symmetry is unknown'
+            for name in figures
+            if not figures[name]
+        ],
+    )

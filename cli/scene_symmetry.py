@@ -1,0 +1,52 @@
+"""Symmetry for the scene that the command line has opened."""
+
+import bpy
+from bpy.types import Collection
+
+from ..addon.access import current_scene, symmetry_settings
+from ..addon.symmetry.check import check_symmetry
+from ..addon.symmetry.focus import collection_named
+from ..addon.symmetry.recipe import Options, options_for, set_team_words
+from ..addon.symmetry.sources import sources_in
+from ..addon.symmetry.symmetrize import symmetrize, update_all
+from ..addon.symmetry.update import Update
+from ..core.errors import SpiritLevelError
+from ..core.level.findings import FileReport
+from ..core.level.symmetry import Symmetry
+from ..core.progress import finish
+
+
+def add_scene_asymmetries(report: FileReport, symmetry: Symmetry, tolerance: float) -> None:
+    check = finish(check_symmetry(symmetry, tolerance))
+    report.findings += check.findings
+    report.warnings += check.warnings
+
+
+def symmetrize_scene(
+    name: str | None, given: Options, teams: list[list[str]] | None, is_gltf: bool
+) -> Update:
+    if is_gltf:
+        source = _gathered(name or "Source")
+    elif name:
+        source = collection_named(name)
+    else:
+        sources = sources_in(current_scene().collection)
+        if given or teams or not sources:
+            raise SpiritLevelError("name the collection to symmetrize with --collection")
+        return finish(update_all(sources))
+    if teams:
+        set_team_words(symmetry_settings(source), [(first, second) for first, second in teams])
+    return finish(symmetrize(source, options_for(source, given)))
+
+
+def _gathered(name: str) -> Collection:
+    """A glTF file has no collections, so all of it is the source."""
+    root, source = current_scene().collection, bpy.data.collections.new(name)
+    for obj in list(root.objects):
+        source.objects.link(obj)
+        root.objects.unlink(obj)
+    for child in list(root.children):
+        source.children.link(child)
+        root.children.unlink(child)
+    root.children.link(source)
+    return source
