@@ -33,6 +33,7 @@ mirror_plane = _enum(
     ("CUSTOM", "Custom", "Where you drag it, or a typed normal and point"),
     ("CURSOR_LOCATION", "Cursor Location", "Through the 3D cursor, square to a world axis"),
 )
+PLANES_WITH_AN_AXIS = ("CURSOR", "CURSOR_LOCATION", "OBJECT", "VIEW")
 mirror_axis = _enum(
     "Axis",
     "The axis that is reversed",
@@ -205,12 +206,3 @@ cases = _enum(
     ("SCENE", "This Scene", "Reading, broad phase and narrow phase of this scene's colliders"),
     default={"TRIANGLE", "PAIRS", "MATRICES", "BROAD_PHASE", "SCENE"},
 )
-
-
-def draw_plane_details(layout: Any, options: Any) -> None:
-    """What places the mirror plane. Its height varies, so keep it clear of buttons."""
-    if options.mirror_plane == "CUSTOM":
-        for key in ("normal", "point"):
-            layout.column().prop(options, key)
-    elif options.mirror_plane in ("CURSOR", "CURSOR_LOCATION", "OBJECT", "VIEW"):
-        layout.row().prop(options, "mirror_axis", expand=True)

@@ -71,7 +71,11 @@ class Reflect(LongRunning, EditsSelection):
         layout = present(self.layout)
         layout.use_property_split = True
         # The redo panel grows upwards, so here what varies comes first.
-        choices.draw_plane_details(layout, self)
+        if self.mirror_plane == "CUSTOM":
+            for key in ("normal", "point"):
+                layout.column().prop(self, key)
+        elif self.mirror_plane in choices.PLANES_WITH_AN_AXIS:
+            layout.row().prop(self, "mirror_axis", expand=True)
         for key in ("mirror_plane", "duplicate", "handedness", "space", "forward"):
             layout.prop(self, key)
         layout.prop(self, "keep_modifiers")

@@ -23,8 +23,7 @@ def _list_audit(context: Context) -> list[Any]:
     current_layer().update()
     audited = audit_by_object(current_scene().objects, SceneMatrices.of_scene(current_scene()))
     findings = [finding for found in audited.values() for finding in found]
-    others = [f for f in results.latest.findings or () if f.code not in TRANSFORM_CODES]
-    results.list_findings(others + findings)
+    results.replace_findings(TRANSFORM_CODES, findings)
     if monitor.level is None:
         current_layer().update()
         monitor.out_of_date = False
@@ -56,7 +55,10 @@ class RepairTransforms(LongRunning, EditsSelection):
 
     def steps(self, context: Context) -> Steps[None]:
         outcome = yield from repair_in_steps(context.selected_objects, self.keep_modifiers)
-        if results.latest.findings is not None:
+        if any(finding.code in TRANSFORM_CODES for finding in results.latest.active_findings):
+            with results.going_on(context):
+                _list_audit(context)
+        elif results.latest.findings is not None:
             _list_audit(context)
         self.tell("Repaired", outcome)
 

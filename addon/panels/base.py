@@ -33,8 +33,16 @@ class FoldedPanel(TabPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
 
+class Popover(Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    if TYPE_CHECKING:
+        layout: Any
+
+
 def characters_across() -> int:
-    pixels = current_region().width / user_preferences().system.ui_scale - _MARGIN_PIXELS
+    scale = user_preferences().system.ui_scale or 1  # It is zero where there is no window.
+    pixels = current_region().width / scale - _MARGIN_PIXELS
     return int(pixels / _CHARACTER_PIXELS)
 
 

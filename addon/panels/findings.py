@@ -5,14 +5,14 @@ Their height never changes, so the findings stay in sight and no button moves.
 
 from typing import Any
 
-from bpy.types import Context, Menu, Panel, UILayout, UIList
+from bpy.types import Context, Menu, UILayout, UIList
 
 from ...core.level.findings import Finding
 from ..access import current_scene, present, scene_settings
 from ..live import monitor
 from ..results import latest, lists
 from ..rows import shortened
-from .base import TabPanel, characters_across, draw_lines, main_button, wrapped
+from .base import Popover, TabPanel, characters_across, draw_lines, main_button, wrapped
 from .captions import captions
 from .symmetry import draw_asymmetry_fixes
 
@@ -155,16 +155,14 @@ def _draw_caption(layout: UILayout) -> None:
         column.popover("SPIRIT_LEVEL_PT_caption", text="Read All")
 
 
-class SPIRIT_LEVEL_PT_caption(Panel):
+class SPIRIT_LEVEL_PT_caption(Popover):
     bl_label = "Findings"
     bl_description = "Show the rest of this text"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "HEADER"
     bl_ui_units_x = _POPOVER_UNITS
 
     def draw(self, context: Context) -> None:
         for caption in captions():
-            draw_lines(present(self.layout), wrapped(*caption, _POPOVER_CHARACTERS))
+            draw_lines(self.layout, wrapped(*caption, _POPOVER_CHARACTERS))
 
 
 class SPIRIT_LEVEL_MT_findings(Menu):

@@ -46,6 +46,8 @@ class SPIRIT_LEVEL_GGT_plane(GizmoGroup):
         for index, ring in self._rings.items():
             ring.hide = index not in guide.turns or facing[index] < _EDGE_ON
         for index, handle in (*self._arrows.items(), *self._rings.items()):
+            if handle.is_modal:  # It follows the pointer by itself.
+                continue
             aim = guide.directions[index].to_track_quat("Z", "Y")
             handle.matrix_basis = Matrix.LocRotScale(guide.point, aim, None)
             handle.color, handle.alpha = preference("plane_color")[:3], 1

@@ -22,7 +22,7 @@ from ..access import (
     window_manager,
 )
 from ..plane_choice import is_being_chosen
-from .planes import plane_of
+from .planes import carried_normal, plane_of
 
 _WITH_A_PLANE = ("SPIRIT_LEVEL_OT_reflect", "SPIRIT_LEVEL_OT_symmetrize")
 _MOST_PARTS = 64
@@ -127,7 +127,7 @@ def guide_of(options: Any, is_redo: bool = False) -> Guide | None:
             return None
     if not all(map(isfinite, (*normal, *point, *up[:]))):
         return None
-    normal = (frame.to_3x3().adjugated().transposed() @ Vector(normal)).normalized()
+    normal = carried_normal(frame, Vector(normal))
     if not (normal.length and up.length):
         return None
     up = _square_to(normal, up)

@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from bpy.types import Context, Mesh
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...core.errors import GeometryError, SpiritLevelError
 from ...core.linalg import IDENTITY, column
@@ -50,6 +50,12 @@ def plane_of(options: Any, context: Context) -> Plane:
         if not faces or not 0 <= faces.active < len(faces) or not faces[faces.active].select:
             raise GeometryError(f'"{obj.name}" has no active face; click one in Edit Mode first')
         normal, point = faces[faces.active].normal, faces[faces.active].center
-    # The adjugate turns normals as the inverse does, and exists for flat matrices too.
-    normal = obj.matrix_world.to_3x3().adjugated().transposed() @ normal
-    return normal.normalized()[:], (obj.matrix_world @ point)[:]
+    return carried_normal(obj.matrix_world, normal)[:], (obj.matrix_world @ point)[:]
+
+
+def carried_normal(matrix: Matrix, normal: Vector) -> Vector:
+    """The unit normal of a plane that the matrix has moved, even if the matrix is flat."""
+    # These are the cofactors. Blender 4's own `adjugated` is wrong for a 3x3 matrix.
+    x, y, z = (matrix.col[axis].xyz for axis in range(3))
+    cofactors: Any = y.cross(z), z.cross(x), x.cross(y)
+    return (Matrix(cofactors).transposed() @ normal).normalized()

@@ -15,6 +15,7 @@ _THIN = 0.01
 # The share of colliders that must be flat, or must pass through one plane, to make a level 2D.
 _MOSTLY_FLAT, _ONE_LAYER = 2 / 3, 0.98
 _PLANES = ("YZ", "XZ", "XY")
+_SEEN_FROM = {"XY": "Top", "XZ": "Front", "YZ": "Side"}
 
 
 class Layout(NamedTuple):
@@ -76,7 +77,8 @@ def layout_hint(
     first, second = map("XYZ".index, plane)
     better = guess_layout([box_of(c, (first, second, 3 - first - second)) for c in colliders])
     if better.space == "FLAT" and better.plane != plane:
-        other = f"the plane {better.plane} (--plane {better.plane.lower()})"
+        side = _SEEN_FROM[better.plane]
+        other = f"Seen From {side}, which is {better.plane} (--plane {better.plane.lower()})"
         return f"{cause}; try {other}, or 3D (--space solid)"
     return f"{cause}; try 3D (--space solid), or ignore pairs that are Apart in Depth"
 

@@ -15,11 +15,13 @@ from screen import (
     MODULE,
     OUT,
     click,
+    confirm_file_browser,
     drive,
     find,
     flagged_pixels,
     in_view,
     module,
+    more_fixes,
     open_tab,
     pixels,
     press,
@@ -103,7 +105,7 @@ def buttons():
     assert len(lists.findings) == 2
     yield from click("accept_pair")
     assert len(settings.accepted) == len(lists.findings) == 1
-    yield from click("select_duplicates")
+    yield from more_fixes("TWO")  # Select Duplicates.
     assert not bpy.context.selected_objects
     yield from show_tab(["reflect", "transform", "colliders"])
     objects["Chest.L-col"].scale.y *= -1
@@ -153,15 +155,15 @@ def every_panel():
     yield from click("apply_trs")
     assert bpy.context.window_manager.operators[-1].name == "Paste Transform"
     settings.show_plane = False
-    yield from show_tab(["colliders", "marking", "rules", "layers", "accepted"])
+    yield from show_tab(["collider_settings", "marking", "rules", "layers", "accepted"])
     pixels("colliders")
-    yield from show_tab(["colliders", "layers", "accepted"])
+    yield from show_tab(["collider_settings", "layers", "accepted"])
     yield from click("add_layer")
     yield from click("remove_layer")
     yield from click("remove_accepted_pair")
     assert (len(settings.layers), len(settings.accepted)) == (1, 1)
     yield from click("assign_layer")
-    yield from show_tab(["colliders", "marking"])
+    yield from show_tab(["collider_settings", "marking"])
     yield from click("mark_fixed")
     yield from click("mark_colliders")
     marked = bpy.context.object.spirit_level
@@ -189,11 +191,7 @@ def benchmark():
     for operator in ("export_benchmark", "flag_overlaps", "extract_trs", "apply_trs"):
         path = OUT / f"{operator.replace('apply', 'extract')}.json"
         assert run(operator, browse=True, filepath=str(path)) == {"RUNNING_MODAL"}
-        yield 2
-        browser = bpy.context.window_manager.windows[-1]
-        with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
-            bpy.ops.file.execute()
-        yield 1.5
+        yield from confirm_file_browser()
         assert path.exists()
 
 

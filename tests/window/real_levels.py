@@ -14,7 +14,7 @@ from mathutils import Quaternion
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared" / "data"
 sys.path.append(str(ROOT / "tests" / "window"))
-from screen import click, drive, in_view, module, open_tab, pixels, press, show_tab  # noqa: E402
+from screen import click, drive, in_view, module, more_fixes, open_tab, pixels, press  # noqa: E402
 
 
 def places():
@@ -69,7 +69,6 @@ def thicket():
         view = bpy.context.space_data.region_3d
         view.view_rotation, view.view_perspective = Quaternion(), "ORTHO"
     yield from open_tab()
-    yield from show_tab(["colliders", "findings"])
     yield from click("flag_overlaps")
     yield 2
     assert (len(module("results").latest.findings), bpy.context.scene.spirit_level.space) == (
@@ -98,7 +97,6 @@ def top_down():
             (0.85, 0.42, 0.14, 0.28)
         ).normalized()
     yield from open_tab()
-    yield from show_tab(["colliders", "findings"])
     yield from click("flag_overlaps")
     pixels("top_down_offer")
     yield from click("flag_overlaps", "PHYSICS")
@@ -106,7 +104,7 @@ def top_down():
     assert bpy.context.scene.spirit_level.space == "SOLID"
     pixels("top_down_flagged")
     before = places()
-    yield from click("separate_selection")
+    yield from more_fixes("ONE")  # Separate Selected.
     yield 2
     pixels("top_down_selection")
     yield from press("ESC")

@@ -6,11 +6,13 @@ Each step is a generator that yields the seconds to wait, since Blender must run
 import os
 import subprocess
 import sys
+import time
 import traceback
 from pathlib import Path
 
 import bpy
 import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 MODULE = "bl_ext.user_default.spirit_level"
 OUT = Path(sys.argv[sys.argv.index("--") + 1])
@@ -52,12 +54,55 @@ def press(key, x=600, y=500, **held):
     yield 0.15
 
 
+def drag(start, end, **held):
+    """Leaves the button down, so that the drag can be looked at; `drop` ends it."""
+    for nudge in (2, 1, 0):
+        window().event_simulate("MOUSEMOVE", "NOTHING", x=start[0] + nudge, y=start[1])
+        yield 0.2
+    window().event_simulate("LEFTMOUSE", "PRESS", x=start[0], y=start[1])
+    yield 0.1
+    if held.get("ctrl"):
+        window().event_simulate("LEFT_CTRL", "PRESS", x=start[0], y=start[1], **held)
+    for x, y in np.linspace(start, end, 5).astype(int).tolist():
+        yield 0.1
+        window().event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y, **held)
+    yield 0.3
+
+
+def drop(end, **held):
+    window().event_simulate("LEFTMOUSE", "RELEASE", x=end[0], y=end[1], **held)
+    yield 0.1
+    window().event_simulate("LEFT_CTRL", "RELEASE", x=end[0], y=end[1])
+    yield 1
+
+
+def type_text(text):
+    for letter in text:
+        key = "SPACE" if letter == " " else letter.upper()
+        window().event_simulate(key, "PRESS", x=600, y=500, unicode=letter)
+        window().event_simulate(key, "RELEASE", x=600, y=500)
+    yield 0.7
+
+
+def on_screen(point):
+    main = region("WINDOW")[1]
+    x, y = location_3d_to_region_2d(main, main.data, point)
+    return round(main.x + x), round(main.y + y)
+
+
+def picture(name, part=None):
+    """Of the screen, or of one area or region. Blender's own is black on a virtual display."""
+    path, crop = OUT / f"{name}.png", []
+    if part:
+        top = window().height - part.y - part.height
+        crop = ["-crop", f"{part.width}x{part.height}+{part.x}+{top}", "+repage"]
+    subprocess.run(["import", "-window", "root", "-depth", "8", *crop, f"PNG24:{path}"], check=True)
+    return path
+
+
 def pixels(name):
-    """Blender's own screenshot is black on a virtual display."""
-    path = OUT / f"{name}.png"
-    subprocess.run(["import", "-window", "root", "-depth", "8", f"PNG24:{path}"], check=True)
-    raw = subprocess.run(["convert", path, "rgb:-"], check=True, capture_output=True).stdout
-    return np.frombuffer(raw, np.uint8).reshape(-1, 3).astype(int)
+    raw = subprocess.run(["convert", picture(name), "rgb:-"], check=True, capture_output=True)
+    return np.frombuffer(raw.stdout, np.uint8).reshape(-1, 3).astype(int)
 
 
 def flagged_pixels(name):
@@ -68,22 +113,32 @@ def flagged_pixels(name):
 _SHOWN = [0]
 
 
-def show_tab(open_panels):
+def panels():
+    """The sidebar's, by their short names."""
+    return {
+        cls.__name__.partition("_PT_")[2]: cls
+        for cls in module("registration")._CLASSES
+        if getattr(cls, "bl_region_type", "") == "UI"
+    }
+
+
+def parent_of(name):
+    """Its short name, or an empty one."""
+    return getattr(panels()[name], "bl_parent_id", "").partition("_PT_")[2].rstrip("0123456789_")
+
+
+def show_tab(open_panels, alone=False):
     """Python cannot unfold a panel, so those wanted are registered again under a new name."""
-    panels = [
-        cls
-        for cls in sys.modules[f"{MODULE}.addon.registration"]._CLASSES
-        if "_PT_" in cls.__name__
-    ]
     _SHOWN[0] += 1
-    for cls in reversed(panels):
+    for cls in reversed(panels().values()):
         bpy.utils.unregister_class(cls)
-    for cls in panels:
-        name = cls.__name__.partition("_PT_")[2]
+    for name, cls in panels().items():
         cls.bl_idname = f"{cls.__name__}_{_SHOWN[0]}"
         cls.bl_options = set() if name in open_panels else {"DEFAULT_CLOSED"}
-        if hasattr(cls, "bl_parent_id"):
-            cls.bl_parent_id = f"{cls.bl_parent_id.rstrip('0123456789_')}_{_SHOWN[0]}"
+        # A panel is hidden by giving it to a mode that is not in use.
+        cls.bl_context = "posemode" if alone and name not in open_panels else ""
+        if parent := parent_of(name):
+            cls.bl_parent_id = panels()[parent].bl_idname
         bpy.utils.register_class(cls)
     region("UI")[0].tag_redraw()
     yield 0.7
@@ -120,8 +175,8 @@ _PLACES = {}
 def find(*words):
     """Where in the sidebar the button lies whose command or property holds all these words."""
     sidebar, clipboard = region("UI")[1], bpy.context.window_manager.clipboard
-    columns = [sidebar.x + int(sidebar.width * share) for share in (0.25, 0.45, 0.65, 0.8)]
-    grid = [(x, y) for y in range(sidebar.y + sidebar.height - 30, sidebar.y, -15) for x in columns]
+    columns = [sidebar.x + int(sidebar.width * share) for share in (0.25, 0.45, 0.65, 0.83)]
+    grid = [(x, y) for y in range(sidebar.y + sidebar.height - 30, sidebar.y, -18) for x in columns]
     last = _PLACES.get(words)
     for place in sorted(grid, key=lambda p: abs(p[1] - last[1]) + (p != last)) if last else grid:
         command = yield from _under_pointer(*place)
@@ -137,27 +192,63 @@ def click(*words):
     yield from press("LEFTMOUSE", *place)
 
 
+def more_fixes(key):
+    """An entry of the menu beside Next, by the key of its number."""
+    _, y = yield from find("step_finding", "step=1")
+    sidebar = region("UI")[1]
+    x = sidebar.x + sidebar.width - 48
+    yield from press("LEFTMOUSE", x, y)
+    yield 0.5
+    yield from press(key, x, y)
+    yield 0.5
+
+
 def run(operator, **options):
     with in_view():
         return getattr(bpy.ops.spirit_level, operator)("INVOKE_DEFAULT", True, **options)
 
 
-def drive(*scenes):
-    """Those named on the command line, or all."""
-    wanted = sys.argv[sys.argv.index("--") + 2 :]
-    chosen = [scene for scene in scenes if not wanted or scene.__name__ in wanted]
-    steps = (pause for scene in chosen for pause in scene())
+def looks(theme="Blender_Dark", scale=1.0):
+    with in_view():
+        bpy.ops.script.execute_preset(
+            filepath=bpy.utils.preset_find(theme, "interface_theme", ext=".xml"),
+            menu_idname="USERPREF_MT_interface_theme_presets",
+        )
+    bpy.context.preferences.view.ui_scale = scale
+    yield 1.5
 
-    def advance():
-        try:
-            return next(steps)
-        except StopIteration:
-            failed = "Traceback" in ErrorLog.text
-        except Exception:
-            pixels("failure")
-            failed = traceback.print_exc() or True
+
+def confirm_file_browser():
+    yield 2
+    browser = bpy.context.window_manager.windows[-1]
+    with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
+        bpy.ops.file.execute()
+    yield 1.5
+
+
+def _waited(scene):
+    """However slow the machine, Blender handles its events and redraws between two steps."""
+    for pause in scene():
+        until = time.monotonic() + pause
+        yield 0
+        yield max(0, until - time.monotonic())
+
+
+def drive(*scenes):
+    """Those named on the command line, or all. One that fails does not stop the rest."""
+    wanted = sys.argv[sys.argv.index("--") + 2 :]
+
+    def steps():
+        for scene in (scene for scene in scenes if not wanted or scene.__name__ in wanted):
+            print("window test:", scene.__name__, flush=True)
+            try:
+                yield from _waited(scene)
+            except Exception:
+                traceback.print_exc()
+                picture(f"failure_{scene.__name__}")
+        failed = "Traceback" in ErrorLog.text
         print("window test:", "FAILED" if failed else "passed", flush=True)
         os._exit(failed)
 
-    sys.stderr = ErrorLog()
-    bpy.app.timers.register(advance, first_interval=2, persistent=True)
+    sys.stderr, running = ErrorLog(), steps()
+    bpy.app.timers.register(lambda: next(running), first_interval=2, persistent=True)

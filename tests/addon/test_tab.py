@@ -1,0 +1,211 @@
+"""The sidebar's layout and words, the menus, and the shortcut."""
+
+import re
+
+import bpy
+import pytest
+from layouts import drawn
+from scenes import block, configure, select
+
+import spirit_level
+from spirit_level.addon import registration, results
+from spirit_level.addon.notes import Note, Outcome
+from spirit_level.addon.panels.captions import captions
+from spirit_level.addon.results import latest, lists
+
+ops, types = bpy.ops.spirit_level, bpy.types
+DRAWN = [cls for cls in registration._CLASSES if issubclass(cls, types.Panel | types.Menu)]
+OPERATORS = {
+    cls.bl_idname.partition(".")[2]: cls
+    for cls in registration._CLASSES
+    if issubclass(cls, types.Operator)
+}
+
+
+def settings():
+    return bpy.context.scene.spirit_level
+
+
+def a_session():
+    """Takes the tab through its states, and names each."""
+    yield "new"
+    ops.audit_transforms()
+    yield "sound"
+    crate = block("Crate")
+    ops.flag_overlaps()
+    yield "no colliders"
+    block("A wall with a name that takes up a whole line of the sidebar", location=(0.2, 0, 0))
+    flipped = block("Flipped", location=(9, 0, 0), scale=(-1, 1, 1))
+    configure(settings(), colliders="ALL")
+    ops.add_layer()
+    ops.flag_overlaps()
+    yield "flagged"
+    for state in ("an overlap", "a negative scale"):
+        ops.step_finding()
+        yield state
+    select(crate)
+    crate.location.x += 0.01
+    bpy.context.view_layer.update()
+    yield "out of date"
+    results.deactivate()
+    results.list_notes(Outcome(0, [Note(flipped.name, "was left alone")]).groups)
+    yield "notes"
+    for plane in settings().bl_rna.properties["mirror_plane"].enum_items.keys():  # noqa: SIM118
+        settings().mirror_plane = plane
+        yield plane
+
+
+def test_every_panel_and_menu_draws_in_every_state():
+    for state in a_session():
+        for cls in DRAWN:
+            if not hasattr(cls, "poll") or cls.poll(bpy.context):
+                assert drawn(cls), (state, cls)
+
+
+@pytest.mark.parametrize("name", ["colliders", "findings", "reflect", "transform"])
+def test_the_open_panels_keep_their_height_and_their_buttons_keep_their_lines(name):
+    heights, lines = set(), {}
+    for _ in a_session():
+        items = drawn(getattr(types, f"SPIRIT_LEVEL_PT_{name}"))
+        heights.add(items[-1].line)
+        for item in items:
+            if item.kind == "operator":
+                lines.setdefault((item.name, item.text), set()).add(item.line)
+    assert len(heights) == 1
+    assert all(len(seen) == 1 for seen in lines.values()), lines
+
+
+def test_each_job_starts_with_its_button_and_nothing_unfolds_above_the_findings():
+    panels = [cls for cls in DRAWN if getattr(cls, "bl_region_type", "") == "UI"]
+    assert [cls.bl_label for cls in panels[:2]] == ["Colliders", "Findings"]
+    for cls in panels:
+        if parent := getattr(cls, "bl_parent_id", ""):
+            assert "DEFAULT_CLOSED" in cls.bl_options
+            assert parent not in (panels[0].__name__, panels[1].__name__)
+        elif cls.bl_label not in ("Findings", "Collider Settings"):
+            assert drawn(cls)[0].kind == "operator", cls
+
+
+def test_one_word_means_one_thing():
+    names = [prop.name for prop in settings().bl_rna.properties]
+    assert [name for name in names if re.search("Plane|Space", name)] == [
+        "Show Plane",
+        "Mirror Plane",
+    ]
+    texts = {item.text for _ in a_session() for cls in DRAWN for item in drawn(cls)}
+    texts |= {cls.bl_label for cls in (*OPERATORS.values(), *DRAWN)} | set(names)
+    assert not [text for text in texts if re.search("TRS|Audit|Handedness|Translation|Bake", text)]
+
+
+def test_the_caption_says_what_the_state_is():
+    said = {state: " ".join(text for text, _ in captions()) for state in a_session()}
+    for state, words in {
+        "new": "Press Flag Overlaps",
+        "sound": "All transforms are sound",
+        "no colliders": "No collider was found",
+        "flagged": "1 overlap, 1 mirrored",
+        "an overlap": "Separate moves",
+        "a negative scale": '"Flipped" has a negative scale',
+        "out of date": "Out of date",
+        "notes": "was left alone",
+    }.items():
+        assert words in said[state], state
+
+
+def test_notes_take_the_list_unless_a_finding_is_being_worked_on():
+    block("A-col"), block("B-col", location=(0.2, 0, 0))
+    notes = Outcome(0, [Note("A-col", "was left alone")]).groups
+    results.list_notes(notes)
+    assert lists().page == "NOTES"
+    ops.flag_overlaps()
+    assert lists().page == "FINDINGS"
+    ops.step_finding()
+    results.list_notes(notes)
+    assert lists().page == "FINDINGS"
+
+
+def test_a_check_replaces_only_its_own_findings_and_live_spares_the_others():
+    block("A-col"), block("B-col", location=(0.2, 0, 0))
+    ops.flag_overlaps()
+    stray = latest.findings[0]._replace(code="asymmetric", pair=(), details={}, objects=("A-col",))
+    results.replace_findings(["asymmetric"], [stray], lambda _: [(0, 0, 0), (1, 0, 0)])
+    settings().live = True
+    ops.flag_overlaps()
+    assert sorted(finding.code for finding in latest.findings) == ["asymmetric", "overlap"]
+    assert latest.ghost == []
+    results.activate(1)
+    assert latest.ghost == [(0, 0, 0), (1, 0, 0)]
+    assert [obj.name for obj in bpy.context.selected_objects] == ["A-col"]
+
+
+def test_repairing_a_finding_goes_on_to_the_next():
+    block("A", scale=(-1, 1, 1)), block("B", location=(5, 0, 0), scale=(-1, 1, 1))
+    ops.audit_transforms()
+    ops.step_finding()
+    ops.repair_transforms()
+    assert [finding.objects for finding in latest.active_findings] == [("B",)]
+    assert [obj.name for obj in bpy.context.selected_objects] == ["B"]
+
+
+def offered(menu):
+    """What the add-on adds to one of Blender's menus, with its submenus opened."""
+    ours = [f for f in menu._dyn_ui_initialize() if f.__module__.startswith("spirit_level")]
+    items = [item for draw in ours for item in drawn(draw)]
+    inner = [i for item in items if item.kind == "menu" for i in drawn(getattr(types, item.name))]
+    return {item.name: item.text for item in items + inner if item.kind == "operator"}
+
+
+@pytest.mark.parametrize("menu", ["VIEW3D_MT_object", "VIEW3D_MT_object_context_menu"])
+def test_the_object_menus_hold_the_words_that_people_search_for(menu):
+    entries = offered(getattr(types, menu))
+    for typed, operator in {
+        "mirror": "reflect",
+        "flip": "reflect",
+        "copy unity": "extract_trs",
+        "paste": "apply_trs",
+        "fix negative scale": "repair_transforms",
+        "find shear": "audit_transforms",
+        "collision": "flag_overlaps",
+        "overlap": "flag_overlaps",
+    }.items():
+        words = entries[operator].lower().split()
+        assert all(any(word.startswith(each) for word in words) for each in typed.split()), typed
+    for operator, text in entries.items():
+        assert text.startswith(OPERATORS[operator].bl_label), text
+
+
+def test_the_file_menus_and_the_pie_are_filled():
+    assert list(offered(types.TOPBAR_MT_file_import)) == ["import_colliders"]
+    assert list(offered(types.TOPBAR_MT_file_export)) == ["export_colliders"]
+    assert len({item.name for item in drawn(types.SPIRIT_LEVEL_MT_pie)}) == 8
+
+
+def test_the_shortcut_and_the_menu_entries_leave_with_the_add_on():
+    keymap = bpy.context.window_manager.keyconfigs.addon.keymaps["Object Mode"]
+    (item,) = keymap.keymap_items
+    assert (item.type, item.shift, item.alt, item.ctrl) == ("M", True, True, False)
+    assert item.properties.name == types.SPIRIT_LEVEL_MT_pie.bl_idname
+    spirit_level.unregister()
+    assert not keymap.keymap_items and not offered(types.VIEW3D_MT_object_context_menu)
+
+
+@pytest.mark.parametrize("operator", ["apply_trs", "import_colliders", "flag_overlaps"])
+def test_a_file_browser_confirmed_with_no_name_is_no_error(operator, tmp_path):
+    select(block("Crate"))
+    assert getattr(ops, operator)(browse=True, filepath=f"{tmp_path}/") == {"CANCELLED"}
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_choices_of_release_1_0_keep_their_identifiers_and_numbers():
+    for key, identifiers in {
+        "mirror_plane": "WORLD_X WORLD_Y WORLD_Z CURSOR OBJECT FACE VIEW CUSTOM",
+        "mirror_space": "WORLD PARENT",
+        "handedness": "BAKE POSE SCALE",
+        "transform_space": "WORLD LOCAL",
+        "plane": "XY XZ YZ",
+        "colliders": "MARKED SELECTED ALL",
+    }.items():
+        items = settings().bl_rna.properties[key].enum_items
+        assert [items[name].value for name in identifiers.split()] == list(
+            range(len(identifiers.split()))
+        )
