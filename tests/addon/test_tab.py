@@ -82,7 +82,7 @@ def test_each_job_starts_with_its_button_and_nothing_unfolds_above_the_findings(
         if parent := getattr(cls, "bl_parent_id", ""):
             assert "DEFAULT_CLOSED" in cls.bl_options
             assert parent not in (panels[0].__name__, panels[1].__name__)
-        elif cls.bl_label not in ("Findings", "Collider Settings"):
+        elif cls.bl_label not in ("Findings", "Collider Settings", "Benchmark"):
             assert drawn(cls)[0].kind == "operator", cls
 
 

@@ -130,6 +130,7 @@ def parent_of(name):
 def show_tab(open_panels, alone=False):
     """Python cannot unfold a panel, so those wanted are registered again under a new name."""
     _SHOWN[0] += 1
+    _SEEN.clear()
     for cls in reversed(panels().values()):
         bpy.utils.unregister_class(cls)
     for name, cls in panels().items():
@@ -169,7 +170,7 @@ def _under_pointer(x, y):
     return ""
 
 
-_PLACES = {}
+_SEEN = {}
 
 
 def find(*words):
@@ -177,11 +178,14 @@ def find(*words):
     sidebar, clipboard = region("UI")[1], bpy.context.window_manager.clipboard
     columns = [sidebar.x + int(sidebar.width * share) for share in (0.25, 0.45, 0.65, 0.83)]
     grid = [(x, y) for y in range(sidebar.y + sidebar.height - 30, sidebar.y, -18) for x in columns]
-    last = _PLACES.get(words)
-    for place in sorted(grid, key=lambda p: abs(p[1] - last[1]) + (p != last)) if last else grid:
-        command = yield from _under_pointer(*place)
-        if all(word in command for word in words):
-            _PLACES[words] = place
+
+    def is_wanted(place):
+        return all(word in _SEEN.get(place, "") for word in words)
+
+    # Each look costs a redraw, so it starts where the button was, and then where it has not looked.
+    for place in sorted(grid, key=lambda place: (not is_wanted(place), place in _SEEN)):
+        _SEEN[place] = yield from _under_pointer(*place)
+        if is_wanted(place):
             bpy.context.window_manager.clipboard = clipboard
             return place
     raise AssertionError(f"no button in the sidebar has {words}")
