@@ -273,8 +273,7 @@ def list_notes(groups: list[NoteGroup]) -> None:
     for group in groups:
         fill_with_notes(rows.add(), group)
     # Whoever is working through findings keeps them, and sees the count of notes above them.
-    if groups and not latest.active_findings:
-        lists().page = "NOTES"
+    lists().page = "NOTES" if groups and not latest.active_findings else "FINDINGS"
 
 
 def clear() -> None:

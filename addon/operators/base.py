@@ -36,13 +36,13 @@ _PATH_OPTIONS: Any = {"SKIP_SAVE", "HIDDEN"} | (
 class BaseOperator(Operator):
     panel_defaults: ClassVar[dict[str, str]] = {}
     """For each argument that has one, the name of its setting on the scene."""
+    shows_findings: ClassVar[bool] = False
 
     def run(self, context: Context) -> bool | None:
         """False where there was nothing to do, so that no undo step is made."""
         raise NotImplementedError
 
     def execute(self, context: Context) -> set[Any]:
-        listed, results.lists().page = results.latest.findings, "FINDINGS"
         if isinstance(self, UsesFile) and self.browse and not self.names_a_file():
             self.say("WARNING", "no file was chosen")
             return {"CANCELLED"}
@@ -58,12 +58,13 @@ class BaseOperator(Operator):
         finally:
             results.redraw()
         end_choice()
-        if results.latest.findings and results.latest.findings is not listed:
+        if self.shows_findings:
             self._bring_findings_into_sight()
         return {"FINISHED"} if done else {"CANCELLED"}
 
     def _bring_findings_into_sight(self) -> None:
-        """For a check from a menu, while the sidebar is closed or shows another tab."""
+        results.lists().page = "FINDINGS"
+        # From a menu, the sidebar may be closed or show another tab.
         if present(self.options).is_invoke and not bpy.app.background:
             open_tab()
 

@@ -32,6 +32,7 @@ class FlagOverlaps(UsesFile, LongRunning):
     bl_label = "Flag Overlaps"
     bl_options = {"UNDO"}
     default_name = "report.json"
+    shows_findings = True
 
     space: choices.space(options=FRESH)
     plane: choices.plane(options=FRESH)

@@ -49,6 +49,7 @@ class StepFinding(BaseOperator):
 
     bl_idname = "spirit_level.step_finding"
     bl_label = "Next Finding"
+    shows_findings = True
 
     step: IntProperty(name="Step", description="-1 goes back", default=1, options=FRESH)
 

@@ -36,6 +36,7 @@ class AuditTransforms(BaseOperator):
     bl_idname = "spirit_level.audit_transforms"
     bl_label = "Check Transforms"
     bl_options = {"UNDO"}
+    shows_findings = True
 
     def run(self, context: Context) -> None:
         findings = _list_audit(context)

@@ -76,6 +76,20 @@ def drop(end, **held):
     yield 1
 
 
+def flick(key, end, name, **held):
+    """Chooses from a pie: holds its key, points at a slice, and lets go."""
+    window().event_simulate("MOUSEMOVE", "NOTHING", x=600, y=500)
+    yield 0.1
+    window().event_simulate(key, "PRESS", x=600, y=500, **held)
+    yield 0.7
+    for nudge in (1, 0):
+        window().event_simulate("MOUSEMOVE", "NOTHING", x=end[0] + nudge, y=end[1])
+        yield 0.3
+    picture(name)
+    window().event_simulate(key, "RELEASE", x=end[0], y=end[1])
+    yield 1.5
+
+
 def type_text(text):
     for letter in text:
         key = "SPACE" if letter == " " else letter.upper()

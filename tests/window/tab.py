@@ -19,6 +19,7 @@ from screen import (
     drive,
     drop,
     find,
+    flick,
     in_view,
     looks,
     module,
@@ -163,11 +164,7 @@ def menus():
         bpy.context.space_data.show_region_ui = False
     bpy.data.objects["Crate.L-col"].scale.x *= -1
     yield 1
-    yield from press("M", shift=True, alt=True)
-    yield 0.7
-    picture("pie")
-    yield from press("LEFTMOUSE", 800, 500)
-    yield 1.5
+    yield from flick("M", (760, 500), "pie", shift=True, alt=True)
     assert last_operator() == "flag_overlaps"
     assert region("UI")[1].width > 1, "the findings did not come into sight"
 
@@ -180,10 +177,7 @@ def changing_the_shortcut():
     item.type, item.shift_ui, item.alt_ui = "F7", False, False
     choose("Chest.L-col")
     yield 0.5
-    yield from press("F7")
-    yield 0.7
-    yield from press("LEFTMOUSE", 400, 500)
-    yield 0.7
+    yield from flick("F7", (440, 500), "pie_on_another_key")
     assert last_operator() == "reflect"
     area = region("WINDOW")[0]
     area.type = "PREFERENCES"
