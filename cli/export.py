@@ -69,11 +69,14 @@ def export(arguments: Namespace, console: Console) -> int:
     write_together({output: written.text})
 
     unreadable = [finding.message for finding in level.problems if finding.code == "bad_collider"]
-    notes = [group.message(_MOST_NAMES) for group in Outcome(0, written.notes).groups]
-    warnings = [*unreadable, *level.warnings, *notes, *export_warnings(level, writer, options)]
+    groups = Outcome(0, written.notes).groups
+    warnings = [*unreadable, *level.warnings, *export_warnings(level, writer, options)]
     if scale != 1 and (level.y_down or not writer.for_engine):
         warnings.append("--scale is not used, as it applies only from y up to Tiled or Godot")
     for message in warnings:
         console.write(f"warning: {printable(message)}\n")
+    for group in groups:
+        kind = "warning" if group.warning else "note"
+        console.write(f"{kind}: {printable(group.message(_MOST_NAMES))}\n")
     console.write(f"{export_summary(level, written, output)}\n")
     return FINDINGS if unreadable else CLEAN

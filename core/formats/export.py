@@ -25,10 +25,11 @@ def writer_for(path: Path, overwrite: bool) -> Writer:
     """Refuses a path that must not be written. A device, or plain text, gets a list."""
     suffix = path.suffix.lower()
     writer = LIST_WRITER if suffix in ("", ".txt") else WRITERS.get(suffix)
+    if writer or path.exists():
+        check_output(path, (writer or LIST_WRITER).kind, overwrite)
     if writer is None:
         kinds = ", ".join(f"{row.name} ({row.suffixes[0]})" for row in FORMATS if row.write)
         raise SpiritLevelError(f"{path} is named as none of the kinds that are written: {kinds}")
-    check_output(path, writer.kind, overwrite)
     return writer
 
 

@@ -13,6 +13,9 @@ from ..outline.pieces import convex_pieces
 from ..output_files import FileKind
 from .conversion import unturned
 
+PLACES = 9
+"""The decimals of a written number."""
+
 # Pixels that a polygon may lie inside the capsule which it stands for.
 _CAPSULE_ERROR = 0.05
 _CAP_SIDES = (16, 128)
@@ -75,7 +78,7 @@ def note_on(collider: Collider, text: str) -> Note:
     return Note(collider.name, text, detail=collider.part)
 
 
-def decimal(value: float, places: int = 9) -> str:
+def decimal(value: float, places: int = PLACES) -> str:
     """With no exponent and no negative zero, which not every importer reads."""
     return f"{round(value, places) + 0.0:.{places}f}".rstrip("0").removesuffix(".")
 

@@ -145,6 +145,19 @@ def test_floors_that_only_their_depth_keeps_apart_are_named(span, is_lost, tmp_p
     assert ('"Cellar" and "Attic"' in capsys.readouterr().out) == is_lost
 
 
+@pytest.mark.parametrize(("angle", "size", "count"), [(0, 16, 1), (0, 3.3, 1), (0.37, 16, 2)])
+def test_an_outline_stays_whole_unless_godot_might_fail_to_split_it(
+    angle, size, count, tmp_path, capsys
+):
+    post = rect(
+        "Post", -math.sin(angle) * size, math.cos(angle) * size, size, 2.7 * size, angle=angle
+    )
+    source = listed(tmp_path, [rect("Wall", 0, 0, 9 * size, size, angle=angle), post])
+    path = export(source, tmp_path, "godot4", "--merge")
+    assert (len(shapes_in(path)), "convex pieces" in capsys.readouterr().out) == (count, count > 1)
+    assert_same_area(shapes_in(path), shapes_in(source), 1e-4)
+
+
 def test_the_bytes_do_not_depend_on_the_process(tmp_path):
     source = listed(tmp_path, random_level(2) + PHYSICS + EVERY_SHAPE)
     first = export(source, tmp_path, "godot4", *CUTS["pieces"]).read_bytes()

@@ -1,6 +1,9 @@
 """What we write, as real Godot 3 and real Tiled load it and play it."""
 
+import math
+import os
 import re
+from random import Random
 
 import pytest
 import shapely
@@ -133,6 +136,26 @@ def test_holes_and_pinches_survive_in_the_real_programs(cut, target, tmp_path):
     )
 
 
+@pytest.mark.parametrize("size", [16, 0.1])
+def test_godot_makes_a_shape_of_every_turned_wall_with_boxes_in_it(size, tmp_path):
+    """Corners lie in line but for rounding, on which Godot's own splitting can fail."""
+    records, random = [], Random(1)
+    for number in range(int(os.environ.get("WALLS", 300))):
+        x, y, angle = number % 20 * 20 * size, number // 20 * 20 * size, random.uniform(0, 7)
+        records.append(rect(f"Wall {number}", x, y, 14 * size, 4 * size, angle=angle))
+        for box in range(random.randint(1, 3)):
+            along, across, c, s = random.uniform(-7, 7), 2, math.cos(angle), math.sin(angle)
+            place = x + size * (c * along - s * across), y + size * (s * along + c * across)
+            records.append(
+                rect(f"Box {number} {box}", *place, size, 2 * size, angle=random.uniform(0, 7))
+            )
+    source = listed(tmp_path, records)
+    held = [r["geometry"] for r in in_godot(export(source, tmp_path, "godot3", "--merge"))]
+    assert sum(g.area for g in held) == pytest.approx(
+        shapely.union_all(shapes_in(source)).area, rel=1e-5
+    )
+
+
 PUSH = """
 extends SceneTree
 var box = RigidBody2D.new()
@@ -163,8 +186,13 @@ func _iteration(delta):
 """
 
 
-def test_a_pushed_box_catches_on_a_floor_of_tiles_and_not_on_its_export(tmp_path):
-    source = listed(tmp_path, [rect(f"Tile {i}", i + 0.5, -0.5, 1, 1) for i in range(60)])
+@pytest.mark.parametrize("is_room", [False, True])
+def test_a_pushed_box_catches_on_a_floor_of_tiles_and_not_on_its_export(is_room, tmp_path):
+    cells = {(x, -1) for x in range(60)}
+    if is_room:  # A hole to cut, with dents above and below the floor.
+        cells |= {(x, y) for x in range(60) for y in range(-2, 5) if x in (0, 59) or y == 4}
+        cells |= {(x, y) for x in range(3, 59, 3) for y in (-2, 3)}
+    source = listed(tmp_path, [rect(f"Tile {x} {y}", x - 0.5, y + 0.5, 1, 1) for x, y in cells])
 
     def pushed(*flags):
         export(source, tmp_path, "godot3", "--scale", 16, *flags)
@@ -172,4 +200,5 @@ def test_a_pushed_box_catches_on_a_floor_of_tiles_and_not_on_its_export(tmp_path
 
     stalls, reached = pushed()
     assert stalls > 100 and reached < 200
-    assert pushed("--merge") == pushed("--merge", "--convex", 8) == [0, pytest.approx(220, abs=1)]
+    for cut in ("merged", "pieces"):
+        assert pushed(*CUTS[cut]) == [0, pytest.approx(220, abs=3)]

@@ -18,8 +18,18 @@ from ...collision.shapes import (
 )
 from ...level.findings import Collider
 from ...notes import Note
+from ...outline.pieces import convex_pieces
 from ..conversion import tilt_of
-from ..writing import WriteOptions, capsule_polygons, decimal, note_on, plainest, steady_number
+from ..writing import (
+    PLACES,
+    WriteOptions,
+    capsule_polygons,
+    decimal,
+    note_on,
+    plainest,
+    steady_number,
+)
+from .splitting import is_split_safely
 
 ShapeNode = tuple[str, dict[str, str]]
 """Its class, and its properties as Godot's text."""
@@ -30,6 +40,10 @@ _POINT = "is a point, for which Godot has no shape, so it is written as a marker
 _ONE_WAY_CAPSULE = (
     "is a capsule that is one-way across its length, which Godot's cannot be, "
     "so it is written as a polygon"
+)
+_IN_PIECES = (
+    "has corners so nearly in line that Godot might fail to split it, "
+    "so it is written as convex pieces"
 )
 
 
@@ -65,8 +79,11 @@ class ShapeNodes:
                 self.notes.append(note_on(collider, _ONE_WAY_CAPSULE))
                 shapes = capsule_polygons(part, self._options)
             for shape in shapes:
-                node_type, properties = self._node(shape, origin, turn)
-                yield node_type, properties | ({"one_way_collision": "true"} if one_way else {})
+                nodes = self._nodes(shape, origin, turn)
+                if len(nodes) > 1:
+                    self.notes.append(note_on(collider, _IN_PIECES)._replace(warning=False))
+                for node_type, properties in nodes:
+                    yield node_type, properties | ({"one_way_collision": "true"} if one_way else {})
 
     def resources(self) -> list[str]:
         return [
@@ -74,8 +91,23 @@ class ShapeNodes:
             for (kind, lines), number in sorted(self._resources.items())
         ]
 
-    def _node(self, shape: Shape, origin: Vec2, turn: float | None) -> ShapeNode:
-        """`turn` is the rotation that the node must have, if any."""
+    def _nodes(self, shape: Shape, origin: Vec2, turn: float | None) -> list[ShapeNode]:
+        """`turn` is the rotation that they must have, if any."""
+        if node := self._primitive(shape, origin, turn):
+            return [node]
+        # These all lie at the body's origin, so that pieces share their corners to the last bit.
+        place = placement(origin, origin, turn or 0.0)
+        points = _seen_from(origin, turn or 0.0, shape)
+        if isinstance(shape, Segment):
+            a, b = (vector(*point) for point in points)
+            return [self._shape(place, "SegmentShape2D", a=a, b=b)]
+        if is_split_safely(points):
+            return [("CollisionPolygon2D", place | {"polygon": self._array(points)})]
+        pieces = convex_pieces(shape, len(points), y_down=True)
+        arrays = (self._array(_seen_from(origin, turn or 0.0, piece)) for piece in pieces)
+        return [self._shape(place, "ConvexPolygonShape2D", points=array) for array in arrays]
+
+    def _primitive(self, shape: Shape, origin: Vec2, turn: float | None) -> ShapeNode | None:
         if isinstance(shape, Circle):
             place = placement(shape.center, origin, turn or 0.0)
             return self._shape(place, "CircleShape2D", radius=_real(shape.radius))
@@ -90,15 +122,11 @@ class ShapeNodes:
             halves = {"extents": vector(size[0] / 2, size[1] / 2)}
             sizes = {"size": vector(*size)} if self._is_4 else halves
             return self._shape(place, "RectangleShape2D", **sizes)
-        # These all lie at the body's origin, so that pieces share their corners to the last bit.
-        place = placement(origin, origin, turn or 0.0)
-        corners = shape.points if isinstance(shape, Polygon) else body_of(shape).hull
-        points = _seen_from(origin, turn or 0.0, corners)
-        if isinstance(shape, Segment):
-            return self._shape(place, "SegmentShape2D", a=vector(*points[0]), b=vector(*points[1]))
+        return None
+
+    def _array(self, points: Iterable[Vec2]) -> str:
         numbers = ", ".join(decimal(value) for point in points for value in point)
-        array = "PackedVector2Array" if self._is_4 else "PoolVector2Array"
-        return "CollisionPolygon2D", place | {"polygon": f"{array}({numbers})"}
+        return f"{'PackedVector2Array' if self._is_4 else 'PoolVector2Array'}({numbers})"
 
     def _shape(self, place: dict[str, str], kind: str, **properties: str) -> ShapeNode:
         """Equal shapes share one resource."""
@@ -113,7 +141,7 @@ class ShapeNodes:
         return f'"{number}"' if self._is_4 else str(number)
 
 
-def _real(value: float, places: int = 9) -> str:
+def _real(value: float, places: int = PLACES) -> str:
     text = decimal(value, places)
     return text if "." in text else f"{text}.0"
 
@@ -137,7 +165,9 @@ def _turned_as(rect: Rect, turn: float | None) -> Rect | None:
     return Rect(rect.center, size, turn + off) if abs(off) < _ALIGNED else None
 
 
-def _seen_from(origin: Vec2, turn: float, points: Iterable[Vec2]) -> list[Vec2]:
+def _seen_from(origin: Vec2, turn: float, shape: Shape) -> list[Vec2]:
+    """Its corners, rounded as they are written."""
+    corners = shape.points if isinstance(shape, Polygon) else body_of(shape).hull
     c, s = cos(turn), sin(turn)
-    offsets = ((x - origin[0], y - origin[1]) for x, y in points)
-    return [(c * x + s * y, c * y - s * x) for x, y in offsets]
+    offsets = ((x - origin[0], y - origin[1]) for x, y in corners)
+    return [(round(c * x + s * y, PLACES), round(c * y - s * x, PLACES)) for x, y in offsets]
