@@ -44,6 +44,7 @@ class CheckSymmetry(ChoosesSymmetry, UsesFile, LongRunning):
     bl_idname = "spirit_level.check_symmetry"
     bl_label = "Check Symmetry"
     default_name = "symmetry.json"
+    shows_findings = True
 
     tolerance: choices.tolerance(
         description="Objects that are off by no more than this count as symmetric",

@@ -176,7 +176,7 @@ class LeaveOut(EditsSelection):
     """Keep the selected objects out of Symmetrize and Check Symmetry, or take them in again"""
 
     bl_idname = "spirit_level.leave_out"
-    bl_label = "Leave Out or Take In"
+    bl_label = "Leave Out of Symmetry or Take In"
     bl_options = {"UNDO"}
 
     def run(self, context: Context) -> None:

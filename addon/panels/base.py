@@ -8,8 +8,8 @@ from bpy.types import Context, Panel, UILayout
 from ..access import current_region, user_preferences
 from ..sidebar import TAB
 
-# At an interface scale of 1: an average character, and what the tab strip and margins take.
-_CHARACTER_PIXELS, _MARGIN_PIXELS = 5.8, 52
+# At an interface scale of 1: an average character, the tab strip with the margins, and a row.
+_CHARACTER_PIXELS, _MARGIN_PIXELS, _ROW_PIXELS = 5.8, 52, 20
 
 Line = tuple[str, Any]
 """A text and its icon."""
@@ -40,10 +40,16 @@ class Popover(Panel):
         layout: Any
 
 
+def _scale() -> float:
+    return user_preferences().system.ui_scale or 1  # It is zero where there is no window.
+
+
 def characters_across() -> int:
-    scale = user_preferences().system.ui_scale or 1  # It is zero where there is no window.
-    pixels = current_region().width / scale - _MARGIN_PIXELS
-    return int(pixels / _CHARACTER_PIXELS)
+    return int((current_region().width / _scale() - _MARGIN_PIXELS) / _CHARACTER_PIXELS)
+
+
+def rows_down() -> int:
+    return int(current_region().height / _scale() / _ROW_PIXELS)
 
 
 def wrapped(text: str, icon: Any, characters: int) -> list[Line]:

@@ -1,6 +1,6 @@
 """The two panels at the top: the check, and its findings or the notes of the last edit.
 
-Their height never changes, so the findings stay in sight and no button moves.
+Nothing that they show changes their height, so findings stay in sight and no button moves.
 """
 
 from typing import Any
@@ -12,11 +12,13 @@ from ..access import current_scene, present, scene_settings
 from ..live import monitor
 from ..results import latest, lists
 from ..rows import shortened
-from .base import Popover, TabPanel, characters_across, draw_lines, main_button, wrapped
+from .base import Popover, TabPanel, characters_across, draw_lines, main_button, rows_down, wrapped
 from .captions import captions
 from .symmetry import draw_asymmetry_fixes
 
-_ROWS, _CAPTION_LINES = 8, 5
+_CAPTION_LINES = 5
+# In a low viewport the list gives way, so that the rest of the two panels stays in sight.
+_FEWEST_ROWS, _MOST_ROWS, _OTHER_ROWS = 3, 8, 18
 # The popover with the whole caption: its width in interface units and in characters.
 _POPOVER_UNITS, _POPOVER_CHARACTERS = 20, 64
 # In characters: what a row's icon, padding and scroll bar take.
@@ -71,8 +73,9 @@ class SPIRIT_LEVEL_PT_findings(TabPanel):
         row.prop(shown, "code", text="")
         row.prop(shown, "search", text="", icon="VIEWZOOM")
         rows, active = ("findings", "active_finding") if on_findings else ("notes", "active_note")
+        height = min(max(_FEWEST_ROWS, rows_down() - _OTHER_ROWS), _MOST_ROWS)
         layout.template_list(
-            "SPIRIT_LEVEL_UL_rows", "", shown, rows, shown, active, rows=_ROWS, maxrows=_ROWS
+            "SPIRIT_LEVEL_UL_rows", "", shown, rows, shown, active, rows=height, maxrows=height
         )
         row = layout.row(align=True)
         row.operator("spirit_level.step_finding", text="Previous", icon="TRIA_UP").step = -1

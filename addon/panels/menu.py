@@ -15,6 +15,11 @@ _SECTIONS: tuple[dict[str, str], ...] = (
         "clean_up": "Clean Up Unused Copies…",
     },
     {
+        "symmetrize": "Symmetrize / Mirror or Rotate Half a Map",
+        "check_symmetry": "Check Symmetry / Find Asymmetric Objects",
+        "leave_out": "Leave Out of Symmetry or Take In",
+    },
+    {
         "audit_transforms": "Check Transforms / Find Negative Scale or Shear",
         "repair_transforms": "Repair Transforms / Fix Negative Scale or Shear",
         "extract_trs": "Copy Transform for Unity, Godot or Unreal",
@@ -34,7 +39,7 @@ _SLICES: tuple[tuple[str, str, Any], ...] = (
     ("reflect", "Reflect", "MOD_MIRROR"),
     ("flag_overlaps", "Flag Overlaps", "SELECT_INTERSECT"),
     ("step_finding", "Next Finding", "TRIA_DOWN"),
-    ("mark_colliders", "Mark or Unmark Colliders", "PHYSICS"),
+    ("symmetrize", "Symmetrize", "MOD_ARRAY"),
     ("extract_trs", "Copy Transform", "COPYDOWN"),
     ("apply_trs", "Paste Transform", "PASTEDOWN"),
     ("audit_transforms", "Check Transforms", "VIEWZOOM"),

@@ -30,7 +30,7 @@ class SPIRIT_LEVEL_PT_symmetry(FoldedPanel):
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), settings_in_focus()
         focus, status = collection_in_focus(), _status()
-        text, icon = ("Update Copies", "FILE_REFRESH") if status else ("Symmetrize", "MOD_MIRROR")
+        text, icon = ("Update Copies", "FILE_REFRESH") if status else ("Symmetrize", "MOD_ARRAY")
         main_button(layout, "spirit_level.symmetrize", text=text, icon=icon).enabled = bool(focus)
         row = layout.row(align=True)
         row.operator("spirit_level.check_symmetry", icon="VIEWZOOM")
@@ -124,7 +124,7 @@ class SPIRIT_LEVEL_PT_symmetry_options(_SymmetryPart):
 
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), settings_in_focus()
-        layout.operator("spirit_level.leave_out", icon="REMOVE")
+        layout.operator("spirit_level.leave_out", text="Leave Out or Take In", icon="REMOVE")
         layout.row().prop(settings, "forward", expand=True)
         layout.prop(settings, "tolerance")
         column = layout.column()

@@ -161,6 +161,8 @@ def test_the_object_menus_hold_the_words_that_people_search_for(menu):
     for typed, operator in {
         "mirror": "reflect",
         "flip": "reflect",
+        "mirror map": "symmetrize",
+        "symmetry": "check_symmetry",
         "copy unity": "extract_trs",
         "paste": "apply_trs",
         "fix negative scale": "repair_transforms",

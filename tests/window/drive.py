@@ -96,7 +96,7 @@ def buttons():
     lists = bpy.context.window_manager.spirit_level
     yield from show_tab(["findings"])
     x, y = yield from find("step_finding", "step=-1")
-    yield from press("LEFTMOUSE", x, y + 110)  # A row of the list.
+    yield from press("LEFTMOUSE", x, y + 168)  # A row of the list.
     row = lists.findings[lists.active_finding]
     assert lists.active_finding >= 0
     assert {obj.name for obj in bpy.context.selected_objects} == {row.first, row.second}
@@ -118,7 +118,7 @@ def buttons():
     yield from press("LEFTMOUSE", 100, window().height - 882)
     pixels("redo")
     for ticked in (False, True):  # Its Duplicate tick.
-        yield from press("LEFTMOUSE", 183, window().height - 856)
+        yield from press("LEFTMOUSE", 183, window().height - 781)
         yield 0.6
         assert ("Chest.R-col.001" in bpy.data.objects) == ticked
     yield from click("flag_overlaps")

@@ -132,6 +132,33 @@ def symmetry_axis():
     view.view_rotation, settings.count, settings.plane_in_sight = top, 2, False
 
 
+def symmetrizing():
+    half = bpy.data.collections["Collection"]
+    for obj in list(bpy.context.scene.collection.objects):
+        bpy.context.scene.collection.objects.unlink(obj)
+        half.objects.link(obj)
+    choose("Chest.L-col")
+    x = bpy.context.object.location.x
+    yield from show_tab(["findings", "symmetry"])
+    yield from click(".symmetrize(")
+    yield 3
+    yield from drag_and_drop(
+        "symmetrize_sliding", *(beside((at, 0, 0), ARROW_HEAD) for at in (0, 1))
+    )
+    yield 2
+    copy = bpy.data.objects["Chest.R-col"]
+    assert abs(copy.location.x - (2 - x)) < 1e-5
+    y = copy.location.y
+    copy.location.y += 0.4
+    yield from click("check_symmetry")
+    yield 2
+    yield from click("step_finding", "step=1")
+    picture("asymmetric")
+    yield from click("fix_asymmetry", "swap=False")
+    yield 1
+    assert not module("results").latest.findings and abs(copy.location.y - y) < 1e-5
+
+
 def search(words):
     yield from press("F3")
     yield from type_text(words)
@@ -239,14 +266,26 @@ def buttons_stay_put():
     assert len(set(places)) == 1, places
 
 
+def pages_of_sidebar(name):
+    """Scrolls to its end, with a picture of each page, and back."""
+    sidebar, bottoms = region("UI")[1], []
+    margin = sidebar.x + sidebar.width // 2, sidebar.y + sidebar.height - 20
+    while (bottom := round(sidebar.view2d.region_to_view(0, 0)[1])) not in bottoms:
+        picture(f"{name}_{len(bottoms)}", sidebar)
+        bottoms.append(bottom)
+        yield from press("PAGE_DOWN", *margin)
+    for _ in bottoms[1:]:
+        yield from press("PAGE_UP", *margin)
+
+
 def every_panel_in_every_look():
     settings = bpy.context.scene.spirit_level
     settings.convention, settings.mirror_plane = "UNREAL", "CUSTOM"
+    for name, y in (("Chest.L-col", 3.3), ("Chest.R-col", 3.4), ("USP_Pillar.L", -3.2)):
+        bpy.data.objects[name].location.y = y
     with in_view():
-        bpy.ops.object.select_all(action="SELECT")
-    assert run("reflect", mirror_plane="WORLD_X", duplicate=True) == {"FINISHED"}
-    for operator in ("add_layer", "flag_overlaps", "step_finding", "accept_pair"):
-        assert run(operator) == {"FINISHED"}
+        for operator in ("symmetrize", "add_layer", "flag_overlaps", "step_finding", "accept_pair"):
+            assert getattr(bpy.ops.spirit_level, operator)() == {"FINISHED"}
     bpy.context.object.spirit_level.own_bits = bpy.context.object.spirit_level.one_way = True
     with in_view():
         bpy.ops.spirit_level.benchmark(invoke_count=20)
@@ -257,7 +296,7 @@ def every_panel_in_every_look():
         parents = set(map(parent_of, panels()))
         for number, name in enumerate(name for name in panels() if name not in parents):
             yield from show_tab([name, parent_of(name)], alone=True)
-            picture(f"panel_{theme}_{scale}_{number:02}_{name}", region("UI")[1])
+            yield from pages_of_sidebar(f"panel_{theme}_{scale}_{number:02}_{name}")
 
 
 if __name__ == "__main__":
@@ -270,5 +309,6 @@ if __name__ == "__main__":
         changing_the_shortcut,
         dialogs,
         buttons_stay_put,
+        symmetrizing,
         every_panel_in_every_look,
     )
