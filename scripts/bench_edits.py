@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import tau
 
 import bpy
 import numpy as np
@@ -28,7 +29,7 @@ def _select_props(count: int, mesh_each: bool) -> None:
     bpy.data.objects.remove(bpy.context.object)
     for index in range(count):
         obj = bpy.data.objects.new(f"Prop{index:05}", mesh.copy() if mesh_each else mesh)
-        obj.location, obj.rotation_euler = (index % 100, index // 100, 0), (0, 0, index)
+        obj.location, obj.rotation_euler.z = (index % 100, index // 100, 0), index % tau
         bpy.context.scene.collection.objects.link(obj)
     bpy.ops.object.select_all(action="SELECT")
     bpy.context.view_layer.objects.active = obj

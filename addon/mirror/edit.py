@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+import bpy
 from bpy.types import Object
 
 from ...core.linalg import is_finite
@@ -70,6 +71,7 @@ def _left_out(request: Request, plain: Container[Object]) -> dict[Object, Fault]
     doubtful = [obj for obj in request.transforms if obj not in plain] if moves else []
     matrices = SceneMatrices(doubtful)
     left = {obj: NO_PLACE for obj in doubtful if not is_finite(matrices.world(obj))}
-    for obj in () if request.duplicate else filter(is_linked, request.transforms):
-        left.setdefault(obj, Fault(Problem.PLACE, LINKED))
+    if bpy.data.libraries and not request.duplicate:
+        for obj in filter(is_linked, request.transforms):
+            left.setdefault(obj, Fault(Problem.PLACE, LINKED))
     return left

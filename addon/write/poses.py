@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache, partial
+from typing import Any
 
 import bpy
 import numpy as np
@@ -14,7 +15,7 @@ from ...core.linalg import FLIP_X, Matrix, chain, linear_part
 from ..scene.geometry import array_of
 from .journal import Journal
 
-Pose = tuple[Sequence[float], Sequence[float], str]
+Pose = tuple[Sequence[float], Sequence[float], Any]
 """A location, Euler angles and their order, of an object with a positive scale and no deltas."""
 
 _NO_DELTAS = ((0, 0, 0), (0, 0, 0), (1, 1, 1))
@@ -28,7 +29,7 @@ def pose_of(obj: Object) -> Pose | None:
 
 
 def finite_poses(objects: Container[Object]) -> dict[Object, Pose]:
-    """Of those that have one. Blender reads the whole file quicker than a tenth of it singly."""
+    """Of those that have one. The whole file is read, as one call for all costs next to nothing."""
     read = partial(array_of, bpy.data.objects)
     location, angles, scale = map(read, ("location", "rotation_euler", "scale"))
     deltas = np.hstack([read(f"delta_{key}") for key in ("location", "rotation_euler", "scale")])
@@ -57,9 +58,9 @@ def mirror_poses(journal: Journal, poses: Mapping[Object, Pose], mirror: Matrix)
     turning = turn and not turn.is_identity
     journal.on_failure(partial(_restore, poses))
     for obj, ((x, y, z), (about_x, about_y, about_z), mode) in poses.items():
-        angles = Euler((about_x, 0.0 - about_y, 0.0 - about_z), mode)  # type: ignore
+        angles = Euler((about_x, 0.0 - about_y, 0.0 - about_z), mode)
         if turn and turning:
-            angles = (turn @ angles.to_matrix()).to_euler(mode, angles)  # type: ignore
+            angles = (turn @ angles.to_matrix()).to_euler(mode, angles)
         obj.location = (
             a * x + b * y + c * z + d,
             e * x + f * y + g * z + h,
