@@ -13,6 +13,7 @@ from .plain import summary
 # In pixels.
 _WIDTH, _MARGIN, _LINE, _BADGE = 1200, 40, 18, 9
 _MAX_BADGES, _MAX_LINES = 40, 500
+_SMALLEST_LEVEL = 1e-100  # Keeps the scale finite for a level that is one point.
 _COLOURS = {"overlap": "#d81e1e", "gap": "#c77700", "step": "#7a3fc4", "asymmetric": "#0a7d8c"}
 
 
@@ -78,7 +79,7 @@ def _projection(report: FileReport, top: float) -> tuple[Callable[[Vec2], Vec2],
     """From the level to pixels, the way up that its editor shows it; and where the map ends."""
     bounds = [collider.shape.bounds for collider in report.colliders]
     x0, y0, x1, y1 = bounds_of(corner for box in bounds for corner in (box[:2], box[2:]))
-    scale = (_WIDTH - 2 * _MARGIN) / (max(x1 - x0, y1 - y0) or 1.0)
+    scale = (_WIDTH - 2 * _MARGIN) / max(x1 - x0, y1 - y0, _SMALLEST_LEVEL)
 
     def place(point: Vec2) -> Vec2:
         down = point[1] - y0 if report.y_down else y1 - point[1]

@@ -148,7 +148,8 @@ def test_a_known_uid_wins_over_the_path(path, uid, radius, tmp_path):
     assert [collider.shape.radius for collider in level.colliders] == [radius]
 
 
-def test_values_that_look_like_sections_stay_values(tmp_path):
+@pytest.mark.parametrize("newline", ["\n", "\r"])
+def test_values_that_look_like_sections_stay_values(newline, tmp_path):
     text = r"""[gd_scene load_steps=2 format=4 uid="uid://b1"]
 ; A comment with a " and a [
 [sub_resource type="GDScript" id="GDScript_a"]
@@ -177,7 +178,7 @@ shape = SubResource("Circle_b")
 
 [connection signal="a" from="." to="." method="b" binds= [1, "]"]]
 """
-    (collider,) = read_level(write(tmp_path / "a.tscn", text)).colliders
+    (collider,) = read_level(write(tmp_path / "a.tscn", text.replace("\n", newline))).colliders
     assert (collider.body, collider.shape.center) == ('Mur "é"', (1, 2))
 
 

@@ -34,13 +34,13 @@ def test_every_expected_level_is_listed():
     assert sorted(NATIVE_LEVELS) == sorted(data_json("native/expected.json"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_saved_on_windows_give_the_same_levels(tmp_path, encoding):
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\n")])
+def test_files_saved_on_windows_give_the_same_levels(tmp_path, encoding, newline):
     original = data_path("native")
     shutil.copytree(original, tmp_path / "native", copy_function=shutil.copyfile)
     for path in (tmp_path / "native").rglob("*.t*"):
         if path.is_file():
-            path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
+            path.write_text(path.read_text("utf-8"), encoding, newline=newline)
     for name in NATIVE_LEVELS:
         assert read_level(tmp_path / "native" / name) == read_level(original / name), name
 

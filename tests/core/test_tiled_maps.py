@@ -64,7 +64,8 @@ def test_cells_as_numbers_and_as_elements(tmp_path):
         == CELLS
     )
     assert bounds_in(json_map(tmp_path, "map.json", data=GIDS)) == CELLS
-    assert bounds_in(json_map(tmp_path, data=struct.unpack("<4i", PACKED))) == CELLS
+    for spelled in (struct.unpack("<4i", PACKED), [*map(float, GIDS)], [*map(str, GIDS)]):
+        assert bounds_in(json_map(tmp_path, data=spelled)) == CELLS
     assert bounds_in(json_map(tmp_path, data=GIDS, tiles=lambda shapes: {"0": shapes})) == CELLS
 
 

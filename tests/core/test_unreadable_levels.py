@@ -122,6 +122,8 @@ SCENES = {
         SQUARE,
         body("/Wall", position="Vector2(nan, 0)"),
     ],
+    r"'position' must be 2 numbers, not 'ZERO'": [SQUARE, body("/Wall", position="ZERO")],
+    r"level.tscn, line 6: expected the end": [SQUARE, body("/Wall", rotation="1 2")],
     r"line 5 holds a merge conflict": [ROOT, "<<<<<<< HEAD"],
     r"line 4: expected a value whose quotes and brackets close": [ROOT + "\nposition = Vector2(1,"],
     r"it has no root node": [SQUARE],

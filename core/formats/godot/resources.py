@@ -205,7 +205,10 @@ class Fields:
     def _find(self, key: str) -> tuple[Any, Document]:
         for properties, document in self.layers:
             if key in properties:
-                return properties[key], document
+                try:
+                    return properties[key], document
+                except ParseError as error:  # Values are parsed only now.
+                    raise ParseError(f"{document.path.name}, {error}") from None
         return None, self.layers[0][1]
 
 

@@ -18,7 +18,7 @@ _KEY = re.compile(rf'({_STRING}|[^\s="\[][^\n="]*+)\s*=\s*', re.DOTALL)
 _WORD = re.compile(r"[^\W\d]\w*")
 _ATTRIBUTE = re.compile(r"(\w+)\s*=")
 # A value that closes at most one pair of brackets, on its own line: nearly all of them.
-_PLAIN_VALUE = re.compile(r'[^\n"()\[\]{};]*+(?:\([^"()\[\]{};]*+\)[ \t\r]*+)?(?=\n|\Z)')
+_PLAIN_VALUE = re.compile(r'[^\n"()\[\]{};]*+(?:\([^"()\[\]{};]*+\)[ \t]*+)?(?=\n|\Z)')
 _DELIMITER = re.compile(rf'{_STRING}|;[^\n]*|[\n"()\[\]{{}}]', re.DOTALL)
 _ATOM = re.compile(
     rf"[&^@]?(?P<string>{_STRING})|(?P<word>-?[^\W\d]\w*)"
@@ -77,6 +77,7 @@ class Section(NamedTuple):
 
 def parse_sections(text: str) -> list[Section]:
     """The first is the file's own header, `gd_scene` or `gd_resource`."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     parser = _Parser(text, int(text.startswith("\ufeff")))
     sections: list[Section] = []
     line, counted = 1, 0
@@ -188,7 +189,7 @@ class _Parser:
             self._move(plain.end())
             return Call(name, numbers)
         if not self._take("("):
-            return Call(name, [])  # The name of a type.
+            return name  # Of a type.
         arguments = self._items(")", depth)
         return arguments[0] if typed and arguments else Call(name, arguments)
 

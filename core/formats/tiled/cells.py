@@ -7,7 +7,7 @@ from array import array
 from base64 import b64decode
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import ParseError
 from .records import Record
@@ -63,24 +63,28 @@ def _block(part: Record, layer: Record, width: int, height: int) -> Block:
     return Block(part.integer("x"), part.integer("y"), width, gids, line, lines_per_row)
 
 
-def _split(text: str) -> list[int]:
+def _split(text: str) -> list[Any]:
     try:
-        try:
-            return json.loads(f"[{text}]")  # Twice as quick as the plain way below.
-        except (ValueError, RecursionError):
-            return [int(number) for number in text.split(",")]
-    except ValueError:
-        raise ParseError("its cells must be whole numbers with commas between them") from None
+        return json.loads(f"[{text}]")  # Twice as quick as converting each.
+    except (ValueError, RecursionError):
+        return text.split(",")
 
 
-def _gids(numbers: list[int]) -> Sequence[int]:
+def _gids(numbers: list[Any]) -> Sequence[int]:
     try:
         try:
             return array("I", numbers)
-        except OverflowError:  # Some exporters write a flipped tile as a signed number.
-            return array("I", [n + 2**32 if -(2**31) <= n < 0 else n for n in numbers])
-    except (TypeError, OverflowError):
-        raise ParseError("its cells must be whole numbers of 32 bits") from None
+        except (TypeError, OverflowError):
+            return array("I", map(_gid, numbers))
+    except (TypeError, ValueError, OverflowError):
+        raise ParseError("its cells must be whole numbers of 32 bits, between commas") from None
+
+
+def _gid(value: Any) -> int:
+    """Other programs write 1.0 or "1", and a flipped tile as a signed number."""
+    if not (number := float(value)).is_integer():
+        raise ValueError(value)
+    return int(number) + 2**32 * (-(2**31) <= number < 0)
 
 
 def _unpacked(text: str, compression: str, count: int) -> Sequence[int]:

@@ -95,7 +95,7 @@ def parse_record(text: str) -> Record:
     text = text.lstrip("\ufeff")
     if text.lstrip().startswith("<"):
         return Record(_XmlReader().read(text))
-    if text.strip() and not text.lstrip().startswith("{"):
+    if text.strip() and "{" not in text:
         raise ParseError("it is neither XML nor JSON as Tiled writes them; save it from Tiled")
     document = parse_json(text)
     for fields, line in zip(_json_objects(document), _opening_lines(text), strict=False):

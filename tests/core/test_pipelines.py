@@ -1,0 +1,241 @@
+"""The command line as continuous integration meets it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from contextlib import suppress
+from xml.etree import ElementTree
+
+import pytest
+from command_line import write_list
+from editor_files import (
+    BOX,
+    SQUARE,
+    body,
+    element,
+    layer,
+    link,
+    node,
+    objects,
+    tileset,
+    tmx,
+    tscn,
+    write,
+)
+from engine_judges import program
+from packaging.requirements import Requirement
+from shared_data import ROOT
+
+from spirit_level.cli import console, main
+
+LEVEL = node("/Level", "Node2D")
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("GITHUB_WORKSPACE", raising=False)
+    return lambda *arguments: (main(["check", *map(str, arguments)]), *capsys.readouterr())
+
+
+@pytest.fixture
+def project(tmp_path):
+    game = tmp_path / "game"
+    tscn(
+        game, SQUARE, LEVEL, body("A"), body("B", position="Vector2(19, 0)"), file="levels/one.tscn"
+    )
+    tscn(game, node("/Menu", "Control"), file="menu.tscn")
+    tscn(game, link(1, "res://hero.glb"), node("/Hero", instance=1), file="hero.tscn")
+    tmx(game, tileset(), layer([[1, 1]]))
+    tmx(game, tileset(), layer([[2, 2]]), file="backdrop.tmx")
+    write_list(game / "list.json", ("A", 0), ("B", 0.5))
+    for name in ("settings.json", ".godot/copy.tscn", "drafts/.gdignore", "drafts/old.tscn"):
+        write(game / name, "// No level\n{}")
+    return game
+
+
+def test_a_projects_folder_gives_its_levels_and_names_what_is_broken(project, check):
+    status, out, err = check("game")
+    assert (status, err) == (1, "")
+    assert re.findall(r"^game.(.*): 2 colliders", out, re.MULTILINE) == [
+        f"levels{os.sep}one.tscn",
+        "list.json",
+        "map.tmx",
+    ]
+    assert out.count("\n") == 5
+    tscn(project, link(1, "res://gone.tscn"), node("/Level", instance=1), file="broken.tscn")
+    write(project / "binary.scn", "RSRC")
+    status, again, err = check("game")
+    assert (status, again, re.findall(r"game.(\w+\.t?scn)", err)) == (
+        2,
+        out,
+        ["binary.scn", "broken.tscn"],
+    )
+
+
+def test_a_level_with_no_shapes_is_never_clean_and_tiled_gets_a_hint(project, check):
+    status, _, err = check("game/menu.tscn", "game/backdrop.tmx")
+    assert (status, ["--layers" in line for line in err.splitlines()]) == (2, [False, True])
+    assert check("game/backdrop.tmx", "--layers", "Ground")[0] == 0
+    status, _, err = check("game", "--layers", "Grund")
+    assert (status, "--layers" in err) == (2, True)
+
+
+def test_all_pairs_shows_what_the_engine_excuses(tmp_path, check):
+    path = tscn(tmp_path, SQUARE, LEVEL, body("Wall"), body("Trigger", "Area2D"))
+    assert (check(path)[0], check(path, "--all-pairs")[0]) == (0, 1)
+
+
+def test_steps_are_found_on_the_floors_of_each_kind_of_level(tmp_path, check):
+    """The ceilings differ by 3 and the floors by 1, so a wrong way up would show."""
+    boxes = {"A": (0, 10), "B": (-1, 14)}
+    drawn = [
+        element("object", name=n, x=10 * i, y=y, width=10, height=h)
+        for i, (n, (y, h)) in enumerate(boxes.items())
+    ]
+    sources = [tmx(tmp_path, objects(*drawn))]
+    for name in ("level.tscn", "list.json"):
+        assert main(["export", str(sources[0]), "-o", name]) == 0
+        sources.append(name)
+    upright = [
+        {"type": "rect", "center": [x, y], "size": [10, h]}
+        for x, y, h in ((5, -5, 10), (15, -6, 14))
+    ]
+    sources.append(write(tmp_path / "up.json", json.dumps({"colliders": upright})))
+    assert check(*sources)[0] == 0
+    status, out, _ = check(*sources, "--steps", 4, "--format", "json")
+    found = [
+        [(f["code"], f["height"]) for f in file["findings"]] for file in json.loads(out)["files"]
+    ]
+    assert (status, found) == (1, [[("step", 1)]] * 4)
+
+
+def test_a_baseline_holds_when_lines_move_and_objects_are_added(tmp_path, check):
+    pair = BOX, BOX.replace('id="1"', 'id="2"')
+    assert check(tmx(tmp_path, objects(*pair)), "--write-baseline", "known.json")[0] == 0
+    far = element("object", id=3, x=90, width=1, height=1)
+    assert check(tmx(tmp_path, objects(far, *pair)), "--baseline", "known.json")[0] == 0
+
+
+def test_github_gets_each_finding_at_its_file_and_line(tmp_path, check):
+    path = tmx(tmp_path, objects(BOX, BOX, name="50%&#10;::stop-commands::x"), file="maps/a,b.tmx")
+    status, out, _ = check(path, "gone.tscn", "--format", "github")
+    line = path.read_text().splitlines().index(BOX) + 1
+    summary, finding, failure = out.splitlines()
+    assert (status, summary) == (2, "spirit-level: 2 colliders, 1 overlap")
+    assert finding.startswith(
+        f'::error file=maps/a%2Cb.tmx,line={line},title=overlap::"50%25\\n::stop'
+    )
+    assert failure.startswith("::error file=gone.tscn,line=1,title=not checked::there is no such")
+
+
+def test_junit_cases_are_unique_under_the_files_name(tmp_path, check):
+    write_list(tmp_path / "v1.2.json", ("A", 0), ("A", 0.2), ("A", 0.4))
+    cases = ElementTree.fromstring(check("v1.2.json", "--format", "junit")[1]).findall(
+        ".//testcase"
+    )
+    assert len({case.get("name") for case in cases}) == len(cases) == 3
+    assert {(case.get("classname"), case.get("file")) for case in cases} == {
+        ("v1_2_json", "v1.2.json")
+    }
+
+
+@pytest.mark.parametrize("form", ["json", "junit"])
+def test_several_processes_give_the_same_report_and_map(form, project, check):
+    write(project / "cut.tmx", "<map")
+    alone, shared = (
+        check("game", "--format", form, "--jobs", n, "--svg", f"{n}.svg") for n in (1, 3)
+    )
+    assert (alone[0], alone) == (2, shared)
+    assert project.with_name("1.svg").read_text() == project.with_name("3.svg").read_text()
+
+
+def test_a_process_that_crashes_costs_only_its_own_file(project, check, tmp_path, monkeypatch):
+    hook = (
+        "lambda event, about: event == 'open' and str(about[0]).endswith('map.tmx') and os._exit(9)"
+    )
+    write(tmp_path / "site" / "sitecustomize.py", f"import os, sys; sys.addaudithook({hook})")
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    status, out, err = check("game", "--jobs", 2)
+    assert (status, out.count("1 overlap"), err.count("\n")) == (2, 2, 1)
+    assert "map.tmx: the process that checked it crashed" in err
+
+
+@pytest.mark.parametrize(("jobs", "shown"), [(1, "100% [2/2] game/list.json"), (2, "[2/2] game/")])
+def test_progress_shows_on_a_terminal_and_is_wiped(jobs, shown, project, check, monkeypatch):
+    screen, terminal = pytest.importorskip("pty").openpty()
+    with os.fdopen(terminal, "w") as stream, monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", stream)
+        out = check("game/map.tmx", "game/list.json", "--jobs", jobs)[1]
+    written = b""
+    with os.fdopen(screen, "rb", buffering=0) as reader, suppress(OSError):
+        while chunk := reader.read(4096):
+            written += chunk
+    assert shown in written.decode()
+    assert written.endswith(b"\r" + b" " * 79 + b"\r")
+    assert check("game/map.tmx", "game/list.json")[1:] == (out, "")
+
+
+@pytest.mark.parametrize(
+    "content", [b"Kaydara FBX Binary  \0\x1a\0\xe8", b"; FBX 7.4.0\n", b"\0\0\0\x18\xff", b""]
+)
+def test_a_file_of_another_kind_is_told_the_kinds_that_are_read(content, tmp_path, check):
+    (tmp_path / "a.fbx").write_bytes(content)
+    status, _, err = check("a.fbx")
+    assert (
+        status,
+        [kind for kind in (".blend", ".glb", ".tmx", ".tscn", ".json") if kind not in err],
+    ) == (2, [])
+
+
+def test_an_export_of_another_kind_is_told_the_kinds_that_are_written(tmp_path, capsys):
+    main(["export", str(write_list(tmp_path / "a.json", ("A", 0))), "-o", str(tmp_path / "a.xyz")])
+    said = "".join(capsys.readouterr())
+    assert ".tscn" in said and ".tmx" in said
+
+
+@pytest.mark.parametrize("minor", [12, 14])
+def test_a_python_that_blender_lacks_installs_and_is_told_which_to_use(minor, monkeypatch):
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+    python = {"python_version": f"3.{minor}"}
+    assert not any(Requirement(line).marker.evaluate(python) for line in extras["blender"])
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "version_info", (3, minor, 0))
+        message = console._no_blender(ImportError("No module named 'bpy'"))
+    assert re.search(rf"3\.11.*3\.13.*3\.{minor}", message)
+
+
+def test_the_gitlab_recipe_checks_every_file_or_fails(tmp_path):
+    manual = (ROOT / "docs" / "headless.md").read_text(encoding="utf-8")
+    script = "\n".join(re.findall(r"^    - ((?:git|split|xargs) .*)", manual, re.MULTILINE))
+    script = script.replace("*.blend", "*.tmx")
+    command = f'exec "{sys.executable}" -m spirit_level "$@"'
+    write(tmp_path / "bin" / "spirit-level", f"#!{program('bash')}\n{command}\n").chmod(0o755)
+    write(tmp_path / "known.json", '{"files": []}')
+    path = f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+    def job(**variables):
+        """Whether it passes, and the files in its report."""
+        report = write(tmp_path / "report.xml", "")
+        lines = f"git init -q; git add .\n{script}"
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(("CI_NODE", "GIT_"))}
+        environment |= variables | {"PATH": path}
+        done = subprocess.run(
+            ["bash", "-ec", lines], cwd=tmp_path, env=environment, capture_output=True
+        )
+        suites = ElementTree.fromstring(report.read_text() or "<none/>")
+        return not done.returncode, [suite.get("name") for suite in suites]
+
+    assert job() == (False, [])
+    names = ["a b.tmx", "forêt.tmx", 'say "hi".tmx']
+    for name in names:
+        tmx(tmp_path, objects(*[BOX] * (1 + ("ê" in name))), file=f"levels/{name}")
+    names = [f"levels/{name}" for name in names]
+    assert job(CI_NODE_TOTAL="1") == (False, names)
+    shards = [job(CI_NODE_INDEX=index, CI_NODE_TOTAL="2") for index in "12"]
+    assert shards == [(True, names[::2]), (False, names[1:2])]
