@@ -22,7 +22,7 @@ PIXEL_TOLERANCE = 0.01
 MAX_COLLIDERS = 2_000_000
 MAX_CORNERS = 20_000_000
 _MAX_WARNINGS, _MAX_NAMES = 20, 3
-NO_AREA = "lines and rays have no area, and are left out"
+NO_AREA = "lines, rays and empty shapes have no area, and are left out"
 
 
 class Piece(NamedTuple):
@@ -31,6 +31,7 @@ class Piece(NamedTuple):
     shape: Shape
     physics: Physics
     tile: str
+    corners: int
 
 
 Cell = tuple[int, int, int, Sequence[Piece]]
@@ -47,11 +48,11 @@ class CellLayer(NamedTuple):
 
 
 class LevelBuilder:
-    """Cells are counted at once and placed last, so a level past a limit is refused early."""
+    """Tiles are counted at once and placed last, so a level past a limit is refused early."""
 
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
-        self._colliders: list[Collider] = []
+        self._colliders: list[Iterable[Collider]] = []
         self._cells: list[Iterator[Collider]] = []
         self._problems: dict[str, Finding] = {}
         self._warnings: dict[str, None] = {}
@@ -74,19 +75,22 @@ class LevelBuilder:
         """Each shape of a tile, and each way that it is turned or scaled, has a name of its own."""
         if (tile, shape) not in self._tiles:
             self._tiles[tile, shape] = self.unique(tile)
-        return Piece(shape, physics, self._tiles[tile, shape])
+        return Piece(shape, physics, self._tiles[tile, shape], corner_count(shape))
 
     def add(self, collider: Collider) -> None:
-        self._reserve(collider.name, 1, corner_count(collider.shape))
-        self._colliders.append(collider)
+        self._reserve(1, corner_count(collider.shape))
+        self._colliders.append((collider,))
+
+    def add_tile_object(self, name: str, pieces: Sequence[Piece], place: Place) -> None:
+        self._reserve(len(pieces), sum(piece.corners for piece in pieces))
+        self._colliders.append(_placed_object(name, pieces, place))
 
     def add_cells(
         self, layer: CellLayer, uses: Iterable[tuple[Sequence[Piece], int]], cells: Iterable[Cell]
     ) -> None:
         """`uses` tells how many of the cells hold each tile."""
         for pieces, count in uses:
-            corners = sum(corner_count(piece.shape) for piece in pieces)
-            self._reserve(layer.name, count * len(pieces), count * corners)
+            self._reserve(count * len(pieces), count * sum(piece.corners for piece in pieces))
         self._cells.append(_placed_cells(layer, cells))
 
     def refuse(self, name: str, cause: object, place: Place) -> None:
@@ -111,17 +115,24 @@ class LevelBuilder:
             listed = ", ".join(f'"{name}"' for name in islice(names, _MAX_NAMES))
             more = f" and {len(names) - _MAX_NAMES:,} more" * (len(names) > _MAX_NAMES)
             warnings.append(f"{reason}: {listed}{more}")
-        colliders = list(chain(*self._cells, self._colliders))
+        colliders = list(chain(*self._cells, *self._colliders))
         rules = Rules(PIXEL_TOLERANCE, FLOAT32_ALLOWANCE)
         level = Level(colliders, rules, True, list(self._problems.values()), warnings)
         return level.with_rules(dict.fromkeys(ENGINE_RULES, True))
 
-    def _reserve(self, name: str, count: int, corners: int) -> None:
+    def _reserve(self, count: int, corners: int) -> None:
         self._count += count
         self._corners += corners
         if self._count > MAX_COLLIDERS or self._corners > MAX_CORNERS:
             limit = f"{MAX_COLLIDERS:,} colliders or {MAX_CORNERS:,} corners"
-            raise ParseError(f'"{name}" takes the level over the limit of {limit}')
+            raise ParseError(f"it takes the level over the limit of {limit}")
+
+
+def _placed_object(name: str, pieces: Sequence[Piece], place: Place) -> Iterator[Collider]:
+    for number, (shape, physics, tile, _) in enumerate(pieces, 1):
+        own, body = (f"{name} #{number}", name) if len(pieces) > 1 else (name, "")
+        shape = shifted(shape, place.position)
+        yield Collider(own, shape, "", place.layer, body, physics=physics, tile=tile, place=place)
 
 
 def _placed_cells(layer: CellLayer, cells: Iterable[Cell]) -> Iterator[Collider]:
@@ -133,7 +144,7 @@ def _placed_cells(layer: CellLayer, cells: Iterable[Cell]) -> Iterator[Collider]
         place = record(Place, (line, position, node, layer_name, (column, row), None))
         cell = name = f"{layer_name} ({column}, {row})"
         body = shared_body
-        for number, (shape, physics, tile) in enumerate(pieces, 1):
+        for number, (shape, physics, tile, _) in enumerate(pieces, 1):
             if len(pieces) > 1:
                 name, body = f"{cell} #{number}", shared_body or cell
             shape = shifted(shape, position)

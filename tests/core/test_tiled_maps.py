@@ -157,7 +157,7 @@ def test_the_kinds_of_object(tmp_path):
     assert (capsule, circle) == (Capsule((12, 22), (16, 22), 2), Circle((2, 2), 2))
     assert region(ellipse).area == pytest.approx(math.pi * 8, rel=1e-3)
     assert level.warnings == [
-        'lines and rays have no area, and are left out: "Things/object (id 6)"'
+        'lines, rays and empty shapes have no area, and are left out: "Things/object (id 6)"'
     ]
 
 

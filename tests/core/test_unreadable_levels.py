@@ -64,6 +64,7 @@ MAPS = {
         packed_layer(zlib.compress(bytes(10**7)))
     ],
     r'"Ground": its 10,000,000,000 cells are over the limit': [packed_layer(b"", 100_000)],
+    r'"Ground": it takes the map over the limit': [packed_layer(b"", 5000)] * 5,
     r"'x' must be a number within range, not 'nan'": [objects(element("object", x="nan"))],
     r"nested deeper than the limit of 100": ["<group>" * 5000, "</group>" * 5000],
     r"not valid XML.*merge conflict": ["<<<<<<< HEAD"],
@@ -82,7 +83,14 @@ def test_an_unknown_orientation_is_named(tmp_path):
 def test_a_small_map_of_too_many_colliders_is_refused_before_any_is_made(tmp_path):
     cells = packed_layer(zlib.compress(b"\1\0\0\0" * 300**2), 300)
     path = tmx(tmp_path, tileset(shapes=BOX * (MAX_COLLIDERS // 300**2 + 1)), cells)
-    assert_refused(path, '"Ground" takes the level over the limit of 2,000,000 colliders')
+    assert_refused(path, '"Ground": it takes the level over the limit of 2,000,000 colliders')
+
+
+def test_too_many_tile_objects_are_refused_before_any_is_made(tmp_path):
+    placed = objects(*[element("object", gid=1)] * 2001)
+    assert_refused(
+        tmx(tmp_path, tileset(shapes=BOX * 1000), placed), '"Things".*2,000,000 colliders'
+    )
 
 
 @pytest.mark.parametrize("entity", ['"0,0"', 'SYSTEM "cells.txt"'])
@@ -156,15 +164,24 @@ def test_a_scene_that_holds_itself_through_another_or_as_a_tile(tmp_path):
     )
 
 
-@pytest.mark.parametrize(("copies", "depth", "limit"), [(10, 12, "1,000,000 nodes"), (1, 60, "50")])
+@pytest.mark.parametrize(
+    ("copies", "depth", "cause"),
+    [
+        (10, 12, r'6\.tscn": .*limit of 1,000,000 nodes'),
+        (1, 60, r'9\.tscn": .*limit of 50'),
+        (10, 5, r'node "Copy1/.*limit of 10,000,000 cells'),
+    ],
+)
 def test_instances_of_instances_are_refused_before_they_are_expanded(
-    copies, depth, limit, tmp_path
+    copies, depth, cause, tmp_path
 ):
-    path = tscn(tmp_path, SQUARE, body("/Wall"), file="0.tscn")
+    cells = tile_map_data(*((column, 0, 0, 0, 0, 0) for column in range(10_000)))
+    ground = node("/Ground", "TileMapLayer", tile_set="SubResource(1)", tile_map_data=cells)
+    path = tscn(tmp_path, sub_resource(1, "TileSet"), ground, file="0.tscn")
     for number in range(1, depth):
         instances = (node(f"Copy{copy}", instance=1) for copy in range(copies))
         path = tscn(tmp_path, link(1, path.name), ROOT, *instances, file=f"{number}.tscn")
-    assert_refused(path, rf'\d\.tscn": .*limit of {limit}')
+    assert_refused(path, cause)
 
 
 @pytest.mark.parametrize(

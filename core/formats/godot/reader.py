@@ -1,7 +1,7 @@
 """A Godot scene as a level: the 2D shapes that its physics would hold, in the saved pose."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -69,6 +69,7 @@ class _SceneReader:
         self._pending: list[_Visit] = []
         # The instances of a scene share their fields, and so all that is made from them.
         self._shape_of, self._polygon_of = cache(nodes.shape_of), cache(_polygon_of)
+        self._layers_of = cache(_layers_of)
 
     def read(self) -> Level:
         root = self._root
@@ -144,18 +145,24 @@ class _SceneReader:
             return
         if tile_set.type != "TileSet" or tile_set.is_godot_3 != fields.is_godot_3:
             raise UnsupportedError("its tile set is not one of the same version of Godot")
-        for layer in (tiles_3 if fields.is_godot_3 else tiles_4).layers_of(fields, tile_set):
+        for layer, uses in self._layers_of(fields, tile_set):
             self._cell_count += len(layer.cells)
             if self._cell_count > MAX_SCENE_CELLS:
                 raise ParseError(f"it takes the scene over the limit of {MAX_SCENE_CELLS:,} cells")
             name = f"{visit.path}/{layer.name}" if layer.name else visit.path
             if self._builder.collides(name):
                 named = place._replace(layer=self._builder.unique(name))
-                self._read_layer(layer, visit, transform, named)
+                self._read_layer(layer, uses, visit, transform, named)
 
-    def _read_layer(self, layer: TileLayer, visit: _Visit, transform: Affine, place: Place) -> None:
+    def _read_layer(
+        self,
+        layer: TileLayer,
+        uses: Counter[Hashable],
+        visit: _Visit,
+        transform: Affine,
+        place: Place,
+    ) -> None:
         parent = visit.body if visit.node.fields.flag("collision_use_parent") else None
-        uses = Counter(layer.cells.values())
         tiles = {key: layer.tile(key) for key in uses}
         solid = {
             key: list(self._pieces(tile, transform, parent and parent.physics, place))
@@ -170,7 +177,8 @@ class _SceneReader:
             [(pieces, uses[key]) for key, pieces in solid.items()],
             ((*cell, visit.line, solid[key]) for cell, key in layer.cells.items() if solid[key]),
         )
-        for cell, key in layer.cells.items():
+        has_scenes = any(tile.scene for tile in tiles.values())
+        for cell, key in layer.cells.items() if has_scenes else ():
             if scene := tiles[key].scene:
                 root = self._scenes.instance(scene[0])
                 parents = chained(transform, translation(*layer.origin(*cell)), scene[1])
@@ -206,6 +214,12 @@ class _SceneReader:
             raise ParseError(f"its tiles take the scene over the limit of {MAX_NODES:,} nodes")
         if visit.node.matters:
             self._pending.append(visit._replace(tile_scenes=(*visit.tile_scenes, document)))
+
+
+def _layers_of(node: Fields, tile_set: Fields) -> list[tuple[TileLayer, Counter[Hashable]]]:
+    """Each with how many of its cells hold each tile."""
+    layers = (tiles_3 if node.is_godot_3 else tiles_4).layers_of(node, tile_set)
+    return [(layer, Counter(layer.cells.values())) for layer in layers]
 
 
 def _polygon_of(node: Fields) -> Shape | None:

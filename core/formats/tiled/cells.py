@@ -28,14 +28,27 @@ class Block(NamedTuple):
     """1 where each row has a line of its own, and otherwise 0."""
 
 
-def blocks_of(layer: Record) -> list[Block]:
-    chunks = layer.children("chunks")
-    sizes = [(part.integer("width"), part.integer("height")) for part in chunks or [layer]]
+def cell_count(layer: Record) -> int:
+    """As the layer states it, before any cell is unpacked."""
+    sizes = [_size(part) for part in _parts(layer)]
     if any(min(size) < 0 for size in sizes):
         raise ParseError("its size is negative")
     if (count := sum(width * height for width, height in sizes)) > MAX_LAYER_CELLS:
         raise ParseError(f"its {count:,} cells are over the limit of {MAX_LAYER_CELLS:,}")
-    return [_block(part, layer, *size) for part, size in zip(chunks or [layer], sizes, strict=True)]
+    return count
+
+
+def blocks_of(layer: Record) -> list[Block]:
+    """Of a layer whose `cell_count` is accepted."""
+    return [_block(part, layer, *_size(part)) for part in _parts(layer)]
+
+
+def _parts(layer: Record) -> list[Record]:
+    return layer.children("chunks") or [layer]
+
+
+def _size(part: Record) -> tuple[int, int]:
+    return part.integer("width"), part.integer("height")
 
 
 def is_blank(layer: Record) -> bool:

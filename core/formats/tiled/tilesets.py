@@ -29,6 +29,10 @@ class Tileset:
         else:
             tiles = record.children("tiles")
         self.tiles = {tile.integer("id"): tile for tile in tiles}
+        self.collision_objects = {
+            number: tile.child("objectgroup").children("objects")
+            for number, tile in self.tiles.items()
+        }
 
 
 Tilesets = list[tuple[int, Tileset]]
@@ -47,6 +51,10 @@ class Tile(NamedTuple):
     @property
     def record(self) -> Record:
         return self.tileset.tiles.get(self.number) or Record({})
+
+    @property
+    def collision_objects(self) -> list[Record]:
+        return self.tileset.collision_objects.get(self.number, [])
 
     @property
     def exists(self) -> bool:
