@@ -12,6 +12,9 @@ from .edit import reflect, repair
 from .export import add_flags as add_export_flags
 from .export import export
 from .flags import add_files, add_level_flags, codes, count
+from .symmetry import add_check_flags as add_symmetry_flags
+from .symmetry import add_flags as add_symmetrize_flags
+from .symmetry import symmetrize
 
 
 def _add_edit_flags(parser: ArgumentParser) -> None:
@@ -54,6 +57,7 @@ def build_parser() -> ArgumentParser:
         help="scene files, Tiled maps, Godot scenes, collider lists, or folders of them",
     )
     add_level_flags(sub, solids=True)
+    add_symmetry_flags(sub)
     sub.add_argument(
         "--format", type=str.lower, choices=REPORTS, default="text", help="of the report"
     )
@@ -105,6 +109,10 @@ def build_parser() -> ArgumentParser:
     )
 
     _add_edit_flags(add(repair, "remove mirroring and shear, with nothing moving"))
+
+    add_symmetrize_flags(
+        add(symmetrize, "build the rest of a level from one collection, or update it")
+    )
 
     add_export_flags(add(export, "write a level's colliders for an engine, or as a list"))
 

@@ -24,12 +24,14 @@ from .console import CLEAN, COULD_NOT, FINDINGS, Console
 from .file_check import TILED_REMEDY
 from .inputs import SCENE_SUFFIXES, same_file
 from .jobs import check_files
+from .symmetry import symmetry_to_check
 
 REPORTS = {"text": text_report, "json": json_report, "junit": junit_report, "github": github_report}
 _NO_LEVELS = "the folder holds no scene file, collider list, or map or scene with 2D shapes"
 
 
 def check(arguments: Namespace, console: Console) -> int:
+    symmetry_to_check(arguments)  # Refuses a bad one before any work.
     _check_outputs(arguments)
     baseline = _baseline(arguments.baseline) if arguments.baseline else {}
     reports = _reports(arguments, console)

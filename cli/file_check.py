@@ -12,6 +12,7 @@ from ..core.progress import finish
 from ..core.text_files import read_text
 from .console import Console
 from .inputs import SCENE_SUFFIXES, level_in, overrides_of, read_options_of, scene_path
+from .symmetry import add_asymmetries, symmetry_to_check
 
 NO_COLLIDERS = "no collider was found"
 _SCENE_REMEDY = (
@@ -31,8 +32,9 @@ def check_file(path: Path, arguments: Namespace, console: Console) -> FileReport
         return FileReport(str(path), error=str(error))
     except Exception as error:  # One odd file must not cost the others their check.
         return FileReport(str(path), error=f"the check failed ({error!r}); please report it")
-    if report.has_no_colliders:
-        is_scene = path.suffix.lower() in SCENE_SUFFIXES
+    is_scene = path.suffix.lower() in SCENE_SUFFIXES
+    # A scene's symmetry is that of all its objects, so it needs no colliders.
+    if report.has_no_colliders and not (is_scene and symmetry_to_check(arguments)):
         is_art = is_scene and not report.findings and project_root(path)
         if not is_named and (report.y_down or is_art):
             return None  # Most scenes of a game's project are menus, effects and models.
@@ -48,8 +50,12 @@ def _report(path: Path, arguments: Namespace, console: Console) -> FileReport:
     if path.suffix.lower() in SCENE_SUFFIXES:
         scene_path(path)
         with console.blender() as scenes:
-            return _on_layers(scenes.check_file(path, overrides), arguments)
-    report = finish(level_in(path, arguments).checking(str(path)), console.share_done)
+            report = _on_layers(scenes.check_file(path, overrides), arguments)
+            add_asymmetries(report, arguments, None)
+            return report
+    level = level_in(path, arguments)
+    report = finish(level.checking(str(path)), console.share_done)
+    add_asymmetries(report, arguments, level)
     if overrides.get("space") == "SOLID":
         report.warnings.append("it holds 2D shapes, so it is checked flat")
     return report
