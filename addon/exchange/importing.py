@@ -19,8 +19,8 @@ from ..write.journal import transaction
 from .objects import Builder
 from .scene_rules import accept_pairs, add_layers, adopt_rules
 
-# Blender numbers and evaluates objects one by one, and takes minutes for this many.
-MAX_OBJECTS = 250_000
+# Blender's time to evaluate linked duplicates grows faster than their number.
+MAX_OBJECTS = 100_000
 # Units. Squares of larger coordinates do not fit in Blender's 32 bits.
 _FARTHEST = 1e18
 
@@ -36,6 +36,8 @@ class Imported(NamedTuple):
 
 def import_level(level: Level, name: str, scale: float, plane: str) -> Steps[Imported]:
     """`scale` is in pixels per unit, and applies only to a level in pixels."""
+    # Blender keeps its objects sorted by name, and looks for a new one's place from the end.
+    level = level._replace(colliders=sorted(level.colliders, key=lambda c: c.label.lower()))
     in_scene = in_units(level, scale)
     _check_size(in_scene.colliders)
     scene = current_scene()

@@ -2,6 +2,8 @@
 
 import json
 import math
+import os
+from types import SimpleNamespace
 
 import bpy
 import pytest
@@ -23,9 +25,11 @@ from spirit_level import core
 from spirit_level.addon.exchange import importing
 from spirit_level.addon.exchange.preview import preview
 from spirit_level.addon.live import monitor
+from spirit_level.addon.operators.exchange import ExportColliders
 from spirit_level.addon.results import latest
 
 ops = bpy.ops.spirit_level
+SCALES = [float(scale) for scale in os.environ.get("SCALES", "1 32 100").split()]
 
 
 def imported(path, **options):
@@ -51,7 +55,7 @@ def row_of_tiles(count=3, **values):
 @pytest.mark.parametrize("name", NATIVE_LEVELS)
 def test_a_real_level_gives_the_same_findings_once_imported(name, tmp_path):
     source = data_path(f"native/{name}")
-    level, scale = core.read_level(source), (1, 32, 100)[NATIVE_LEVELS.index(name) % 3]
+    level, scale = core.read_level(source), SCALES[NATIVE_LEVELS.index(name) % len(SCALES)]
     imported(source, scale=scale)
     assert notes(warnings_only=True) == {}
     report = flag(tmp_path)
@@ -271,6 +275,18 @@ def test_a_collections_exporter_writes_that_collection_with_the_scenes_settings(
         assert bpy.ops.collection.export_all() == {"FINISHED"}
         assert [shape.bounds for shape in shapes_in(tmp_path / name, 16)] == [(0, -16, width, 0)]
         tile("More", 3.5, 0.5, into=room)
+
+
+@pytest.mark.parametrize(
+    ("name", "chosen", "expected"),
+    [("a.tmx", ".tscn", "a.tmx"), ("a.tscn", ".json", "a.json"), ("a.1", ".tscn", "a.1.tscn")],
+)
+def test_the_file_browser_follows_the_name_or_the_format_whichever_changed(name, chosen, expected):
+    dialog = SimpleNamespace(
+        filepath=name, suffix=chosen, _suffix_shown=".tscn", suffixes=ExportColliders.suffixes
+    )
+    assert ExportColliders.check(dialog, None)
+    assert dialog.filepath == expected and expected.endswith(dialog.suffix)
 
 
 def test_an_export_is_refused_with_the_cause(tmp_path):
