@@ -192,7 +192,7 @@ invoke_count = partial(
     IntProperty,
     name="Invoke Count",
     description="How many calls to time in each case. Cases on a whole level take fewer",
-    default=2000,
+    default=500,
     min=1,
     soft_max=1_000_000,
 )
@@ -203,6 +203,6 @@ cases = _enum(
     ("PAIRS", "Shape Pairs", "The overlap test of each pair of shapes"),
     ("MATRICES", "Matrices", "Decompose and reflect, beside mathutils"),
     ("BROAD_PHASE", "Broad Phase", "Finding near pairs, beside brute force"),
-    ("SCENE", "This Scene", "Reading, broad phase and narrow phase of this scene's colliders"),
+    ("SCENE", "This Scene", "A check of this scene, its costliest colliders, and Live"),
     default={"TRIANGLE", "PAIRS", "MATRICES", "BROAD_PHASE", "SCENE"},
 )

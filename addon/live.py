@@ -13,7 +13,6 @@ from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Scene
 
 from ..core.collector import collector_paused
-from ..core.progress import finish
 from . import results
 from .access import current_layer, current_scene, has_settings, scene_settings
 from .colliders.changes import Changes

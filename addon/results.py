@@ -15,7 +15,7 @@ from bpy.props import (
 )
 from bpy.types import Context, PropertyGroup
 
-from ..core.bench.runner import Timing
+from ..core.bench.summary import Results
 from ..core.level.causes import cause_of
 from ..core.level.findings import CODES, COLLIDER_CODES, TRANSFORM_CODES, Finding
 from ..core.linalg import Vec3
@@ -69,8 +69,7 @@ class Latest:
         """The cause of the row that the user chose, which outlives a new check."""
         self.following = False
         self.notes: list[NoteGroup] = []
-        self.timings: list[Timing] = []
-        self.benchmark_progress: float | None = None
+        self.benchmark = Results()
         self._focus: tuple[object, Focus] | None = None
         self._ghost: tuple[Finding, list[Vec3]] | None = None
 

@@ -13,7 +13,7 @@ from bpy.types import Object
 
 from .. import register
 from ..addon.access import current_scene
-from ..addon.benchmarks import all_cases
+from ..addon.benchmarks import measure
 from ..addon.colliders.level import Level
 from ..addon.colliders.rules import options_of
 from ..addon.mirror.reflect import reflect_objects
@@ -28,9 +28,9 @@ from ..core.output_files import replacing
 
 __all__ = [
     "Goal",
-    "all_cases",
     "check_file",
     "chosen_objects",
+    "measure",
     "open_scene",
     "reflect_objects",
     "repair_objects",

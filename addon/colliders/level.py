@@ -7,11 +7,11 @@ import bpy
 from bpy.types import Object
 
 from ...core.collector import collector_paused
-from ...core.level.check import checking_colliders
+from ...core.level.check import Watch, checking_colliders
 from ...core.level.findings import Collider, FileReport, Finding
 from ...core.level.layout import Box, box_of, layout_hint
 from ...core.level.tracker import Tracker
-from ...core.progress import Steps, finish, portion
+from ...core.progress import Steps, finish
 from ..access import current_layer, current_scene
 from ..derived.records import claims_to_stand_in
 from ..scene.audit import audit_by_object
@@ -50,11 +50,12 @@ class Level:
         yield from level._read_all()
         return level
 
-    def check(self) -> Steps[None]:
+    def check(self, watch: Watch | None = None) -> Steps[None]:
         """Does in steps what the first question about its findings would do."""
         with collector_paused():
             colliders, rules = self.colliders(), self.options.rules
-            self.tracker = Tracker(colliders, rules, (yield from checking_colliders(colliders, rules)))
+            checked = yield from checking_colliders(colliders, rules, watch=watch)
+            self.tracker = Tracker(colliders, rules, checked)
 
     def _read_all(self) -> Steps[None]:
         with collector_paused():

@@ -1,7 +1,8 @@
 """Making colliders. Linked duplicates that differ only in name and position share one pattern."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import isfinite
+from time import perf_counter
 from typing import NamedTuple
 
 from bpy.types import Object
@@ -36,6 +37,8 @@ class Reading:
     colliders: list[Collider]
     problems: tuple[Finding, ...] = ()
     warnings: tuple[str, ...] = ()
+    seconds: float = field(default=0.0, compare=False)
+    """What it took to work out its shapes."""
 
 
 class Pattern(NamedTuple):
@@ -66,7 +69,7 @@ class ColliderMaker:
         world: Matrix,
     ) -> Pattern | None:
         """Adds a collider and returns its pattern, or adds the problem that prevents it."""
-        origin = column(world, 3)
+        origin, started = column(world, 3), perf_counter()
         try:
             if not isfinite(sum(origin)):
                 raise GeometryError("its transform holds NaN or infinity")
@@ -76,6 +79,7 @@ class ColliderMaker:
             message = f'"{label_of(owner.name, part)}" cannot be read: {error}'
             reading.problems += (Finding("bad_collider", (owner.name,), message),)
             return None
+        reading.seconds += perf_counter() - started
         return pattern
 
     def repeat(

@@ -1,29 +1,27 @@
-"""Run the benchmark, and copy or save its results."""
+"""Run the benchmark, copy or save its results, and show a costly collider."""
 
-from collections.abc import Iterator
-from time import perf_counter
-from typing import Any, cast
+from typing import Any
 
-import bpy
-from bpy.types import Context, Event, Window
+from bpy.props import StringProperty
+from bpy.types import Context
 
-from ...core.bench.runner import run_cases
-from ...core.bench.summary import timings_json
+from ...core.bench.summary import live_verdict, results_json, scene_verdict
 from ...core.errors import SpiritLevelError
 from ...core.output_files import FileKind, check_output, write_text
+from ...core.progress import Steps
 from ...core.reports.plain import counted
-from .. import choices, results
-from ..access import window_manager
-from ..benchmarks import all_cases
+from .. import choices
+from ..access import current_layer, window_manager
+from ..benchmarks import measure
+from ..live import monitor
 from ..results import latest
-from .base import FRESH, BaseOperator, UsesFile, refuse
+from ..scene.selection import show_objects
+from .base import FRESH, BaseOperator, UsesFile, in_object_mode, refuse
+from .long_running import LongRunning
 
-# Seconds of work between two chances for Blender to handle events and redraw.
-_TURN = 0.05
 
-
-class Benchmark(UsesFile, BaseOperator):
-    """Time the chosen cases. Blender stays usable meanwhile, and Esc cancels"""
+class Benchmark(UsesFile, LongRunning):
+    """Time a check of this scene, and the maths behind it. Esc cancels"""
 
     bl_idname = "spirit_level.benchmark"
     bl_label = "Run Benchmark"
@@ -32,66 +30,22 @@ class Benchmark(UsesFile, BaseOperator):
     cases: choices.cases(options={"SKIP_SAVE", "ENUM_FLAG"})
     panel_defaults = {"invoke_count": "invoke_count", "cases": "cases"}
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return latest.benchmark_progress is None or refuse(cls, "It is running; Esc cancels")
-
-    def run(self, context: Context) -> None:
-        for _ in self._start():
-            pass
-        self._finish()
-
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        self.take_defaults(context)
-        if bpy.app.background or not self.cases:
-            return self.execute(context)
-        self._steps, latest.benchmark_progress = self._start(), 0.0
-        window = cast(Window, context.window)
-        self._timer = window_manager().event_timer_add(0.01, window=window)
-        window_manager().modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Context, event: Event) -> set[Any]:
-        if event.type == "ESC":
-            self.cancel(context)
-            self.say("INFO", f"cancelled after {counted(len(latest.timings), 'case')}")
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        deadline, running = perf_counter() + _TURN, False
-        try:
-            for latest.benchmark_progress in self._steps:
-                if running := perf_counter() > deadline:
-                    results.redraw()
-                    return {"PASS_THROUGH"}
-        finally:
-            if not running:
-                self.cancel(context)
-        self._finish()
-        return {"FINISHED"}
-
-    def cancel(self, context: Context) -> None:
-        window_manager().event_timer_remove(self._timer)
-        latest.benchmark_progress = None
-        results.redraw()
-
-    def _start(self) -> Iterator[float]:
+    def steps(self, context: Context) -> Steps[None]:
         if not self.cases:
-            raise SpiritLevelError("no case is chosen")
+            raise SpiritLevelError("no case is chosen: choose some under Options")
         if self.filepath:
             check_output(self.path, FileKind.TIMINGS)
-        latest.timings = []
-        return run_cases(all_cases(self.cases), self.invoke_count, latest.timings)
-
-    def _finish(self) -> None:
+        current_layer().update()
+        with monitor.looking_away():  # Evaluating a hidden object sets off the handlers.
+            latest.benchmark = found = yield from measure(self.cases, self.invoke_count)
+            current_layer().update()
         if self.filepath:
-            write_text(self.path, timings_json(latest.timings), FileKind.TIMINGS)
-        untimed = "SCENE" in self.cases and not any(t.name == "reading" for t in latest.timings)
-        self.say(
-            "INFO",
-            f"timed {counted(len(latest.timings), 'case')}"
-            + "; this scene has no colliders" * untimed,
-        )
+            write_text(self.path, results_json(found), FileKind.TIMINGS)
+        if found.scene:
+            self.say("INFO", f"{scene_verdict(found.scene)} {live_verdict(found.scene)[1]}")
+        else:
+            untimed = "; this scene has no colliders" * ("SCENE" in self.cases)
+            self.say("INFO", f"timed {counted(len(found.timings), 'case')}{untimed}")
 
 
 class ExportBenchmark(UsesFile, BaseOperator):
@@ -104,7 +58,7 @@ class ExportBenchmark(UsesFile, BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(latest.timings) or refuse(cls, "Run the benchmark first")
+        return bool(latest.benchmark.timings) or refuse(cls, "Run the benchmark first")
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -112,10 +66,36 @@ class ExportBenchmark(UsesFile, BaseOperator):
 
     def run(self, context: Context) -> None:
         if self.filepath:
-            write_text(self.path, timings_json(latest.timings), FileKind.TIMINGS)
+            write_text(self.path, results_json(latest.benchmark), FileKind.TIMINGS)
         else:
-            window_manager().clipboard = timings_json(latest.timings)
+            window_manager().clipboard = results_json(latest.benchmark)
         self.say("INFO", f"{'saved' if self.filepath else 'copied'} the results")
 
 
-CLASSES = (Benchmark, ExportBenchmark)
+class ShowCostly(BaseOperator):
+    """Select and frame this collider"""
+
+    bl_idname = "spirit_level.show_costly"
+    bl_label = "Select Costly Collider"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    name: StringProperty(name="Name", description="The object's name", options=FRESH)
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return in_object_mode(cls, context)
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return f'Select and frame "{properties.name}". A simpler Shape would make it cheaper'
+
+    def run(self, context: Context) -> bool:
+        obj = current_layer().objects.get(self.name)
+        if obj is None or not obj.visible_get() or obj.hide_select:
+            self.say("WARNING", f'"{self.name}" is hidden, locked or no longer there')
+            return False
+        show_objects(context, [self.name])
+        return True
+
+
+CLASSES = (Benchmark, ExportBenchmark, ShowCostly)

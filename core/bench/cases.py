@@ -18,16 +18,14 @@ from .runner import Case
 
 TRIANGLE, DECOMPOSE, REFLECT = "Point in triangle", "Decompose", "Reflect"
 _BOXES = 400
+PAIRS, BROAD_PHASE = "Shape pairs", f"Broad phase, {_BOXES} boxes"
+MATHS = ("TRIANGLE", "PAIRS", "MATRICES", "BROAD_PHASE")
+"""The choices that need no scene."""
 
 
 def core_cases(chosen: Collection[str]) -> list[Case]:
-    makers = {
-        "TRIANGLE": _triangle,
-        "PAIRS": _pairs,
-        "MATRICES": _matrices,
-        "BROAD_PHASE": _broad_phase,
-    }
-    return [case for key, make in makers.items() if key in chosen for case in make(Random(key))]
+    makers = zip(MATHS, (_triangle, _pairs, _matrices, _broad_phase), strict=True)
+    return [case for key, make in makers if key in chosen for case in make(Random(key))]
 
 
 def same_matrix(a: Matrix, b: Matrix) -> bool:
@@ -70,7 +68,7 @@ def _pairs(rng: Random) -> list[Case]:
     shapes = {kind: [make() for _ in range(64)] for kind, make in makers.items()}
     return [
         Case(
-            "Shape pairs",
+            PAIRS,
             f"{a}, {b}",
             relate,
             list(zip(shapes[a], shapes[b][:-49:-1], strict=False)),
@@ -122,5 +120,6 @@ def _broad_phase(rng: Random) -> list[Case]:
         "banded sweep": lambda boxes: list(candidate_pairs(boxes)),
         "brute force": brute_force,
     }
-    group = f"Broad phase, {_BOXES} boxes"
-    return [Case(group, name, call, inputs, as_set, weight=100) for name, call in methods.items()]
+    return [
+        Case(BROAD_PHASE, name, call, inputs, as_set, weight=100) for name, call in methods.items()
+    ]

@@ -1,6 +1,6 @@
 """Timing cases a slice at a time, so that a caller can show progress and stop early."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from operator import eq
 from statistics import median, quantiles
@@ -8,9 +8,12 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ..collector import collector_paused
+from ..progress import Steps
 
 _SLICE_SECONDS = 0.02
 _LEAST_SLICES = 7
+# Seconds. What the clock cannot see still takes this long, so that ratios stay finite.
+_INSTANT = 1e-9
 
 
 class Case(NamedTuple):
@@ -40,8 +43,8 @@ class Timing(NamedTuple):
     """To the fastest of its group."""
 
 
-def run_cases(cases: Sequence[Case], invoke_count: int, timings: list[Timing]) -> Iterator[float]:
-    """Adds to `timings` as each case ends, and yields the share done after every slice."""
+def run_cases(cases: Sequence[Case], invoke_count: int) -> Steps[list[Timing]]:
+    timings = []
     references: dict[str, list[Any]] = {}
     for done, case in enumerate(cases):
         # Collecting the answers is also the warm-up.
@@ -54,29 +57,30 @@ def run_cases(cases: Sequence[Case], invoke_count: int, timings: list[Timing]) -
         yield done / len(cases)
 
         calls = invoke_count if case.weight == 1 else max(3, invoke_count // case.weight)
-        size = max(1, min(int(_SLICE_SECONDS / (estimate or 1e-9)), calls // _LEAST_SLICES))
+        size = max(1, min(int(_SLICE_SECONDS / (estimate or _INSTANT)), calls // _LEAST_SLICES))
         inputs, samples = cycle(case.inputs), []
         for start in range(0, calls, size):
             samples.append(
                 _time_per_call(case.call, list(islice(inputs, min(size, calls - start))))
             )
             yield (done + min(start + size, calls) / calls) / len(cases)
-        low, _, high = quantiles(samples, method="inclusive") if len(samples) > 1 else (0, 0, 0)
-        timings.append(
-            Timing(
-                case.group,
-                case.name,
-                calls,
-                median(samples),
-                (high - low) / 2,
-                disagreements,
-                len(results),
-            )
+        timing = timing_of(case.group, case.name, calls, samples)
+        timings.append(timing._replace(disagreements=disagreements, inputs=len(results)))
+    return with_ratios(timings)
+
+
+def timing_of(group: str, name: str, calls: int, samples: Sequence[float]) -> Timing:
+    low, _, high = quantiles(samples, method="inclusive") if len(samples) > 1 else (0, 0, 0)
+    return Timing(group, name, calls, max(median(samples), _INSTANT), (high - low) / 2, 0, 1)
+
+
+def with_ratios(timings: Sequence[Timing]) -> list[Timing]:
+    return [
+        timing._replace(
+            ratio=timing.seconds / min(t.seconds for t in timings if t.group == timing.group)
         )
-        fastest = min(timing.seconds for timing in timings if timing.group == case.group)
-        timings[:] = [
-            t._replace(ratio=t.seconds / fastest) if t.group == case.group else t for t in timings
-        ]
+        for timing in timings
+    ]
 
 
 def _time_per_call(call: Callable[..., Any], batch: list[tuple[Any, ...]]) -> float:
@@ -88,4 +92,4 @@ def _time_per_call(call: Callable[..., Any], batch: list[tuple[Any, ...]]) -> fl
         for _arguments in batch:
             pass
         ended = perf_counter()
-    return max((middle - started) - (ended - middle), 1e-9) / len(batch)
+    return ((middle - started) - (ended - middle)) / len(batch)

@@ -131,9 +131,8 @@ def overlaps_among(
             depth, normal, point = found
             slack += noise * 0.5
             # Most pairs stick out on opposite sides, so that neither can hold the other.
-            if (
-                (ax0 - bx0 > slack < ax1 - bx1 if ax0 > bx0 else bx0 - ax0 > slack < bx1 - ax1)
-                or (ay0 - by0 > slack < ay1 - by1 if ay0 > by0 else by0 - ay0 > slack < by1 - ay1)
+            if (ax0 - bx0 > slack < ax1 - bx1 if ax0 > bx0 else bx0 - ax0 > slack < bx1 - ax1) or (
+                ay0 - by0 > slack < ay1 - by1 if ay0 > by0 else by0 - ay0 > slack < by1 - ay1
             ):
                 kind = partial
             else:

@@ -1,6 +1,6 @@
 """Overlaps, gaps and steps among named colliders, less the pairs that the level's rules excuse."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 
@@ -16,6 +16,10 @@ from .steps import find_steps
 
 # Flat shapes this near along the normal, as a share of their size, differ only in drawing order.
 _DRAWING_ORDER = 0.1
+
+_Pairs = Iterable[tuple[int, int]]
+Watch = Callable[[Sequence[Collider], _Pairs], _Pairs]
+"""Passes on the pairs that are about to be tested, one at a time."""
 
 
 def name_pairs(pairs: Iterable[Sequence[str]]) -> NamePairs:
@@ -34,16 +38,20 @@ def check_colliders(
 
 
 def checking_colliders(
-    colliders: Iterable[Collider], rules: Rules, y_down: bool = False
+    colliders: Iterable[Collider], rules: Rules, y_down: bool = False, watch: Watch | None = None
 ) -> Steps[tuple[list[Finding], str]]:
     """`check_colliders`, with progress."""
     ordered = sorted(colliders, key=collider_order)
     shapes = [collider.shape for collider in ordered]
     boxes = overlap_boxes(shapes, rules.tolerance, rules.allowance)
-    searches = [(partial(_overlaps, ordered, rules=rules), candidate_pairs(boxes))]
+
+    def search(find: Callable[..., Iterator[Finding]], pairs: _Pairs) -> Iterator[Finding]:
+        return find(ordered, watch(ordered, pairs) if watch else pairs, rules)
+
+    searches = [(partial(search, _overlaps), candidate_pairs(boxes))]
     if rules.gap_width:
         boxes = [(*grown(shape.bounds, rules.gap_width / 2), i) for i, shape in enumerate(shapes)]
-        searches.append((partial(_gaps, ordered, rules=rules), candidate_pairs(boxes)))
+        searches.append((partial(search, _gaps), candidate_pairs(boxes)))
     limit, findings = pair_limit(len(ordered)), []
     for done, (find, pairs) in enumerate(searches):
         batches = in_batches(find, pairs, limit + 1 - len(findings))

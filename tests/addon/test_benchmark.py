@@ -1,8 +1,12 @@
 import json
+from itertools import count
 
 import bpy
 from command_line import spirit_level
-from scenes import tile
+from scenes import primitive, tile
+
+from spirit_level.addon.colliders import costs
+from spirit_level.addon.live import monitor
 
 
 def test_the_operator_and_the_command_run_the_same_cases(tmp_path):
@@ -21,3 +25,26 @@ def test_the_operator_and_the_command_run_the_same_cases(tmp_path):
     assert [(t["group"], t["name"]) for t in ours if t["disagreements"]] == [
         ("Point in triangle", "mathutils")
     ]
+
+
+def test_the_costliest_collider_is_the_one_in_most_tests_and_a_click_selects_it(
+    tmp_path, monkeypatch
+):
+    # On a clock that ticks when it is read, a collider's cost is its number of tests.
+    monkeypatch.setattr(costs, "perf_counter", count().__next__)
+    tile("Floor", size=20)
+    for index in range(8):
+        tile(f"Crate {index}", 2 * index - 8).hide_viewport = index == 0
+    primitive("cube", "Not marked")
+    bpy.ops.spirit_level.flag_overlaps()
+    checked = monitor.level
+    bpy.ops.spirit_level.benchmark(cases={"SCENE"}, filepath=str(tmp_path / "timings.json"))
+    saved = json.loads((tmp_path / "timings.json").read_text())
+    scene = saved["scene"]
+    assert (scene["colliders"], scene["costliest"][0]["name"]) == (9, "Floor")
+    assert scene["seconds"] == sum(timing["seconds"] for timing in saved["timings"])
+    bpy.context.view_layer.update()
+    assert (monitor.level, monitor.out_of_date) == (checked, False)
+    assert bpy.ops.spirit_level.show_costly(name="Floor") == {"FINISHED"}
+    assert bpy.ops.spirit_level.show_costly(name="Crate 0") == {"CANCELLED"}
+    assert [obj.name for obj in bpy.context.selected_objects] == ["Floor"]
