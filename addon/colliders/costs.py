@@ -34,11 +34,12 @@ def scene_results(options: Options) -> Steps[Results]:
     last = yield from portion(_timed_check(options), 0, 0.9)
     if not last.by_name:
         return Results()
-    rounds = [last.phases]
+    rounds, by_name = [last.phases], last.by_name
     while len(rounds) < _ROUNDS and sum(map(sum, rounds)) + sum(last.phases) < _PATIENCE:
         last = yield from portion(_timed_check(options), 0.9, 0.9)
         rounds.append(last.phases)
-    level, _, by_name = last
+        by_name = {name: min(cost, last.by_name[name]) for name, cost in by_name.items()}
+    level = last.level
     group = f"{SCENE}, {level.tracker.size:,} colliders"
     timings: list[Timing] = [
         timing_of(group, name, len(rounds), samples)

@@ -1,7 +1,7 @@
 """The Benchmark panel: this scene first, then the maths. Every bar is a time."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from bpy.types import Context, UILayout
 
@@ -97,7 +97,7 @@ class SPIRIT_LEVEL_PT_benchmark_pairs(_MathsPanel):
     groups = (PAIRS,)
 
     def bars(self, group: list[Timing]) -> tuple[str, list[tuple[str, float]]]:
-        return super().bars(sorted(group, key=lambda timing: timing.seconds))
+        return super().bars(sorted(group, key=lambda timing: timing.seconds, reverse=True))
 
 
 class SPIRIT_LEVEL_PT_benchmark_matrices(_MathsPanel):
@@ -120,7 +120,7 @@ def _draw_bars(layout: UILayout, bars: Sequence[tuple[str, float]]) -> None:
     scale = column.row()
     scale.scale_y, scale.active = 0.8, False
     for text, alignment in (("0", "LEFT"), ("slower →", "CENTER"), (duration(end), "RIGHT")):
-        mark = scale.row()
+        mark: Any = scale.row()
         mark.alignment = alignment
         mark.label(text=text)
     for name, seconds in bars:

@@ -73,7 +73,7 @@ def scene_verdict(scene: SceneCost) -> str:
 
 def live_verdict(scene: SceneCost) -> tuple[bool, str]:
     """Whether Live keeps up with all that was timed, and that in words."""
-    usual = f"a move takes {duration(scene.move_seconds)}"
+    usual = f"{duration(scene.move_seconds)} for each move"
     worst = max(scene.costliest, key=lambda cost: cost.move_seconds)
     if scene.move_seconds > FRAME:
         return False, f"Live will lag: {usual}."

@@ -3,6 +3,7 @@ from itertools import count
 
 import bpy
 from command_line import spirit_level
+from layouts import drawn
 from scenes import primitive, tile
 
 from spirit_level.addon.colliders import costs
@@ -45,6 +46,8 @@ def test_the_costliest_collider_is_the_one_in_most_tests_and_a_click_selects_it(
     assert scene["seconds"] == sum(timing["seconds"] for timing in saved["timings"])
     bpy.context.view_layer.update()
     assert (monitor.level, monitor.out_of_date) == (checked, False)
+    buttons = [i for i in drawn(bpy.types.SPIRIT_LEVEL_PT_benchmark_scene) if i.kind == "operator"]
+    assert [button.text for button in buttons] == [cost["name"] for cost in scene["costliest"]]
     assert bpy.ops.spirit_level.show_costly(name="Floor") == {"FINISHED"}
     assert bpy.ops.spirit_level.show_costly(name="Crate 0") == {"CANCELLED"}
     assert [obj.name for obj in bpy.context.selected_objects] == ["Floor"]

@@ -80,9 +80,10 @@ def test_each_job_starts_with_its_button_and_nothing_unfolds_above_the_findings(
     assert [cls.bl_label for cls in panels[:2]] == ["Colliders", "Findings"]
     for cls in panels:
         if parent := getattr(cls, "bl_parent_id", ""):
-            assert "DEFAULT_CLOSED" in cls.bl_options
+            shows_results = cls.bl_label in ("This Scene", "Point in Triangle")
+            assert shows_results or "DEFAULT_CLOSED" in cls.bl_options
             assert parent not in (panels[0].__name__, panels[1].__name__)
-        elif cls.bl_label not in ("Findings", "Collider Settings", "Benchmark"):
+        elif cls.bl_label not in ("Findings", "Collider Settings"):
             assert drawn(cls)[0].kind == "operator", cls
 
 

@@ -172,27 +172,61 @@ def every_panel():
 
 def benchmark():
     latest = module("results").latest
-    yield from show_tab(["benchmark"])
+    yield from show_tab(["benchmark", "benchmark_scene", "benchmark_triangle"])
     bpy.context.scene.spirit_level.invoke_count = 100_000
     yield from click(".benchmark(")
-    yield 3
+    yield 2
     pixels("benchmark_running")
-    assert 0 < latest.benchmark_progress < 1
+    assert window().modal_operators
     yield from press("ESC")
-    assert latest.benchmark_progress is None, "Esc did not cancel"
-    run("benchmark", invoke_count=500)
-    while latest.benchmark_progress is not None:
-        yield 0.5
+    assert not (window().modal_operators or latest.benchmark.timings), "Esc did not cancel"
+    bpy.context.scene.spirit_level.property_unset("invoke_count")
+    yield from click(".benchmark(")
+    while window().modal_operators:
+        yield 0.2
     yield 0.5
     pixels("benchmark_done")
-    assert len(latest.timings) == 40
-    yield from click("export_benchmark")
+    assert len(latest.benchmark.timings) == 40
+    yield from click("show_costly")
+    assert [o.name for o in bpy.context.view_layer.objects.selected] == [
+        latest.benchmark.scene.costliest[0].name
+    ]
+    for name in ("options", "pairs", "matrices", "broad_phase"):
+        yield from show_tab(["benchmark", f"benchmark_{name}"])
+        pixels(f"benchmark_{name}")
+    run("export_benchmark")
     assert '"timings"' in bpy.context.window_manager.clipboard
     for operator in ("export_benchmark", "flag_overlaps", "extract_trs", "apply_trs"):
         path = OUT / f"{operator.replace('apply', 'extract')}.json"
         assert run(operator, browse=True, filepath=str(path)) == {"RUNNING_MODAL"}
         yield from confirm_file_browser()
         assert path.exists()
+
+
+def long_check():
+    """Esc during Flag Overlaps keeps the settings, the selection and the last findings."""
+    latest, layer = module("results").latest, bpy.context.view_layer
+    with in_view():
+        bpy.ops.mesh.primitive_monkey_add()
+    monkey = layer.objects.active
+    for index in range(150):
+        copy = monkey.copy()
+        copy.name, copy.location.x = f"Monkey {index}-col", 100 + index
+        copy.rotation_euler = index, index / 3, 0
+        bpy.context.scene.collection.objects.link(copy)
+    before = latest.findings
+    assert run("flag_overlaps", colliders="ALL", remember=True) == {"RUNNING_MODAL"}
+    yield 0.3
+    pixels("check_running")
+    yield from press("ESC")
+    assert not window().modal_operators, "Esc did not cancel"
+    assert (latest.findings is before, list(layer.objects.selected)) == (True, [monkey])
+    assert bpy.context.scene.spirit_level.colliders == "MARKED"
+    run("flag_overlaps")
+    while window().modal_operators:
+        yield 0.2
+    pixels("check_done")
+    assert len(layer.objects.selected) >= 150
 
 
 def disabling():
@@ -207,4 +241,14 @@ def disabling():
 
 
 if __name__ == "__main__":
-    drive(set_up, live_overlay, reflect_and_flag, buttons, rig, every_panel, benchmark, disabling)
+    drive(
+        set_up,
+        live_overlay,
+        reflect_and_flag,
+        buttons,
+        rig,
+        every_panel,
+        benchmark,
+        long_check,
+        disabling,
+    )
