@@ -15,29 +15,29 @@ from multiprocessing import get_context
 from peers import DisagreementError
 
 TABLES = {
-    "Beside a peer": (
-        "bench_shapes.overlaps",
-        "bench_maths.calls",
-        "bench_maths.triangles",
-        "bench_scenes.flag",
-        "bench_scenes.live",
-    ),
-    "Ten times the work": (
-        "bench_shapes.layouts",
-        "bench_scenes.scene_row",
-        "bench_scenes.chain",
-    ),
-    "Hard cases": (
-        "bench_scenes.solids",
-        "bench_scenes.large_meshes",
-        "bench_shapes.extremes",
-    ),
+    "Beside a peer": {
+        "overlaps": "bench_shapes.overlaps",
+        "calls": "bench_maths.calls",
+        "triangles": "bench_maths.triangles",
+        "flag": "bench_scenes.flag",
+        "live": "bench_scenes.live",
+        "reflect": "bench_edits.reflect",
+        "gltf": "bench_gltf.rows",
+    },
+    "Ten times the work": {
+        "layouts": "bench_shapes.layouts",
+        "row": "bench_scenes.row",
+        "chain": "bench_scenes.chain",
+        "duplicate": "bench_edits.duplicate",
+    },
+    "Hard cases": {
+        "solids": "bench_scenes.solids",
+        "meshes": "bench_scenes.large_meshes",
+        "repair": "bench_edits.repair",
+        "extremes": "bench_shapes.extremes",
+    },
 }
-"""For each table, the functions that yield its rows. A function's name chooses it."""
-
-
-def _name_of(path: str) -> str:
-    return path.partition(".")[2]
+"""For each table, by name, the functions that yield its rows."""
 
 
 def _print_rows(path: str) -> None:
@@ -49,7 +49,7 @@ def _print_rows(path: str) -> None:
         for work, figure in getattr(import_module(module), function)():
             print(f"| {work} | {figure} |", file=table, flush=True)
     except DisagreementError as error:
-        sys.exit(f"{function}: {error}")
+        sys.exit(f"{path}: {error}")
     os._exit(0)  # Blender takes seconds to free a large scene.
 
 
@@ -61,7 +61,7 @@ def _runs_well(path: str) -> bool:
 
 
 def main(chosen: list[str]) -> int | str:
-    names = [_name_of(path) for paths in TABLES.values() for path in paths]
+    names = [name for paths in TABLES.values() for name in paths]
     if not set(chosen) <= set(names):
         return f"{__doc__}\nThe names are: {', '.join(names)}."
     print(
@@ -71,9 +71,9 @@ def main(chosen: list[str]) -> int | str:
     )
     failed = []
     for title, paths in TABLES.items():
-        if wanted := [path for path in paths if _name_of(path) in (chosen or names)]:
+        if wanted := [name for name in paths if name in (chosen or names)]:
             print(f"\n| {title} | Result |\n|---|---|", flush=True)
-            failed += [_name_of(path) for path in wanted if not _runs_well(path)]
+            failed += [name for name in wanted if not _runs_well(paths[name])]
     return f"Failed: {', '.join(failed)}" if failed else 0
 
 

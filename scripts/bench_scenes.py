@@ -128,7 +128,7 @@ def _live_update(obj: Object) -> float:
     return thread_time() - started + sum(clock)
 
 
-def scene_row() -> Iterator[Row]:
+def row() -> Iterator[Row]:
     times = []
     for count in (5_000, 50_000):
         _linked_tiles(rects := workloads.long_row(count))

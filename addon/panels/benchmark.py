@@ -73,7 +73,7 @@ class _MathsPanel(FoldedPanel):
         return bool(latest.benchmark.group(cls.groups[0]))
 
     def draw(self, context: Context) -> None:
-        for group in map(latest.benchmark.group, self.groups):
+        for group in filter(None, map(latest.benchmark.group, self.groups)):
             caption, bars = self.bars(group)
             self.layout.label(text=caption)
             _draw_bars(self.layout, bars)
