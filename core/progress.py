@@ -14,13 +14,15 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 Steps = Generator[float, None, _Result]
+Progress = Callable[[float], object]
+"""Shows the share done."""
 
 _BATCH_SECONDS, _LARGEST_BATCH = 0.01, 256
 # A stream is counted ahead this far. Past it, the share done only nears its end.
 _COUNTED = 200_000
 
 
-def finish(steps: Steps[_Result], show: Callable[[float], object] | None = None) -> _Result:
+def finish(steps: Steps[_Result], show: Progress | None = None) -> _Result:
     """Runs the work to its end. `show` gets the share done, at most once for each hundredth."""
     shown = -1.0
     with closing(steps):

@@ -22,6 +22,7 @@ TABLES = {
         "flag": "bench_scenes.flag",
         "live": "bench_scenes.live",
         "reflect": "bench_edits.reflect",
+        "tiled": "bench_formats.reading",
         "gltf": "bench_gltf.rows",
     },
     "Ten times the work": {

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
+from ...core.progress import Steps
 from ..access import current_layer, current_scene
 from ..derived.records import read_record
 from ..notes import Note, Outcome, UnfitError
@@ -59,7 +60,7 @@ def separate_pair(first: Object, second: Object, level: Level, swap: bool) -> Se
 
 def separate_objects(
     objects: Iterable[Object], level: Level, *, cautious: bool = False, trial: bool = False
-) -> Separation:
+) -> Steps[Separation]:
     """Each moves with its children, the smallest first, while all other colliders hold still.
 
     `cautious` leaves those that would move further than their own size. A `trial` is taken back.
@@ -74,7 +75,9 @@ def separate_objects(
     reasons, distances = {}, {}
     with transaction() as journal:
         # Of two that are alike the later name moves, so "Crate.001" leaves "Crate".
-        for obj in sorted(sorted(families, key=lambda obj: obj.name, reverse=True), key=turn):
+        order = sorted(sorted(families, key=lambda obj: obj.name, reverse=True), key=turn)
+        for done, obj in enumerate(order):
+            yield done / len(order)
             try:
                 if distance := _free(journal, families[obj], level, cautious):
                     distances[obj.name] = distance

@@ -1,6 +1,6 @@
 """Reading objects as colliders: their own evaluated geometry, and that of their instances."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -29,7 +29,6 @@ from .models import Model, Models
 from .patterns import ColliderMaker, Pattern, Reading
 from .rules import Options
 
-Progress = Callable[[float], object]
 _Waiting = tuple[Object, str | None, Reading]
 """An object that must be evaluated first, with its shape and the reading to fill."""
 

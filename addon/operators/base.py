@@ -10,6 +10,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ...core.errors import SpiritLevelError
+from ...core.progress import Progress
 from ...core.reports.plain import counted, printable
 from .. import results
 from ..access import (
@@ -21,7 +22,6 @@ from ..access import (
     scene_settings,
     window_manager,
 )
-from ..colliders.reading import Progress
 from ..notes import Outcome
 from ..plane_choice import end_choice
 from ..sidebar import open_tab

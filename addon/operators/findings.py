@@ -7,6 +7,7 @@ from bpy.types import Context, Event, Object
 
 from ...core.errors import SpiritLevelError
 from ...core.level.findings import Finding
+from ...core.progress import Steps, finish, portion
 from ...core.reports.plain import counted, printable
 from .. import results
 from ..access import current_scene, present, scene_settings, window_manager
@@ -19,6 +20,7 @@ from ..results import latest, lists
 from ..scene.selection import select_only
 from ..units import length_text
 from .base import FRESH, BaseOperator, EditsSelection, cursor_progress, in_object_mode, refuse
+from .long_running import LongRunning
 
 _MOST_NAMED = 8
 
@@ -30,13 +32,22 @@ def _named(name: str) -> Object:
     return obj
 
 
-def _level_to_move_in() -> Level:
+def _level_to_move_in() -> Steps[Level]:
     options = options_of(current_scene(), **monitor.overrides)
     # Moving into an unselected neighbour would only make a new overlap.
-    level = Level(options._replace(colliders="ALL") if options.colliders == "SELECTED" else options)
+    if options.colliders == "SELECTED":
+        options = options._replace(colliders="ALL")
+    level = yield from portion(Level.read(options), 0, 0.5)
+    yield from portion(level.check(), 0.5, 1)
     if level.has_no_colliders:
         raise SpiritLevelError(NO_COLLIDERS)
     return level
+
+
+def _separating(context: Context, **options: bool) -> Steps[Separation]:
+    objects = context.selected_objects
+    level = yield from portion(_level_to_move_in(), 0, 0.3)
+    return (yield from portion(separate_objects(objects, level, **options), 0.3, 1))
 
 
 def _check_and_go_on(context: Context) -> None:
@@ -66,7 +77,7 @@ class StepFinding(BaseOperator):
         results.activate(index + self.step if index >= 0 else min(self.step, 0))
 
 
-class Separate(BaseOperator):
+class Separate(LongRunning):
     """Move one object of this pair out of the other, as the arrow shows"""
 
     bl_idname = "spirit_level.separate"
@@ -85,12 +96,11 @@ class Separate(BaseOperator):
     def poll(cls, context: Context) -> bool:
         return in_object_mode(cls, context)
 
-    def run(self, context: Context) -> bool:
+    def steps(self, context: Context) -> Steps[bool]:
         if not (self.first or self.second):
             if not context.selected_objects:
                 raise SpiritLevelError("nothing is selected: select some objects first")
-            with cursor_progress(context):
-                done = separate_objects(context.selected_objects, _level_to_move_in())
+            done = yield from _separating(context)
             results.deactivate()
             monitor.check()
             self.tell("Moved", done.outcome)
@@ -98,29 +108,24 @@ class Separate(BaseOperator):
         if not (self.first and self.second):
             raise SpiritLevelError("a pair needs both names, first and second")
         pair = _named(self.first), _named(self.second)
-        done = separate_pair(*pair, _level_to_move_in(), self.swap)
+        done = separate_pair(*pair, (yield from _level_to_move_in()), self.swap)
         _check_and_go_on(context)
         moved = [f'Moved "{name}" by {length_text(far)}' for name, far in done.distances.items()]
         self.tell("Moved", done.outcome, *moved)
         return bool(done.distances)
 
 
-class SeparateSelection(EditsSelection):
+class SeparateSelection(EditsSelection, LongRunning):
     """Move all selected colliders out of overlap, after saying how many would move and how far"""
 
     bl_idname = "spirit_level.separate_selection"
     bl_label = "Separate Selected"
     bl_options = {"UNDO"}
 
-    def _separate(self, context: Context, trial: bool) -> Separation:
-        with cursor_progress(context):
-            level = _level_to_move_in()
-            return separate_objects(context.selected_objects, level, cautious=True, trial=trial)
-
     def invoke(self, context: Context, event: Event) -> set[Any]:
         try:
-            with monitor.looking_away():
-                self._trial = self._separate(context, trial=True)
+            with monitor.looking_away(), cursor_progress(context) as show:
+                self._trial = finish(_separating(context, cautious=True, trial=True), show)
         except SpiritLevelError:
             return self.execute(context)  # Running it reports the cause.
         if not self._trial.distances:
@@ -142,8 +147,8 @@ class SeparateSelection(EditsSelection):
             for line in [*group.names[:_MOST_NAMED], *[f"and {rest:,} more"] * (rest > 0)]:
                 column.label(text=printable(line), icon="BLANK1", translate=False)
 
-    def run(self, context: Context) -> bool:
-        done = self._separate(context, trial=False)
+    def steps(self, context: Context) -> Steps[bool]:
+        done = yield from _separating(context, cautious=True)
         results.deactivate()
         monitor.check()
         self.tell("Moved", done.outcome)

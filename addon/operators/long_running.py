@@ -12,7 +12,7 @@ from ...core.progress import Steps, finish
 from ..access import window_manager
 from ..live import monitor
 from ..write.unkeyed import update_keeping_unkeyed
-from .base import BaseOperator
+from .base import BaseOperator, cursor_progress
 
 # Seconds. Work that ends this soon shows no progress, which would only flicker.
 _PATIENCE = 0.5
@@ -67,8 +67,8 @@ class LongRunning(BaseOperator):
         ended, self._ended = self._ended, None
         if ended:
             return ended.result()
-        with _cursor_progress():
-            return finish(self.steps(context), window_manager().progress_update)
+        with cursor_progress(context) as show:
+            return finish(self.steps(context), show)
 
     def execute(self, context: Context) -> set[Any]:
         if not self._is_from_the_user(context):
@@ -80,7 +80,7 @@ class LongRunning(BaseOperator):
             cleanup.enter_context(monitor.paused())
             cleanup.callback(self._job.stop)
             self._hand_back()
-            cleanup.enter_context(_cursor_progress())
+            cleanup.enter_context(cursor_progress(context))
             cleanup.enter_context(_status_bar_progress(context, self.bl_label, self._job))
             timer = window_manager().event_timer_add(0.001, window=cast(Window, context.window))
             cleanup.callback(window_manager().event_timer_remove, timer)
@@ -129,15 +129,6 @@ class LongRunning(BaseOperator):
         """The result or the error goes the way of any operator's, by `run`."""
         self._ended = self._job
         return super().execute(context)
-
-
-@contextmanager
-def _cursor_progress() -> Iterator[None]:
-    window_manager().progress_begin(0, 1)
-    try:
-        yield
-    finally:
-        window_manager().progress_end()
 
 
 @contextmanager

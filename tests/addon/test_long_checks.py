@@ -7,6 +7,7 @@ import bpy
 import pytest
 from scenes import add, modifier, tile
 
+from spirit_level.addon.colliders.fixes import separate_objects
 from spirit_level.addon.colliders.level import Level
 from spirit_level.addon.colliders.rules import options_of
 from spirit_level.core.progress import finish
@@ -82,3 +83,13 @@ def test_a_check_that_is_stopped_at_any_step_leaves_nothing_behind():
             pass
         steps.close()
         assert (len(bpy.data.scenes), len(bpy.data.objects), gc.isenabled()) == (1, 4, True)
+
+
+def test_separating_that_is_stopped_midway_moves_nothing():
+    tiles = [tile(str(index), index * 0.75) for index in range(4)]
+    before = [obj.location[:] for obj in tiles]
+    steps = separate_objects(tiles, Level(options_of(bpy.context.scene)))
+    while [obj.location[:] for obj in tiles] == before:
+        next(steps)
+    steps.close()
+    assert [obj.matrix_world.translation[:] for obj in tiles] == before
