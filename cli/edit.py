@@ -15,6 +15,7 @@ from ..core.formats.gltf.losses import list_losses
 from ..core.formats.gltf.saving import save_document
 from ..core.notes import Outcome
 from ..core.output_files import FileKind
+from ..core.progress import finish
 from ..core.reflection import householder
 from ..core.reports.plain import counted, printable
 from .console import CLEAN, FINDINGS, Console
@@ -35,7 +36,7 @@ def reflect(arguments: Namespace, console: Console) -> int:
         )
 
     def in_blender(scenes: ModuleType) -> Outcome:
-        return scenes.reflect_objects(
+        steps = scenes.reflect_in_steps(
             scenes.chosen_objects(arguments.select),
             arguments.normal,
             arguments.point,
@@ -43,6 +44,7 @@ def reflect(arguments: Namespace, console: Console) -> int:
             duplicate=arguments.duplicate,
             keep_modifiers=arguments.keep_modifiers,
         )
+        return finish(steps, console.share_done)
 
     return edit_scene(arguments, console, "Reflected", in_blender, in_file)
 
@@ -53,7 +55,7 @@ def repair(arguments: Namespace, console: Console) -> int:
 
     def in_blender(scenes: ModuleType) -> Outcome:
         chosen = scenes.chosen_objects(arguments.select)
-        return scenes.repair_objects(chosen, arguments.keep_modifiers)
+        return finish(scenes.repair_in_steps(chosen, arguments.keep_modifiers), console.share_done)
 
     return edit_scene(arguments, console, "Repaired", in_blender, in_file)
 
@@ -68,31 +70,43 @@ def edit_scene(
     """Reads the command's file, edits it, writes its output and tells the user."""
     source, output = arguments.file, arguments.output
     _check_scene_output(arguments)
+    console.progress(str(source))
     if not all(path.suffix.lower() in GLTF_SUFFIXES for path in (source, output)):
         return _tell(console, verb, _through_blender(arguments, console, in_blender), output)
-    reason = "this edit needs a scene"
     try:
         scene_path(source)
-        if in_file:
-            try:
-                outcome = in_file(document := read_document(source))
-            except NeedsBlenderError as error:
-                reason = str(error)
-            else:
-                outcome.notes.extend(save_document(document, output))
-                return _tell(console, verb, outcome, output)
-        before = read_document(source)
+        if not in_file:
+            raise NeedsBlenderError("this edit needs a scene")
+        outcome = in_file(document := read_document(source))
+        outcome.notes.extend(save_document(document, output))
+    except NeedsBlenderError as reason:
+        return _with_losses(arguments, console, verb, in_blender, str(reason))
     except SpiritLevelError as error:
         raise SpiritLevelError(f"{source}: {error}") from None
+    return _tell(console, verb, outcome, output)
+
+
+def _with_losses(
+    arguments: Namespace,
+    console: Console,
+    verb: str,
+    edit: Callable[[ModuleType], Outcome],
+    reason: str,
+) -> int:
+    """Takes glTF through Blender, and says what that cost."""
     try:
-        outcome = _through_blender(arguments, console, in_blender)
+        before = read_document(arguments.file)  # Now, as the output may replace it.
+    except SpiritLevelError as error:
+        raise SpiritLevelError(f"{arguments.file}: {error}") from None
+    try:
+        outcome = _through_blender(arguments, console, edit)
     except SpiritLevelError as error:
         raise SpiritLevelError(f"{error}. It goes through Blender because {reason}") from None
-    losses = list_losses(before, read_document(output))
+    losses = list_losses(before, read_document(arguments.output))
     cost = f"It lost: {', '.join(losses)}" if losses else "No loss was found"
-    warning = f"{source} went through Blender, because {reason}. {cost}"
+    warning = f"{arguments.file} went through Blender, because {reason}. {cost}"
     console.write(f"{'warning' if losses else 'note'}: {printable(warning)}\n")
-    status = _tell(console, verb, outcome, output)
+    status = _tell(console, verb, outcome, arguments.output)
     return FINDINGS if losses else status
 
 
@@ -107,7 +121,7 @@ def _check_scene_output(arguments: Namespace) -> None:
 def _through_blender(
     arguments: Namespace, console: Console, edit: Callable[[ModuleType], Outcome]
 ) -> Outcome:
-    with opened(arguments.file, console) as scenes:
+    with opened(arguments.file, console, whole=True) as scenes:
         outcome = edit(scenes)
         scenes.save_scene(arguments.output)
     return outcome

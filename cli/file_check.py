@@ -50,7 +50,7 @@ def _report(path: Path, arguments: Namespace, console: Console) -> FileReport:
     if path.suffix.lower() in SCENE_SUFFIXES:
         scene_path(path)
         with console.blender() as scenes:
-            report = _on_layers(scenes.check_file(path, overrides), arguments)
+            report = _on_layers(scenes.check_file(path, overrides, console.share_done), arguments)
             add_asymmetries(report, arguments, None)
             return report
     level = level_in(path, arguments)

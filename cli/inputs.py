@@ -48,11 +48,11 @@ def scene_path(path: Path) -> None:
 
 
 @contextmanager
-def opened(path: Path, console: Console) -> Iterator[ModuleType]:
+def opened(path: Path, console: Console, whole: bool = False) -> Iterator[ModuleType]:
     try:
         scene_path(path)
         with console.blender() as scenes:
-            for warning in scenes.open_scene(path):
+            for warning in scenes.open_scene(path, whole):
                 console.complain(f"{path}: warning: {warning}")
             yield scenes
     except SpiritLevelError as error:

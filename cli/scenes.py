@@ -1,7 +1,7 @@
 """Scene files for the command line, handled by the same calls as the operators make."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,8 +16,8 @@ from ..addon.access import current_scene
 from ..addon.benchmarks import measure
 from ..addon.colliders.level import Level
 from ..addon.colliders.rules import options_of
-from ..addon.mirror.reflect import reflect_objects
-from ..addon.mirror.repair import repair_objects
+from ..addon.mirror.reflect import reflect_in_steps
+from ..addon.mirror.repair import repair_in_steps
 from ..addon.mirror.request import Goal
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
@@ -25,6 +25,7 @@ from ..core.formats.gltf.saving import save_document
 from ..core.formats.gltf.scenes import keep_scene, scene_names
 from ..core.level.findings import FileReport, report_order
 from ..core.output_files import replacing
+from ..core.progress import Steps, finish, portion
 
 __all__ = [
     "Goal",
@@ -32,14 +33,14 @@ __all__ = [
     "chosen_objects",
     "measure",
     "open_scene",
-    "reflect_objects",
-    "repair_objects",
+    "reflect_in_steps",
+    "repair_in_steps",
     "save_scene",
     "scene_level",
 ]
 
 
-def open_scene(path: Path, whole: bool = True) -> list[str]:
+def open_scene(path: Path, whole: bool = False) -> list[str]:
     """With the file's scripts disabled. Returns warnings.
 
     Blender lays all scenes of a glTF file into one. Unless `whole`, only the default one is opened.
@@ -186,17 +187,25 @@ def scene_level(overrides: dict[str, Any]) -> Level:
     return Level(options_of(current_scene(), **overrides))
 
 
-def check_file(path: Path, overrides: dict[str, Any]) -> FileReport:
-    warnings = open_scene(path, whole=False)
-    report = scene_level(overrides).report(str(path))
+def check_file(
+    path: Path, overrides: dict[str, Any], show: Callable[[float], object]
+) -> FileReport:
+    warnings = open_scene(path)
+    report = finish(_checking(path, overrides), show)
     scenes = _gltf_scenes(path) if path.suffix.lower() in GLTF_SUFFIXES else {}
     if len(scenes) < 2:
         return replace(report, warnings=warnings + report.warnings)
     reports = [report]
     for index in list(scenes)[1:]:
         _import_gltf_scene(path, index)
-        reports.append(scene_level(overrides).report(str(path)))
+        reports.append(finish(_checking(path, overrides), show))
     return _joined(reports)
+
+
+def _checking(path: Path, overrides: dict[str, Any]) -> Steps[FileReport]:
+    level = yield from portion(Level.read(options_of(current_scene(), **overrides)), 0, 0.5)
+    yield from portion(level.check(), 0.5, 1)
+    return level.report(str(path))
 
 
 def _joined(reports: list[FileReport]) -> FileReport:

@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 from peers import Row, versus
 
+from spirit_level.addon.mirror.reflect import reflect_objects
 from spirit_level.cli import main, scenes
 
 TREES = Path(__file__).resolve().parents[2] / "shared/data/scenes/terrain_trees.glb"
@@ -22,15 +23,15 @@ def directly(output: Path) -> Path:
 
 
 def through_blender(output: Path) -> Path:
-    scenes.open_scene(TREES, whole=True)
-    scenes.reflect_objects(scenes.chosen_objects(None), NORMAL, (0, 0, 0))
+    scenes.open_scene(TREES)
+    reflect_objects(scenes.chosen_objects(None), NORMAL, (0, 0, 0))
     scenes.save_scene(output)
     return output
 
 
 def corners(path: Path) -> np.ndarray:
     """Of each object's box in the world, as Blender imports it."""
-    scenes.open_scene(path, whole=True)
+    scenes.open_scene(path)
     objects = sorted(bpy.data.objects, key=lambda obj: obj.name)
     return np.array(
         [np.c_[obj.bound_box, [1] * 8] @ np.array(obj.matrix_world).T for obj in objects]

@@ -15,6 +15,7 @@ from ..text_files import parse_json
 from ..trs import compose
 from .engines import GLTF, GODOT, Engine
 
+_MAX_DEPTH = 200
 _GODOT_HEADER = re.compile(r"\ufeff?(?:\s++|;[^\n]*+)*+\[gd_scene\b")
 # The 3D classes whose names do not end in 3D: a few of Godot 4's, and those of Godot 3.
 _SPATIAL = re.compile(
@@ -78,13 +79,14 @@ def _godot_layout(sections: list[Section]) -> Layout:
         if not isinstance(name, str) or not isinstance(above, str | None):
             raise ParseError(f"line {section.line}: a node's name and parent must be text")
         path = () if above is None else (*(p for p in above.split("/") if p != "."), name)
+        if len(path) > _MAX_DEPTH:
+            limit = f"the limit of {_MAX_DEPTH}"
+            raise ParseError(f"line {section.line}: the node is nested deeper than {limit}")
         # An instanced scene's nodes are named only in the paths of those that were changed.
-        unlisted = []
-        while path[: len(path) - len(unlisted) - 1] not in known and len(unlisted) + 1 < len(path):
-            unlisted.append(path[: len(path) - len(unlisted) - 1])
-        for between in reversed(unlisted):
-            known[between] = len(nodes)
-            nodes.append(Node(between[-1], known.get(between[:-1]), None, overrides=True))
+        for depth, between in enumerate(path[:-1]):
+            if path[: depth + 1] not in known:
+                known[path[: depth + 1]] = len(nodes)
+                nodes.append(Node(between, known.get(path[:depth]), None, overrides=True))
         node = _godot_node(section, name, known.get(path[:-1]) if path else None)
         known[path] = len(nodes) if node else None
         nodes += [node] if node else []

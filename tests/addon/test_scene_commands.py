@@ -43,11 +43,8 @@ def test_a_script_that_registers_the_package_exits_cleanly():
 def test_every_real_scene_is_checked_in_one_run():
     files = checked(data_path("scenes"))[1]
     assert len(files) == len(SCENES)
-    # Only the terrain has a name that marks a collider.
-    assert [file["colliders"] > 0 for file in files] == [
-        name.startswith("terrain") for name in SCENES
-    ]
-    assert all("no collider" in file["error"] for file in files[:-1])
+    # The one marker among them, "Terrain_col", is on an empty, where Godot makes no shape.
+    assert all("no collider" in file["error"] for file in files)
     assert sum(finding["code"] == "mirrored" for finding in files[1]["findings"]) >= 6
 
 

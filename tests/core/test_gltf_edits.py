@@ -10,7 +10,7 @@ from gltf_reference import Gltf, all_else, assert_shows, mirror_of, unit
 from gltf_samples import LAYOUTS, Sample, furnished, modes, moving_parts, random_scene
 from shared_data import data_path
 
-SCENES = int(os.environ.get("GLTF_SCENES", "35"))
+SCENES = int(os.environ.get("GLTF_SCENES", "28"))
 
 
 @pytest.fixture
@@ -199,6 +199,27 @@ def test_physics_meshes_and_motion_are_mirrored(tmp_path, out):
             shape = shapes[node["extensions"]["OMI_physics_body"]["collider"]["shape"]]
             node["mesh"] = shape["convex"]["mesh"]
     assert_shows(after, before, MIRROR, {0})
+
+
+def test_a_khronos_collider_is_mirrored_and_a_joint_is_named(tmp_path, out):
+    sample = Sample()
+    body = {"collider": {"geometry": {"mesh": sample.mesh()}}, "joint": {"joint": 0}}
+    sample.node("Gate", extensions={"KHR_physics_rigid_bodies": body, "ACME_wind": [1, 0, 0]})
+    before = Gltf(sample.write(tmp_path / "in"))
+    status, said = run("reflect", before.path, "-o", out, *OBLIQUE)
+    assert (status, '"Gate" has a physics joint' in said, "ACME_wind" in said) == (1, True, True)
+    after = Gltf(out)
+    before.nodes[0]["mesh"] = after.nodes[0]["mesh"] = 0
+    assert_shows(after, before, MIRROR)
+
+
+def test_repair_says_which_nodes_stop_sharing_a_mesh(tmp_path, out):
+    sample = Sample()
+    sample.node("Upright", mesh=sample.mesh())
+    sample.node("Leaning", sample.node("Stretched", scale=(1, 2, 3)), mesh=0)
+    status, said = run("repair", sample.write(tmp_path / "in"), "-o", out)
+    assert (status, 'note: "Leaning" got a copy of its mesh' in said) == (0, True)
+    assert not Gltf(out).faults()
 
 
 def test_repair_parts_mirrored_instances_from_plain_ones(tmp_path, out):

@@ -1,5 +1,7 @@
 """Blender's importer shows the mirror image of edited glTF, and takes what we cannot edit."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -67,6 +69,7 @@ def test_every_mode_and_moving_part_in_every_layout(make, layout, tmp_path):
     assert faults(source, after.path, mirror_matrix(NORMAL, POINT), frames) == {}
 
 
+@pytest.mark.skipif(bpy.app.version[:2] != (4, 5), reason="only this module comes with Draco")
 def test_draco_goes_through_blender_with_a_list_of_what_was_lost(tmp_path):
     source, output = tmp_path / "draco.glb", tmp_path / "out.glb"
     imported(data_path("scenes/OrientationTest.glb"))
@@ -129,3 +132,19 @@ def test_each_scene_of_a_file_is_checked_alone(tmp_path):
     ]
     assert status == 1
     assert checked(clean, "--colliders", "all")[1][0]["colliders"] == 3
+
+
+def test_an_export_takes_the_default_scene_and_says_so(tmp_path):
+    source = scenes_of_tiles(tmp_path / "in", {"A-col": 0}, {"B-col": 0.5})
+    done = spirit_level("export", source, "-o", tmp_path / "list.json")
+    listed = json.loads((tmp_path / "list.json").read_text())["colliders"]
+    assert ([record["name"] for record in listed], "Room1" in done.stderr) == (["A-col"], True)
+
+
+@pytest.mark.skipif("bpy.app.version >= (5,)")
+def test_a_file_of_blender_5_says_which_python_opens_it(tmp_path):
+    path = tmp_path / "new.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False)
+    path.write_bytes(b"BLENDER17-01v0502" + path.read_bytes()[12:])
+    done = spirit_level("check", path)
+    assert (done.returncode, "Blender 5 needs Python 3.13" in done.stderr) == (2, True)

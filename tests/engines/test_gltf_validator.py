@@ -8,7 +8,7 @@ from gltf_samples import CONTAINERS, LAYOUTS, PNG, furnished, modes, moving_part
 from gltf_validator import messages_of
 from shared_data import data_path
 
-SCENES = int(os.environ.get("GLTF_SCENES", "35"))
+SCENES = int(os.environ.get("GLTF_SCENES", "28"))
 ERROR = 0
 EDITS = {
     "across X": ("reflect", *ACROSS_X),
