@@ -46,7 +46,7 @@ def reflect(arguments: Namespace, console: Console) -> int:
         )
         return finish(steps, console.share_done)
 
-    return edit_scene(arguments, console, "Reflected", in_blender, in_file)
+    return _edit_scene(arguments, console, "Reflected", in_blender, in_file)
 
 
 def repair(arguments: Namespace, console: Console) -> int:
@@ -57,15 +57,15 @@ def repair(arguments: Namespace, console: Console) -> int:
         chosen = scenes.chosen_objects(arguments.select)
         return finish(scenes.repair_in_steps(chosen, arguments.keep_modifiers), console.share_done)
 
-    return edit_scene(arguments, console, "Repaired", in_blender, in_file)
+    return _edit_scene(arguments, console, "Repaired", in_blender, in_file)
 
 
-def edit_scene(
+def _edit_scene(
     arguments: Namespace,
     console: Console,
     verb: str,
     in_blender: Callable[[ModuleType], Outcome],
-    in_file: Callable[[Document], Outcome] | None = None,
+    in_file: Callable[[Document], Outcome],
 ) -> int:
     """Reads the command's file, edits it, writes its output and tells the user."""
     source, output = arguments.file, arguments.output
@@ -75,8 +75,6 @@ def edit_scene(
         return _tell(console, verb, _through_blender(arguments, console, in_blender), output)
     try:
         scene_path(source)
-        if not in_file:
-            raise NeedsBlenderError("this edit needs a scene")
         outcome = in_file(document := read_document(source))
         outcome.notes.extend(save_document(document, output))
     except NeedsBlenderError as reason:
@@ -94,20 +92,23 @@ def _with_losses(
     reason: str,
 ) -> int:
     """Takes glTF through Blender, and says what that cost."""
-    try:
-        before = read_document(arguments.file)  # Now, as the output may replace it.
-    except SpiritLevelError as error:
-        raise SpiritLevelError(f"{arguments.file}: {error}") from None
+    before = read_document(arguments.file)  # Now, as the output may replace it.
     try:
         outcome = _through_blender(arguments, console, edit)
     except SpiritLevelError as error:
         raise SpiritLevelError(f"{error}. It goes through Blender because {reason}") from None
-    losses = list_losses(before, read_document(arguments.output))
-    cost = f"It lost: {', '.join(losses)}" if losses else "No loss was found"
-    warning = f"{arguments.file} went through Blender, because {reason}. {cost}"
-    console.write(f"{'warning' if losses else 'note'}: {printable(warning)}\n")
+    lost = tell_losses(console, before, arguments.output, reason)
     status = _tell(console, verb, outcome, arguments.output)
-    return FINDINGS if losses else status
+    return FINDINGS if lost else status
+
+
+def tell_losses(console: Console, before: Document, output: Path, reason: str) -> bool:
+    """Of a glTF file that went through Blender for this reason. True if there were any."""
+    losses = list_losses(before, read_document(output))
+    cost = f"It lost: {', '.join(losses)}" if losses else "No loss was found"
+    text = f"{before.path} went through Blender, because {reason}. {cost}"
+    console.write(f"{'warning' if losses else 'note'}: {printable(text)}\n")
+    return bool(losses)
 
 
 def _check_scene_output(arguments: Namespace) -> None:
@@ -121,7 +122,7 @@ def _check_scene_output(arguments: Namespace) -> None:
 def _through_blender(
     arguments: Namespace, console: Console, edit: Callable[[ModuleType], Outcome]
 ) -> Outcome:
-    with opened(arguments.file, console, whole=True) as scenes:
+    with opened(arguments.file, console) as scenes:
         outcome = edit(scenes)
         scenes.save_scene(arguments.output)
     return outcome

@@ -49,10 +49,12 @@ def _report(path: Path, arguments: Namespace, console: Console) -> FileReport:
     overrides = overrides_of(arguments)
     if path.suffix.lower() in SCENE_SUFFIXES:
         scene_path(path)
+
+        def complete(report: FileReport) -> None:
+            add_asymmetries(_on_layers(report, arguments), arguments, None)
+
         with console.blender() as scenes:
-            report = _on_layers(scenes.check_file(path, overrides, console.share_done), arguments)
-            add_asymmetries(report, arguments, None)
-            return report
+            return scenes.check_file(path, overrides, console.share_done, complete)
     level = level_in(path, arguments)
     report = finish(level.checking(str(path)), console.share_done)
     add_asymmetries(report, arguments, level)

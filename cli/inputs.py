@@ -48,7 +48,7 @@ def scene_path(path: Path) -> None:
 
 
 @contextmanager
-def opened(path: Path, console: Console, whole: bool = False) -> Iterator[ModuleType]:
+def opened(path: Path, console: Console, whole: bool = True) -> Iterator[ModuleType]:
     try:
         scene_path(path)
         with console.blender() as scenes:
@@ -77,7 +77,7 @@ def level_of(arguments: Namespace, console: Console) -> Level:
     """The flat level of the command's one file, of any kind, under the command's flags."""
     path, overrides = arguments.file, overrides_of(arguments)
     if path.suffix.lower() in SCENE_SUFFIXES:
-        with opened(path, console) as scenes:
+        with opened(path, console, whole=False) as scenes:
             scene = scenes.scene_level(overrides | {"space": "FLAT"})
             report = scene.report(str(path))
             problems = [f for f in report.findings if f.code == "bad_collider"]

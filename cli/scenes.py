@@ -1,5 +1,6 @@
 """Scene files for the command line, handled by the same calls as the operators make."""
 
+import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -125,6 +126,11 @@ def _import_gltf(path: Path) -> None:
             "Blender's glTF add-on is switched off; enable it in the preferences"
         ) from None
     except RuntimeError as error:
+        if re.search(r"(extern|intern)_draco", str(error)):  # The library that failed to load.
+            raise ParseError(
+                "this Blender has no Draco decoder; run `blender --command spirit_level`, "
+                "or export the file without compression"
+            ) from None
         raise ParseError(
             f"it cannot be read as glTF ({_gist(error, path)}); export it again"
         ) from None
@@ -188,17 +194,25 @@ def scene_level(overrides: dict[str, Any]) -> Level:
 
 
 def check_file(
-    path: Path, overrides: dict[str, Any], show: Callable[[float], object]
+    path: Path,
+    overrides: dict[str, Any],
+    show: Callable[[float], object],
+    complete: Callable[[FileReport], object],
 ) -> FileReport:
+    """`complete` may change the report of each scene, while that scene is open."""
+
+    def check_open_scene() -> FileReport:
+        complete(report := finish(_checking(path, overrides), show))
+        return report
+
     warnings = open_scene(path)
-    report = finish(_checking(path, overrides), show)
+    reports = [check_open_scene()]
     scenes = _gltf_scenes(path) if path.suffix.lower() in GLTF_SUFFIXES else {}
     if len(scenes) < 2:
-        return replace(report, warnings=warnings + report.warnings)
-    reports = [report]
+        return replace(reports[0], warnings=warnings + reports[0].warnings)
     for index in list(scenes)[1:]:
         _import_gltf_scene(path, index)
-        reports.append(finish(_checking(path, overrides), show))
+        reports.append(check_open_scene())
     return _joined(reports)
 
 

@@ -134,6 +134,12 @@ def test_each_scene_of_a_file_is_checked_alone(tmp_path):
     assert checked(clean, "--colliders", "all")[1][0]["colliders"] == 3
 
 
+def test_symmetry_is_checked_in_every_scene(tmp_path):
+    source = scenes_of_tiles(tmp_path / "in", {"A-col": 3}, {"B-col": -4}, {"C-col": -0.5})
+    (file,) = checked(source, "--mirror", 1, 0, 0)[1]
+    assert [finding["objects"] for finding in file["findings"]] == [["A-col"], ["B-col"]]
+
+
 def test_an_export_takes_the_default_scene_and_says_so(tmp_path):
     source = scenes_of_tiles(tmp_path / "in", {"A-col": 0}, {"B-col": 0.5})
     done = spirit_level("export", source, "-o", tmp_path / "list.json")
