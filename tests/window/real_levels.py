@@ -14,7 +14,7 @@ from mathutils import Quaternion
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared" / "data"
 sys.path.append(str(ROOT / "tests" / "window"))
-from screen import click, drive, in_view, module, more_fixes, open_tab, pixels, press  # noqa: E402
+from screen import click, drive, finished, in_view, module, more_fixes, open_tab, picture, press  # noqa: E402
 
 
 def places():
@@ -31,11 +31,12 @@ def clear_findings(name):
             name for name in finding.objects if bpy.data.objects[name].visible_get()
         }
         if sum(counts.values()) in (0, 8, 20):
-            pixels(f"{name}_{sum(counts.values())}")
+            picture(f"{name}_{sum(counts.values())}")
         short = 0 < focus.distance < min(collider.size for collider in finding.pair) / 4
         button = "separate(" if short and focus.mover not in tried else "accept_pair"
         tried.add(focus.mover)
         yield from click(button)
+        yield from finished()
         counts[button] += 1
         moved = {key for key, place in places().items() if (place - before[key]).length > 1e-6}
         mover = bpy.data.objects[focus.mover]
@@ -45,7 +46,7 @@ def clear_findings(name):
             distance = (places()[focus.mover] - before[focus.mover]).length
             assert math.isclose(distance, focus.distance, abs_tol=1e-4)
     yield 0.5
-    pixels(f"{name}_clear")
+    picture(f"{name}_clear")
     print(name, counts, flush=True)
 
 
@@ -70,7 +71,7 @@ def thicket():
         view.view_rotation, view.view_perspective = Quaternion(), "ORTHO"
     yield from open_tab()
     yield from click("flag_overlaps")
-    yield 2
+    yield from finished()
     assert (len(module("results").latest.findings), bpy.context.scene.spirit_level.space) == (
         71,
         "FLAT",
@@ -98,19 +99,21 @@ def top_down():
         ).normalized()
     yield from open_tab()
     yield from click("flag_overlaps")
-    pixels("top_down_offer")
+    yield from finished()
+    picture("top_down_offer")
     yield from click("flag_overlaps", "PHYSICS")
-    yield 1
+    yield from finished()
     assert bpy.context.scene.spirit_level.space == "SOLID"
-    pixels("top_down_flagged")
+    picture("top_down_flagged")
     before = places()
     yield from more_fixes("ONE")  # Separate Selected.
     yield 2
-    pixels("top_down_selection")
+    picture("top_down_selection")
     yield from press("ESC")
     assert places() == before
     yield from clear_findings("top_down")
 
 
 if __name__ == "__main__":
-    drive(top_down, thicket)
+    bpy.context.preferences.system.viewport_aa = "OFF"  # It is slow without a graphics card.
+    drive(thicket, top_down)

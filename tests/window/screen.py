@@ -168,6 +168,8 @@ def open_tab():
         bpy.context.space_data.show_region_ui = True
     yield 1
     region("UI")[1].active_panel_category = "Spirit Level"
+    region("UI")[1].tag_redraw()
+    _SEEN.clear()
     yield 0.5
 
 
@@ -208,6 +210,12 @@ def find(*words):
 def click(*words):
     place = yield from find(*words)
     yield from press("LEFTMOUSE", *place)
+
+
+def finished():
+    """Waits for an operator that shows its progress."""
+    while any(each.bl_idname.startswith("SPIRIT_LEVEL") for each in window().modal_operators):
+        yield 0.2
 
 
 def more_fixes(key):
