@@ -87,9 +87,7 @@ def _draw_numbers(layout: UILayout, context: Context) -> None:
 
 
 def _draw_vector(layout: UILayout, label: str, values: Iterable[float]) -> None:
-    heading = layout.row()
-    heading.active = False
-    heading.label(text=label)
+    layout.label(text=label)
     row = layout.row(align=True)
     for value in values:
         row.label(text=f"{round(value, 3) + 0.0:.7g}")

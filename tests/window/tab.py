@@ -132,11 +132,15 @@ def symmetry_axis():
     view.view_rotation, settings.count, settings.plane_in_sight = top, 2, False
 
 
-def symmetrizing():
+def gather_the_wing():
     half = bpy.data.collections["Collection"]
     for obj in list(bpy.context.scene.collection.objects):
         bpy.context.scene.collection.objects.unlink(obj)
         half.objects.link(obj)
+
+
+def symmetrizing():
+    gather_the_wing()
     choose("Chest.L-col")
     x = bpy.context.object.location.x
     yield from show_tab(["findings", "symmetry"])
@@ -281,6 +285,9 @@ def pages_of_sidebar(name):
 def every_panel_in_every_look():
     settings = bpy.context.scene.spirit_level
     settings.convention, settings.mirror_plane = "UNREAL", "CUSTOM"
+    gather_the_wing()
+    with in_view():
+        bpy.ops.spirit_level.symmetrize()
     for name, y in (("Chest.L-col", 3.3), ("Chest.R-col", 3.4), ("USP_Pillar.L", -3.2)):
         bpy.data.objects[name].location.y = y
     with in_view():
