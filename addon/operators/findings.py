@@ -216,7 +216,7 @@ class AcceptPair(BaseOperator):
             latest.listed[0] if latest.listed and not latest.active else []
         )
         if not (row and row[0].pair):
-            raise SpiritLevelError("choose an overlap or a gap in the list first")
+            raise SpiritLevelError("choose an overlap, a gap or a step in the list first")
         return row if self.whole_row else row[:1]
 
 

@@ -18,6 +18,7 @@ from screen import (
     confirm_file_browser,
     drive,
     find,
+    finished,
     flagged_pixels,
     in_view,
     module,
@@ -82,7 +83,7 @@ def reflect_and_flag():
     with in_view():
         bpy.ops.object.select_all(action="SELECT")
     bpy.context.scene.spirit_level.duplicate = True
-    assert run("reflect") == run("flag_overlaps") == {"FINISHED"}
+    assert run("reflect", at_once=True) == run("flag_overlaps", at_once=True) == {"FINISHED"}
     with in_view():
         bpy.ops.object.select_all(action="DESELECT")
     bpy.data.objects["Bench.R-col"].select_set(True)
@@ -102,6 +103,7 @@ def buttons():
     assert {obj.name for obj in bpy.context.selected_objects} == {row.first, row.second}
     pixels("framed")
     yield from click("separate(")
+    yield from finished()
     assert len(lists.findings) == 2
     yield from click("accept_pair")
     assert len(settings.accepted) == len(lists.findings) == 1
@@ -111,8 +113,10 @@ def buttons():
     objects["Chest.L-col"].scale.y *= -1
     yield from click("audit_transforms")
     yield from click("repair_transforms")
+    yield from finished()
     assert min(objects["Chest.L-col"].scale) > 0
     yield from click(".reflect(")
+    yield from finished()
     assert bpy.context.selected_objects[0].name == "Chest.R-col.001"
     # The redo panel's places are those of the default layout in a window of 1600 by 1000.
     yield from press("LEFTMOUSE", 100, window().height - 882)
@@ -122,6 +126,7 @@ def buttons():
         yield 0.6
         assert ("Chest.R-col.001" in bpy.data.objects) == ticked
     yield from click("flag_overlaps")
+    yield from finished()
     assert "Chest.R-col" in {obj.name for obj in bpy.context.selected_objects}
     bpy.context.window_manager.clipboard = "1 2 3"
     assert run("apply_trs") == {"RUNNING_MODAL"}, "bare numbers must raise a question"
@@ -134,7 +139,7 @@ def rig():
     """Baking an armature enters Edit Mode on a scratch scene, which the window must not notice."""
     with in_view():
         bpy.ops.object.armature_add()
-    assert run("reflect", duplicate=False) == {"FINISHED"}
+    assert run("reflect", at_once=True, duplicate=False) == {"FINISHED"}
     yield 0.5
     assert (bpy.context.mode, len(bpy.data.scenes)) == ("OBJECT", 1)
     with in_view():

@@ -226,12 +226,20 @@ def more_fixes(key):
     yield from press("LEFTMOUSE", x, y)
     yield 0.5
     yield from press(key, x, y)
+    yield from finished()
     yield 0.5
 
 
-def run(operator, **options):
-    with in_view():
-        return getattr(bpy.ops.spirit_level, operator)("INVOKE_DEFAULT", True, **options)
+def run(operator, at_once=False, **options):
+    """`at_once` keeps a slow machine from turning it into one that shows its progress."""
+    long_running = module("operators.long_running")
+    patience = long_running._PATIENCE
+    long_running._PATIENCE = 600 if at_once else patience
+    try:
+        with in_view():
+            return getattr(bpy.ops.spirit_level, operator)("INVOKE_DEFAULT", True, **options)
+    finally:
+        long_running._PATIENCE = patience
 
 
 def looks(theme="Blender_Dark", scale=1.0):
@@ -250,6 +258,7 @@ def confirm_file_browser():
     with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
         bpy.ops.file.execute()
     yield 1.5
+    yield from finished()
 
 
 def _waited(scene):

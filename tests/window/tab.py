@@ -263,7 +263,7 @@ def buttons_stay_put():
     places = []
     for action in (None, "flag_overlaps", "step_finding", "audit_transforms"):
         if action:
-            run(action)
+            run(action, at_once=True)
         yield 0.7
         picture(f"after_{action}")
         places.append((yield from find("plane_in_sight")))
