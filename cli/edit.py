@@ -69,7 +69,7 @@ def _edit_scene(
 ) -> int:
     """Reads the command's file, edits it, writes its output and tells the user."""
     source, output = arguments.file, arguments.output
-    _check_scene_output(arguments)
+    check_scene_output(arguments)
     console.progress(str(source))
     if not all(path.suffix.lower() in GLTF_SUFFIXES for path in (source, output)):
         return _tell(console, verb, _through_blender(arguments, console, in_blender), output)
@@ -111,7 +111,7 @@ def tell_losses(console: Console, before: Document, output: Path, reason: str) -
     return bool(losses)
 
 
-def _check_scene_output(arguments: Namespace) -> None:
+def check_scene_output(arguments: Namespace) -> None:
     suffix = arguments.output.suffix.lower()
     if suffix not in SCENE_SUFFIXES:
         endings = ", ".join(SCENE_SUFFIXES)
@@ -128,8 +128,12 @@ def _through_blender(
     return outcome
 
 
-def _tell(console: Console, verb: str, outcome: Outcome, output: Path) -> int:
+def tell_notes(console: Console, outcome: Outcome) -> None:
     for group in outcome.groups:
         console.write(f"{'warning' if group.warning else 'note'}: {printable(group.message())}\n")
+
+
+def _tell(console: Console, verb: str, outcome: Outcome, output: Path) -> int:
+    tell_notes(console, outcome)
     console.write(f"{verb} {counted(outcome.changed, 'object')}, and wrote {output}\n")
     return FINDINGS if any(note.warning for note in outcome.notes) else CLEAN

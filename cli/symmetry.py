@@ -4,17 +4,17 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ..core.errors import SpiritLevelError
+from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
 from ..core.level.asymmetries import DEFAULT_TOLERANCE
 from ..core.level.findings import FileReport
 from ..core.level.flat_symmetry import flat_asymmetries
 from ..core.level.model import Level
 from ..core.level.symmetry import Symmetry, symmetry_of
 from ..core.notes import Outcome
-from ..core.output_files import FileKind
-from ..core.reports.plain import printable
 from .console import CLEAN, FINDINGS, Console
+from .edit import check_scene_output, tell_losses, tell_notes
 from .flags import add_files, count, distance
-from .inputs import SCENE_SUFFIXES, check_own_output, opened
+from .inputs import opened
 
 _VECTOR: dict[str, Any] = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
 
@@ -122,18 +122,15 @@ def symmetrize(arguments: Namespace, console: Console) -> int:
         _completed(given)  # Refuses a bad one before Blender starts.
     ways = {key: getattr(arguments, key) for key in ("forward", "share_meshes", "keep_modifiers")}
     given |= {key: value for key, value in ways.items() if value is not None}
-    if output.suffix.lower() not in SCENE_SUFFIXES:
-        raise SpiritLevelError(f"{output}: the output must end in {', '.join(SCENE_SUFFIXES)}")
-    check_own_output(
-        arguments, FileKind.BLEND if output.suffix.lower() == ".blend" else FileKind.GLTF
-    )
+    check_scene_output(arguments)
+    is_gltf, stays_gltf = (p.suffix.lower() in GLTF_SUFFIXES for p in (arguments.file, output))
     with opened(arguments.file, console) as scenes:
         from .scene_symmetry import symmetrize_scene  # It imports bpy.
 
-        is_gltf = arguments.file.suffix.lower() != ".blend"
+        before = read_document(arguments.file) if is_gltf and stays_gltf else None
         update = symmetrize_scene(arguments.collection, given, arguments.team, is_gltf)
         scenes.save_scene(output)
-    for group in Outcome(0, update.notes).groups:
-        console.write(f"{'warning' if group.warning else 'note'}: {printable(group.message())}\n")
+    tell_notes(console, Outcome(0, update.notes))
+    lost = before and tell_losses(console, before, output, "symmetrize needs a scene")
     console.write(f"{update.summary}, and wrote {output}\n")
-    return CLEAN if update.is_exact else FINDINGS
+    return CLEAN if update.is_exact and not lost else FINDINGS

@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import ID, Collection, Key, Lattice, Mesh, Object
+from bpy.types import ID, Collection, Key, Lattice, Mesh, Object, bpy_struct
 
 from ..scene.animation import action_users, curves_of, drivers_of
 from ..scene.geometry import array_of
@@ -38,6 +38,8 @@ _SAID_ELSEWHERE = re.compile(
     r"|Collection\.(objects|children)|AnimData\.(action_suitable_slots|last_slot_identifier)"
 )
 _LAST_STEP = re.compile(r'(.*?)\.?(\w+|\["(?:[^"\\]|\\.)*"\])', re.DOTALL)
+# Looking a method up on a struct searches all its properties first, which takes far longer.
+is_set: Any = bpy_struct.is_property_set
 
 Identify = Callable[[Any], str | None]
 """What stands for a block that is pointed at. None, if that is its content."""
@@ -122,7 +124,7 @@ class Fingerprints:
             listed = zip(keys, raw, layout.defaults, strict=True)
             values = layout.seen[raw] = {k: v for k, v, default in listed if v != default}
         if custom := custom_properties(struct):
-            values = values | {f'["{key}"]': self._of_custom(custom[key]) for key in sorted(custom)}
+            values = values | {f'["{key}"]': self.of_custom(custom[key]) for key in sorted(custom)}
         moving = keyed.get(struct.as_pointer()) if keyed else None
         return _without(values, moving, layout) if moving else values
 
@@ -135,7 +137,7 @@ class Fingerprints:
 
     def _is_used(self, struct: Any, key: str) -> bool:
         """Merely showing an add-on's settings stores an empty group."""
-        group = getattr(struct, key) if struct.is_property_set(key) else None
+        group = getattr(struct, key) if is_set(struct, key) else None
         if group is None or isinstance(group, ID):
             return group is not None
         return bool(self.values_of(group, {}) or self.parts_of(group))
@@ -188,12 +190,12 @@ class Fingerprints:
             return ""
         return digest(([group.name for group in obj.vertex_groups], weights_of(obj.data)))
 
-    def _of_custom(self, value: Any) -> Any:
+    def of_custom(self, value: Any) -> Any:
         if isinstance(value, ID):
             return self.of_pointer(value)
         if isinstance(value, dict):
-            return [(key, self._of_custom(value[key])) for key in sorted(value)]
-        return [self._of_custom(v) for v in value] if isinstance(value, list | tuple) else value
+            return [(key, self.of_custom(value[key])) for key in sorted(value)]
+        return [self.of_custom(v) for v in value] if isinstance(value, list | tuple) else value
 
     def _layout_of(self, struct: Any) -> _Layout:
         layout = self._layouts.get(type(struct))
@@ -230,12 +232,17 @@ def _without(
     return still
 
 
-def _layout(struct_type: Any) -> _Layout:
-    listed = [
+def listed_properties(struct_type: Any) -> list[Any]:
+    """Those that a digest covers."""
+    return [
         prop
         for prop in properties_of(struct_type)
         if not _SAID_ELSEWHERE.fullmatch(f"{struct_type.identifier}.{prop.identifier}")
     ]
+
+
+def _layout(struct_type: Any) -> _Layout:
+    listed = listed_properties(struct_type)
     values = [prop for prop in listed if prop.type not in ("POINTER", "COLLECTION")]
     compound = [(prop, freeze) for prop in values if (freeze := _freezer(prop))]
     simple = [prop for prop in values if not _freezer(prop)]

@@ -80,7 +80,7 @@ def token_on(block: ID) -> str:
 
 def claims_to_stand_in(block: ID) -> bool:
     """A duplicate that the user made of one has another name."""
-    record = getattr(block, RECORD) and read_record(block)
+    record = b"stand-in" in getattr(block, RECORD) and read_record(block)
     return bool(record) and record.role is Role.STAND_IN and record.name == block.name
 
 

@@ -45,6 +45,7 @@ class CheckSymmetry(ChoosesSymmetry, UsesFile, LongRunning):
     bl_label = "Check Symmetry"
     default_name = "symmetry.json"
     shows_findings = True
+    shows_findings = True
 
     tolerance: choices.tolerance(
         description="Objects that are off by no more than this count as symmetric",

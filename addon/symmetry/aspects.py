@@ -30,13 +30,24 @@ def read_aspects(obj: Object, prints: Fingerprints) -> Iterator[tuple[str, Any]]
     """Those that are not at their defaults. One aspect may come in several parts."""
     keyed = keyed_in(obj)
     yield from prints.values_of(obj, keyed).items()
-    for key, part in prints.parts_of(obj):
+    yield from read_parts(prints.parts_of(obj), prints, keyed)
+    yield from read_extras(obj, prints)
+
+
+def read_parts(
+    parts: list[tuple[str, Any]], prints: Fingerprints, keyed: Keyed
+) -> Iterator[tuple[str, Any]]:
+    for key, part in parts:
         if key in STACKS:
             yield key, [item.name for item in part]
             for item in part:
                 yield f"{key}/{item.name}", (item.type, prints.of_struct(item, keyed))
         elif found := _of_part(prints, part, keyed):
             yield key, found
+
+
+def read_extras(obj: Object, prints: Fingerprints) -> Iterator[tuple[str, Any]]:
+    """What Blender lists in another form, and our own settings."""
     if weights := prints.of_weights(obj):
         yield "data", weights
     for index, slot in enumerate(obj.material_slots):

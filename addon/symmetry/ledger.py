@@ -1,6 +1,7 @@
 """What a source collection remembers of its last update. Blocks are known by their tokens."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -44,14 +45,23 @@ class Link(NamedTuple):
     """A source's copy in one turn."""
 
     copy: str
-    base: dict[str, str]
-    """For each aspect, the digest of what it should be. A copy that differs was edited."""
+    packed_base: str = ""
+    """As one text, since every update loads and saves thousands that it never looks at."""
     axes: str | None = None
     """Which of its axes was reversed, if any. None where that is not all that was done."""
     name: str = ""
     """As we gave it."""
     conflicts: tuple[str, ...] = ()
     detached: bool = False
+
+    @property
+    def base(self) -> dict[str, str]:
+        """For each aspect, the digest of what it should be. A copy that differs was edited."""
+        entries = (entry.partition(" ") for entry in self.packed_base.split("\0") if entry)
+        return {aspect: digest for digest, _, aspect in entries}
+
+    def with_base(self, base: Mapping[str, str]) -> "Link":
+        return self._replace(packed_base="\0".join(f"{base[key]} {key}" for key in sorted(base)))
 
 
 class Branch(NamedTuple):
@@ -111,6 +121,8 @@ def read_ledger(collection: Collection) -> Ledger:
 
 def write_ledger(journal: Journal, collection: Collection, ledger: Ledger) -> None:
     settings = symmetry_settings(collection)
-    text = json.dumps({"version": _VERSION, **vars(ledger)}, separators=(",", ":")).encode()
+    text = json.dumps(
+        {"version": _VERSION, **vars(ledger)}, separators=(",", ":"), check_circular=False
+    ).encode()
     if text != settings.ledger:
         journal.set(settings, "ledger", text)

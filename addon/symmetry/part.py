@@ -130,13 +130,13 @@ class Part:
             tally.notes.append(fault.note(obj.name, "has no image"))
         new = {s: i for s, i in result.images.items() if survey.token_of[s] not in self._copies}
         for source, image in new.items():
-            self._links[survey.token_of[source]] = Link(self._prints.add_lasting(image), {})
+            self._links[survey.token_of[source]] = Link(self._prints.add_lasting(image))
         names, upset = {image.name: source for source, image in result.images.items()}, set()
         for done, (source, image) in enumerate(result.images.items()):
             token = survey.token_of[source]
-            base = self._links[token].base
+            base = self._links[token].packed_base
             self._settle(token, image, result)
-            upset |= {token} if base != self._links[token].base else set()
+            upset |= {token} if base != self._links[token].packed_base else set()
             yield 0.7 + 0.3 * done / len(result.images)
         for note in result.notes:
             if note.name in names:
@@ -164,7 +164,8 @@ class Part:
         if carrier and copy.parent == carrier:
             move_homes(self._journal, carrier, (), dict.fromkeys(homes.keys() - self._simulations))
         axes = axes_key(result.axes.get(image))
-        self._links[token] = Link(link.copy, theirs.digests, axes, link.name, (*sorted(conflicts),))
+        link = link._replace(axes=axes, conflicts=(*sorted(conflicts),))
+        self._links[token] = link.with_base(theirs.digests)
 
     def _merge(
         self, token: str, image: Object, theirs: Reading, homes: dict[Collection, Object | None]

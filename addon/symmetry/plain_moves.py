@@ -42,15 +42,15 @@ class PlainMoves:
             return False
         if survey.ledger.recipe != survey.recipe.stamp or not turns[token]:
             return False
-        mine = self._prints.read(copy, ()).digests
+        mine, base = self._prints.read(copy, ()).digests, link.base
         carried = self._carried(obj, turns)
-        if carried is None or any(mine.get(key) != link.base.get(key) for key in PLACEMENT):
+        if carried is None or any(mine.get(key) != base.get(key) for key in PLACEMENT):
             return False
         if copy.animation_data or not self._place(obj, copy, carried, AXES[link.axes]):
             return False
         now = self._prints.read(copy, ()).digests
-        base = {key: value for key, value in link.base.items() if key not in PLACEMENT}
-        self._links[token] = link._replace(base=base | {k: now[k] for k in PLACEMENT if k in now})
+        kept = {key: value for key, value in base.items() if key not in PLACEMENT}
+        self._links[token] = link.with_base(kept | {k: now[k] for k in PLACEMENT if k in now})
         return True
 
     def left_behind(self, moved: Set[str]) -> set[str]:

@@ -88,8 +88,8 @@ def discard_spares(journal: Journal, tally: Tally) -> None:
 
 def discard_made(journal: Journal, blocks: Set[ID], origins: Origins) -> set[ID]:
     """Returns those that nothing uses. Lying in a collection is no use."""
-    loose = {block for block in blocks if isinstance(block, Object)}
-    return discard_unused(journal, set(blocks - journal.discarded), origins, loose)
+    left = set(blocks - journal.discarded)
+    return discard_unused(journal, left, origins, {b for b in left if isinstance(b, Object)})
 
 
 def _is_ours(block: ID, origins: Origins) -> bool:

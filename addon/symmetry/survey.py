@@ -9,15 +9,16 @@ from bpy.types import ID, Collection, Material, Object
 
 from ..access import symmetry_settings
 from ..derived.duplicates import light_linking_collections
-from ..derived.fingerprints import Fingerprints, digest
+from ..derived.fingerprints import digest
 from ..derived.tokens import Tokens
 from ..notes import Note
 from ..scene.relations import homes_by_object
 from ..settings import COLLECTION_MARK
-from .aspects import ROTATIONS, label_of, read_aspects
+from .aspects import label_of
 from .ledger import NO_SOURCE, Ledger, Link, Stamp, read_ledger
 from .recipe import options_in, recipe_of, team_words
 from .sources import taking_part, tree_of
+from .stamps import Stamper
 
 BRANCH_SETTINGS = ("hide_viewport", "hide_render", "hide_select", "color_tag", COLLECTION_MARK)
 # Copies share these, so only which one it is matters.
@@ -26,7 +27,6 @@ SHARED_TYPES = frozenset({
     "PALETTE", "PARTICLE", "SCENE", "SCREEN", "SOUND", "TEXT", "TEXTURE", "WINDOWMANAGER",
     "WORKSPACE", "WORLD",
 })  # fmt: skip
-_PLACE = frozenset({"location", "scale", *ROTATIONS})
 
 
 def closure(start: Iterable[str], links: Mapping[str, Set[str]]) -> set[str]:
@@ -66,8 +66,8 @@ class Survey:
         self.uses: dict[str, set[str]] = {}
         self._by_name = ours | light_linking_collections()
         self._forget_lost_parts()
-        prints = Fingerprints(self._identify, names=True)
-        self.stamps = {t: self._stamp(t, obj, prints) for t, obj in self.members.items()}
+        stamper = Stamper(self.tree, self._identify)
+        self.stamps = {t: self._stamp(t, obj, stamper) for t, obj in self.members.items()}
 
     @cached_property
     def homes(self) -> dict[Object, list[Collection]]:
@@ -159,17 +159,12 @@ class Survey:
         named = block in self.token_of or block in self._by_name or block.id_type in SHARED_TYPES
         return block.name_full if named else None
 
-    def _stamp(self, token: str, obj: Object, prints: Fingerprints) -> Stamp:
-        prints.reached = set()
-        with prints.within(obj):
-            aspects = list(read_aspects(obj, prints))
-        self.reached |= prints.reached
-        for block in prints.reached:
+    def _stamp(self, token: str, obj: Object, stamper: Stamper) -> Stamp:
+        homes = (*sorted([self._places.get(home) or home.name for home in self.homes[obj]]),)
+        place, rest, reached = stamper.stamp(obj, homes)
+        self.reached |= reached
+        for block in reached:
             if block in self.token_of and block != obj:
                 self.users.setdefault(self.token_of[block], set()).add(token)
                 self.uses.setdefault(token, set()).add(self.token_of[block])
-        place = [aspect for aspect in aspects if aspect[0] in _PLACE]
-        rest = [aspect for aspect in aspects if aspect[0] not in _PLACE]
-        signs = [(value > 0) - (value < 0) for value in obj.scale[:]]
-        homes = sorted(self._places.get(home) or home.name for home in self.homes.get(obj, ()))
-        return Stamp(obj.name, digest(place), digest((rest, signs, homes)))
+        return Stamp(obj.name, place, rest)

@@ -26,7 +26,6 @@ def transfer(journal: Journal, aspects: Iterable[str], giver: Object, taker: Obj
     for aspect in sorted(aspects, key=lambda key: (key not in _FIRST, key in STACKS, key)):
         with suppress(*_REFUSALS):
             _Transfer(journal, giver, taker).run(aspect)
-    taker.update_tag()
 
 
 def set_material(journal: Journal, obj: Object, index: int, link: Any, material: Any) -> None:
@@ -141,6 +140,8 @@ class _Transfer:
             own.action_slot = slot
         if wanted:
             self._struct(wanted, own, 0)
+        # Blender would play the new keys only on the next frame.
+        self._taker.update_tag(refresh={"TIME"})
 
     def _struct(self, giver: Any, taker: Any, depth: int) -> None:
         # Pointers first: a node tree brings its inputs, and a target its bones.
@@ -183,6 +184,7 @@ class _Transfer:
 
 def _set_custom(holder: Any, key: str, entry: tuple[Any, Any] | None) -> None:
     """`entry` is a value with its limits and description, or None to delete the property."""
+    holder.id_data.update_tag()  # Blender does not notice a custom property by itself.
     if entry is None:
         holder.pop(key, None)
         return

@@ -56,7 +56,9 @@ def _samples(shown):
     if mesh is None:
         return [np.empty((0, 3))] * 3
     points = read(mesh.vertices, "co", 3).astype(float)
-    faces = np.repeat(np.arange(len(mesh.polygons)), read(mesh.polygons, "loop_total", 1, np.int32)[:, 0])
+    faces = np.repeat(
+        np.arange(len(mesh.polygons)), read(mesh.polygons, "loop_total", 1, np.int32)[:, 0]
+    )
     # A sliver's normal is rounding.
     solid = read(mesh.polygons, "area", 1) > 1e-8 * np.square(points).max(initial=0)
     normals = (read(mesh.polygons, "normal", 3) * solid)[faces]
@@ -125,6 +127,8 @@ class Editor:
         edit = self.random.choice(self.edits)
         bpy.context.view_layer.update()
         edit()
+        # What was moved but not keyed springs back.
+        bpy.context.scene.frame_set(bpy.context.scene.frame_current)
         return edit.__name__
 
     def pick(self, *types):
