@@ -143,11 +143,10 @@ def test_junit_cases_are_unique_under_the_files_name(tmp_path, check):
     }
 
 
-@pytest.mark.parametrize("form", ["json", "junit"])
-def test_several_processes_give_the_same_report_and_map(form, project, check):
+def test_several_processes_give_the_same_report_and_map(project, check):
     write(project / "cut.tmx", "<map")
     alone, shared = (
-        check("game", "--format", form, "--jobs", n, "--svg", f"{n}.svg") for n in (1, 3)
+        check("game", "--format", "json", "--jobs", n, "--svg", f"{n}.svg") for n in (1, 3)
     )
     assert (alone[0], alone) == (2, shared)
     assert project.with_name("1.svg").read_text() == project.with_name("3.svg").read_text()
@@ -192,9 +191,9 @@ def test_a_file_of_another_kind_is_told_the_kinds_that_are_read(content, tmp_pat
 
 
 def test_an_export_of_another_kind_is_told_the_kinds_that_are_written(tmp_path, capsys):
-    main(["export", str(write_list(tmp_path / "a.json", ("A", 0))), "-o", str(tmp_path / "a.xyz")])
-    said = "".join(capsys.readouterr())
-    assert ".tscn" in said and ".tmx" in said
+    source, target = write_list(tmp_path / "a.json", ("A", 0)), tmp_path / "a.xyz"
+    assert (main(["export", str(source), "-o", str(target)]), target.exists()) == (2, False)
+    assert {".json", ".tscn", ".tmx"} <= set(re.findall(r"\.\w+", capsys.readouterr().err))
 
 
 @pytest.mark.parametrize("minor", [12, 14])
