@@ -55,7 +55,7 @@ class Builder:
     def add_body(self, members: list[tuple[Collider, Object]]) -> Object:
         """The body is an empty, unless one of its own shapes has its name."""
         first = members[0][0]
-        namesakes = (o for c, o in members if c.label == c.body and not any(o.rotation_euler))
+        namesakes = (o for c, o in members if c.label == c.body and not any(o.rotation_euler[:]))
         body = members[0][1] if not first.body else next(namesakes, None)
         if body is None:
             body = self._new_object(first.body, None, first.layer)

@@ -5,6 +5,7 @@ import math
 from random import Random
 
 import shapely
+from native_levels import region
 from shapely import affinity
 
 from spirit_level import core
@@ -53,23 +54,16 @@ def shapes_in(path, scale=1):
 
 
 def geometry(shape):
-    """From the shape's public numbers alone."""
+    """Also of the shapes that only lists hold."""
     if isinstance(shape, core.Compound):
         return shapely.union_all([geometry(part) for part in shape.parts])
-    if isinstance(shape, core.Rect):
-        (x, y), (w, h) = shape.center, shape.size
-        box = shapely.box(x - w / 2, y - h / 2, x + w / 2, y + h / 2)
-        return affinity.rotate(box, shape.angle, (x, y), use_radians=True)
-    if isinstance(shape, core.Polygon):
-        return shapely.make_valid(shapely.Polygon(shape.points, shape.holes))
     if isinstance(shape, core.Triangle):
         return shapely.Polygon([shape.a, shape.b, shape.c])
     if isinstance(shape, core.Point):
         return shapely.Point(shape.at)
-    if isinstance(shape, core.Circle):
-        return shapely.Point(shape.center).buffer(shape.radius, 64)
-    line = shapely.LineString([shape.a, shape.b])
-    return line.buffer(shape.radius, 64) if isinstance(shape, core.Capsule) else line
+    if isinstance(shape, core.Segment):
+        return shapely.LineString([shape.a, shape.b])
+    return shapely.make_valid(region(shape))
 
 
 def assert_same_area(found, expected, slack):
