@@ -149,7 +149,7 @@ class Model:
             flat = turned[:, :2]
             if kind == "OUTLINE":
                 seen = self._one_face(turned) or silhouette(
-                    turned, self.triangles, self.loose_edges, self._extent
+                    flat, self.triangles, self.loose_edges, self._extent
                 )
             elif kind == "CIRCLE" and (ball := self._ball):
                 seen = Circle((dot(ball[0], first), dot(ball[0], second)), ball[1])

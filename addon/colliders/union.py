@@ -48,17 +48,15 @@ def spread(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return owners, np.arange(len(owners)) - np.repeat(counts.cumsum() - counts, counts)
 
 
-def union_boundary(edges: Edges, effort: float = np.inf) -> Edges | None:
-    """The edges between covered and empty; None if more than `effort` pairs must be compared."""
+def union_boundary(edges: Edges) -> Edges:
+    """The edges between covered and empty."""
     if not len(edges.weights):
         return edges
     grid = _Grid(edges)
     later = np.searchsorted(grid.cells, grid.cells, "right") - np.arange(len(grid.cells)) - 1
-    if later.sum() > effort:
-        return None
     crossings = [
         _crossings(edges, grid.owners[first], grid.owners[second])
-        for first, second in _runs(np.arange(len(later)) + 1, later)
+        for first, second in runs(np.arange(len(later)) + 1, later)
     ]
     hot, _ = welded(np.concatenate([edges.starts, edges.ends, *crossings]))
     pieces = _snapped(edges, grid, hot)
@@ -67,7 +65,7 @@ def union_boundary(edges: Edges, effort: float = np.inf) -> Edges | None:
     return Edges(pieces.starts[sides != 0], pieces.ends[sides != 0], sides[sides != 0])
 
 
-def _runs(firsts: np.ndarray, counts: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def runs(firsts: np.ndarray, counts: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each index paired with `count` numbers from its `first` on, a batch at a time."""
     cuts = np.searchsorted(counts.cumsum(), np.arange(_BATCH, counts.sum(), _BATCH))
     for batch in np.split(np.arange(len(counts)), cuts):
@@ -134,7 +132,7 @@ def _snapped(edges: Edges, grid: _Grid, hot: np.ndarray) -> Edges:
     cells = grid.cells_of(hot)
     first, last = (np.searchsorted(grid.cells, cells, side) for side in ("left", "right"))
     stops = []
-    for points, entries in _runs(first, last - first):
+    for points, entries in runs(first, last - first):
         owners = grid.owners[entries]
         along, offset = (
             (edges.ends[owners] - edges.starts[owners]),
@@ -173,7 +171,7 @@ def _windings_above(pieces: Edges) -> np.ndarray:
     # Where none arrives, the edges that pass beneath are counted.
     beneath = np.zeros(len(points), np.int64)
     first = np.searchsorted(roots, tails, "right")
-    for edge, root in _runs(first, np.searchsorted(roots, heads) - first):
+    for edge, root in runs(first, np.searchsorted(roots, heads) - first):
         under = _cross(along[edge], points[roots[root]] - pieces.starts[edge]) > 0
         np.add.at(beneath, roots[root[under]], weights[edge[under]])
     return (beneath[source] + below)[tails] + lift + weights

@@ -85,7 +85,7 @@ def _placed_polygon(polygon: Polygon, affine: Affine) -> Polygon:
     result._winding = polygon._winding * step
     if not result._winding:
         body = body_of(polygon)
-        ends = _mapped(tuple(end for edge in body.edges for end in edge), affine)[::step]
-        edges = list(zip(ends[::2], ends[1::2], strict=True)) if body.solid else ()
+        starts, ends = (_mapped(side, affine)[::step] for side in zip(*body.edges, strict=True))
+        edges = list(zip(*(starts, ends)[::step], strict=True)) if body.solid else ()
         result._body = Body(_mapped(body.hull, affine)[::step], edges=edges)
     return result
