@@ -15,11 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .union import Edges, runs, summed, welded
+from .union import Edges, runs, summed, summed_along_lines, welded
 
 # In grid steps: small enough to be rounded away again.
 _SHAKE = 0.125
-_ATTEMPTS = 3
+# Foliage takes about 5 comparisons for each edge.
+_MOST_PAIRS_PER_EDGE = 200
 # A cell with more edges than this is split. Measured best on trees and on rough terrain.
 _FEW_EDGES = 4
 # Edges that run along each other or share a corner stay together however small the cells get.
@@ -63,29 +64,36 @@ class _Cells(NamedTuple):
         return int(self.counts @ self.counts)
 
 
-def exposed(edges: Edges) -> Edges:
-    """Edges with the same union, to within a grid step. Failing that, the given ones."""
+def exposed(edges: Edges) -> Edges | None:
+    """Edges with the same union, to within a grid step.
+
+    None where too many run along each other, or in the rare case that the check fails.
+    """
+    edges = summed_along_lines(edges)
     points, places = welded(np.concatenate(edges[:2]))
     tails, heads = np.split(places, 2)
     tails, heads = np.where(edges.weights > 0, (tails, heads), (heads, tails))
     weights = np.abs(edges.weights).astype(np.int32)
     middle, radii = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0) * 0.51 + 1
-    for seed in range(_ATTEMPTS):
-        shaken = points + np.random.default_rng(seed).uniform(-_SHAKE, _SHAKE, points.shape)
-        xs, ys = np.ascontiguousarray(((shaken - middle) / radii).T)
-        lines = _Lines(xs[tails], ys[tails], xs[heads], ys[heads], weights, tails, heads)
-        ends = _ends_of_stretches(lines)
-        if ends is None:
-            continue
-        corners, order = welded(np.rint(ends * radii + middle).astype(np.int64))
-        if np.array_equal(np.sort(order[::2]), np.sort(order[1::2])):
-            return summed(corners, order[::2], order[1::2], 1)
-    return edges
+    shaken = points + np.random.default_rng(0).uniform(-_SHAKE, _SHAKE, points.shape)
+    xs, ys = np.ascontiguousarray(((shaken - middle) / radii).T)
+    lines = _Lines(xs[tails], ys[tails], xs[heads], ys[heads], weights, tails, heads)
+    ends = _ends_of_stretches(lines)
+    if ends is None:
+        return None
+    corners, order = welded(np.rint(ends * radii + middle).astype(np.int64))
+    closed = np.array_equal(np.sort(order[::2]), np.sort(order[1::2]))
+    return summed(corners, order[::2], order[1::2], 1) if closed else None
 
 
 def _ends_of_stretches(lines: _Lines) -> np.ndarray | None:
-    """The start and the end of each in turn; None if they do not pair up."""
-    found = [turns for cells in _batches(_leaves(lines)) for turns in _turns(lines, cells)]
+    """The start and the end of each in turn; None if they are too dear, or do not pair up."""
+    leaves, spare = [], _MOST_PAIRS_PER_EDGE * len(lines.ax)
+    for cells in _leaves(lines):
+        leaves.append(cells)
+        if (spare := spare - cells.pairs()) < 0:
+            return None
+    found = [turns for cells in _batches(leaves) for turns in _turns(lines, cells)]
     edge, other, share, opens = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((share, edge))
     edge, other, share, opens = edge[order], other[order], share[order], opens[order]

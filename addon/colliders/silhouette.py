@@ -14,11 +14,14 @@ from ...core.collision.shapes import Compound, Point, Segment, Shape
 from ...core.outline.polygons import polygons_of
 from ...core.outline.segments import merged_segments
 from ...core.tolerances import FLOAT32_ALLOWANCE
+from ..access import present
 from .exposure import exposed
 from .union import GRID_BITS, Edges, summed, union_boundary, welded
 
-# More borders and folds than this are quicker cut down first.
-_FEW_FOLDS = 500
+# Borders and folds that are so many, or take so many comparisons, are quicker cut down first.
+_MANY_FOLDS, _EFFORT = 10_000, 60_000
+# So few are quicker resolved half a mesh at a time, as are those that run along each other.
+_FEW_FOLDS = 1000
 
 
 def silhouette(points: np.ndarray, triangles: np.ndarray, edges: np.ndarray, extent: float) -> Shape:
@@ -73,4 +76,13 @@ def _codes(pairs: np.ndarray, count: int) -> np.ndarray:
 def _boundary(faces: np.ndarray, cells: np.ndarray) -> Edges:
     tails, heads = _sides(faces).T
     edges = summed(cells, tails, heads, 1)
-    return union_boundary(exposed(edges) if len(edges.weights) > _FEW_FOLDS else edges)
+    count = len(edges.weights)
+    if count < _MANY_FOLDS and (found := union_boundary(edges, _EFFORT)):
+        return found
+    outer = exposed(edges) if count > _FEW_FOLDS else None
+    if outer is None:
+        centers = cells[faces].sum(1)
+        order = np.argsort(centers[:, np.ptp(centers, axis=0).argmax()], kind="stable")
+        halves = (_boundary(faces[half], cells) for half in np.array_split(order, 2))
+        outer = Edges(*map(np.concatenate, zip(*halves, strict=True)))
+    return present(union_boundary(outer))

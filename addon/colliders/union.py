@@ -42,18 +42,34 @@ def summed(
     return Edges(points[starts], points[ends], totals[totals != 0])
 
 
+def summed_along_lines(edges: Edges) -> Edges:
+    """With those that lie on one line added up stretch by stretch, so that none overlap."""
+    along = edges.ends - edges.starts
+    along //= np.gcd(*along.T)[:, None]
+    lines = np.tile([along[:, 0] << 31 | along[:, 1] + 2**30, _cross(along, edges.starts)], 2)
+    points = np.concatenate(edges[:2])
+    keys = np.vstack([points[:, 0] << 31 | points[:, 1], lines])
+    order = np.lexsort(keys)
+    totals = np.concatenate([edges.weights, -edges.weights])[order].cumsum()
+    # Each line's total comes back to zero, so no stretch leads from one line to the next.
+    real = np.flatnonzero((totals[:-1] != 0) & (np.diff(keys[0, order]) != 0))
+    return Edges(points[order[real]], points[order[real + 1]], totals[real])
+
+
 def spread(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each index as often as its count, and which of its repeats each is."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - np.repeat(counts.cumsum() - counts, counts)
 
 
-def union_boundary(edges: Edges) -> Edges:
-    """The edges between covered and empty."""
+def union_boundary(edges: Edges, effort: float = np.inf) -> Edges | None:
+    """The edges between covered and empty; None if more than `effort` pairs must be compared."""
     if not len(edges.weights):
         return edges
     grid = _Grid(edges)
     later = np.searchsorted(grid.cells, grid.cells, "right") - np.arange(len(grid.cells)) - 1
+    if later.sum() > effort:
+        return None
     crossings = [
         _crossings(edges, grid.owners[first], grid.owners[second])
         for first, second in runs(np.arange(len(later)) + 1, later)

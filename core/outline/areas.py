@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from math import dist
 
 from ..collision.body import distance_to_edge
@@ -16,14 +17,21 @@ from .straightening import shared_corners
 
 def edges_of(shape: Shape, thinnest: float = 0.0) -> Sequence[Edge]:
     """With the area on their left. None for a shape that is round, or no thicker than this."""
+    x0, y0, x1, y1 = shape.bounds
+    least = 2 * thinnest * (x1 - x0 + y1 - y0)
+    if type(shape) is Polygon and shape._winding:
+        # Nearly every tile comes this way: it is convex, and its first corner shows it thick.
+        ring = shape._points[:: shape._winding]
+        (ax, ay), (bx, by), (cx, cy) = ring[:3]
+        if (bx - ax) * (cy - ay) - (by - ay) * (cx - ax) > least:
+            return list(pairwise(ring + ring[:1]))
     body = body_of(shape)
     if body.radius or not body.solid:
         return ()
     (x, y), area = body.edges[0][0], 0.0
     for (ax, ay), (bx, by) in body.edges:
         area += (ax - x) * (by - y) - (ay - y) * (bx - x)
-    x0, y0, x1, y1 = shape.bounds
-    return body.edges if area > 2 * thinnest * (x1 - x0 + y1 - y0) else ()
+    return body.edges if area > least else ()
 
 
 def corners_of(shape: Shape) -> Sequence[Vec2]:

@@ -1,6 +1,6 @@
 """Closing the cracks between areas on the integer grid, before their union is taken."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise, product
 from math import dist, hypot
 
@@ -31,18 +31,19 @@ def bridged(edges: Edges, reach: int, noise: int) -> Edges:
         return edges
     corners = PointIndex(ends_of(edges), edges, reach)
 
-    def path(a: Vec2, b: Vec2, weight: int) -> Iterator[Vec2]:
+    def path(a: Vec2, b: Vec2, weight: int) -> list[Vec2]:
+        near = corners.near(a, b)
+        if not near:
+            return [a, b]
         (ax, ay), dx, dy = a, b[0] - a[0], b[1] - a[1]
         inwards = hypot(dx, dy) if weight > 0 else -hypot(dx, dy)
         stops: list[tuple[float, Vec2]] = []
-        for point in corners.near(a, b):
+        for point in near:
             x, y = point[0] - ax, point[1] - ay
             along, depth = dx * x + dy * y, (dx * y - dy * x) / inwards
             if -reach <= depth <= noise and 0 <= along <= dx * dx + dy * dy:
                 stops.append((along, point))
-        yield a
-        yield from (point for _, point in sorted(stops))
-        yield b
+        return [a, *(point for _, point in sorted(stops)), b]
 
     return summed(
         (piece, weight)

@@ -8,12 +8,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import repeat
+from itertools import chain, repeat
 from math import frexp, ldexp
 from typing import NamedTuple
 
 from ..collector import collector_paused
-from ..collision.predicates import Bounds, Ring, Vec2, extent, grown
+from ..collision.predicates import Bounds, Ring, Vec2, extent
 from ..collision.queries import checked_tolerance
 from ..collision.rings import Edge, perimeter, signed_area
 from ..collision.shapes import Polygon, Rect, Shape, Triangle, parts_of
@@ -23,7 +23,7 @@ from .areas import corners_of, edges_of, polygon_of
 from .cracks import bridged, welded
 from .islands import Island, islands_of, rings_of
 from .straightening import straightened
-from .union import Edges, ends_of, is_crowded, summed, union_boundary
+from .union import Edges, ends_of, is_crowded, joined, summed, union_boundary
 
 # Every whole number up to this power of two is a float, with a bit to spare.
 _GRID_BITS = 52
@@ -58,10 +58,12 @@ def merge_parts(parts: Sequence[Shape], tolerance: float, allowance: float) -> l
     results: list[tuple[int, Shape]] = []
     with collector_paused():
         for position, part in enumerate(parts):
-            size = extent(part.bounds)
+            x0, y0, x1, y1 = part.bounds
+            size = max(-x0, -y0, x1, y1)
             if edges := edges_of(part, FLOAT64_NOISE * size):
                 margin = tolerance / 2 + (allowance + 2 * FLOAT64_NOISE) * size
-                areas.append(_Area(grown(part.bounds, margin), position, part, edges))
+                bounds = x0 - margin, y0 - margin, x1 + margin, y1 + margin
+                areas.append(_Area(bounds, position, part, edges))
             else:
                 results.append((position, part))
         for group in _groups(areas):
@@ -154,8 +156,8 @@ class _Grid:
 
 
 def _boundary(areas: list[_Area], grid: _Grid, reach: int) -> list[Edge]:
-    given = summed(zip((edge for area in areas for edge in area.edges), repeat(1)))
-    edges = welded(grid.snapped(given), reach)
+    given = summed(zip(chain.from_iterable(area.edges for area in areas), repeat(1)))
+    edges = welded(grid.snapped(joined(given)), reach)
     if len(areas) > 1 and is_crowded(edges):
         # Most crossings of a pile lie deep inside it, and vanish within its halves.
         halves = (edge for half in _halves(areas) for edge in _boundary(half, grid, _NOISE))

@@ -38,6 +38,20 @@ def summed(edges: Iterable[tuple[Edge, int]]) -> Edges:
     return totals
 
 
+def joined(edges: Edges) -> Edges:
+    """With each level or upright run as one edge, which leaves a level of tiles with few."""
+    starts: dict[tuple[Vec2, bool, int], Vec2] = {}
+    others: list[tuple[Edge, int]] = []
+    for edge in sorted(edges):
+        (a, b), weight = edge, edges[edge]
+        is_level = a[1] == b[1]
+        if (is_level or a[0] == b[0]) and (b, is_level, weight) not in starts:
+            starts[b, is_level, weight] = starts.pop((a, is_level, weight), a)
+        else:
+            others.append((edge, weight))
+    return summed([*others, *(((a, b), weight) for (b, _, weight), a in starts.items())])
+
+
 def ends_of(edges: Edges) -> set[Vec2]:
     return {end for edge in edges for end in edge}
 
@@ -84,13 +98,13 @@ class PointIndex:
         (ax, ay), (bx, by), reach, height = a, b, self._reach, self._height
         low, high = (ay - reach, by + reach) if ay < by else (by - reach, ay + reach)
         rows = range(int(low // height), int(high // height) + 1)
-        left, right = ax, bx
+        left, right, is_slanted = ax, bx, len(rows) > 3 and ax != bx
         found: list[Vec2] = []
         for row in rows:
             band = self._bands.get(row)
             if not band:
                 continue
-            if len(rows) > 3:
+            if is_slanted:
                 walls = row * height - reach, (row + 1) * height + reach
                 enters, leaves = sorted(ax + (bx - ax) * (y - ay) // (by - ay) for y in walls)
                 left, right = max(ax, enters), min(bx, leaves + 1)
@@ -132,10 +146,13 @@ def _crossings(edges: list[Edge]) -> Iterator[Vec2]:
 
 
 def _through_hot_pixels(a: Vec2, b: Vec2, hot: PointIndex) -> list[Vec2]:
+    near = hot.near(a, b)
+    if not near:
+        return [a, b]
     (ax, ay), dx, dy = a, b[0] - a[0], b[1] - a[1]
     span = dx + abs(dy)
     stops: list[tuple[float, Vec2]] = []
-    for point in hot.near(a, b):
+    for point in near:
         x, y = point[0] - ax, point[1] - ay
         # A pixel owns its lower left corner alone, to agree with how crossings are rounded.
         passes = -span < 2 * (dx * y - dy * x) < span + (dy < 0)
