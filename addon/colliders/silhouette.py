@@ -24,7 +24,9 @@ _MANY_FOLDS, _EFFORT = 10_000, 60_000
 _FEW_FOLDS = 1000
 
 
-def silhouette(points: np.ndarray, triangles: np.ndarray, edges: np.ndarray, extent: float) -> Shape:
+def silhouette(
+    points: np.ndarray, triangles: np.ndarray, edges: np.ndarray, extent: float
+) -> Shape:
     """The points have two coordinates, and `edges` are the loose ones.
 
     `extent` is the largest coordinate before projection, on which their rounding depends.

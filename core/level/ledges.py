@@ -24,6 +24,11 @@ class Ledge(NamedTuple):
     clearings: tuple[Vector, Vector]
     """A point before it and one on top of it. Unless both are in the open, nobody meets it."""
 
+    @property
+    def foot(self) -> Vector:
+        """On the lower floor, beneath its lip."""
+        return tuple(at - self.height * up for at, up in zip(self.point, self.normal, strict=True))
+
 
 class _Lip(NamedTuple):
     """The end of a floor, where the outline drops away."""

@@ -1,12 +1,14 @@
 """The findings among a set of colliders, kept current as a few of them change."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from math import floor, frexp
 
 from ..collision.overlaps import pair_limit
 from ..collision.predicates import Bounds, extent, grown
-from .check import Rules, check_colliders, check_pair
+from .check import Rules, are_overlapping, check_colliders, check_pair, collider_order
 from .findings import Collider, Finding
+from .steps import step_reach, step_search
 
 _Cell = tuple[int, int, int]
 
@@ -100,9 +102,7 @@ class Tracker:
                 other = finding.pair[finding.pair[0] is collider]
                 del self._findings[key], self._by_collider[id(other)][key]
                 touched.append(other)
-        # Whether a ledge is a step depends on more colliders than its own two.
-        afresh = bool(self.incomplete or self._rules.step_height)
-        afresh = afresh or len(new) > 50 + len(self._colliders) // 20
+        afresh = bool(self.incomplete) or len(new) > 50 + len(self._colliders) // 20
         for collider in new:
             bounds = collider.shape.bounds
             margin = self._rules.gap_width + 3 * self._rules.slack(extent(bounds))
@@ -116,7 +116,29 @@ class Tracker:
         if afresh:
             self._check_all()
             return self.colliders
-        return touched
+        return touched + self._renew_steps(old + new) if self._rules.step_height else touched
+
+    def _renew_steps(self, changed: list[Collider]) -> list[Collider]:
+        """A collider may bury or lay bare a step between two others. Returns those affected."""
+        rules, grid = self._rules, self.grid
+        near = {id(c): c for one in changed for c in grid.near(step_reach(one, rules))}
+        stale = {
+            id(finding): finding
+            for collider in near.values()
+            for finding in self.involving(collider)
+            if finding.code == "step" and all(id(c) in near for c in finding.pair)
+        }
+        for key, finding in stale.items():
+            del self._findings[key]
+            for collider in finding.pair:
+                del self._by_collider[id(collider)][key]
+        ordered = sorted(near.values(), key=collider_order)
+        overlapping = partial(are_overlapping, rules=rules)
+        find, pairs = step_search(ordered, rules, False, overlapping, grid.near)
+        fresh = list(find(pairs))
+        for finding in fresh:
+            self._record(finding)
+        return [collider for finding in (*stale.values(), *fresh) for collider in finding.pair]
 
     def _check_all(self, checked: tuple[list[Finding], str] | None = None) -> None:
         self._findings: dict[int, Finding] = {}

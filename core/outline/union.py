@@ -4,7 +4,8 @@ Points lie on an integer grid, so every test is exact. Edges are snap-rounded: e
 crossing makes its grid point hot, and each edge is bent through the hot points whose pixels it
 passes. That leaves edges meeting only at their ends, however nearly they coincided.
 
-`addon/colliders/union.py` takes the same steps on arrays, and a test holds it to the same result.
+`addon/colliders/union.py` takes the same steps on arrays, which meshes need for speed and the core
+cannot import. A test holds the two to the same result, edge for edge.
 """
 
 from bisect import bisect_left

@@ -1,13 +1,17 @@
 import random
 
+import bpy
 import numpy as np
 import pytest
 import shapely
 from random_shapes import reference
+from shared_data import data_path
 
 from spirit_level.addon.colliders import silhouette
+from spirit_level.addon.colliders.exposure import exposed
 from spirit_level.addon.colliders.union import summed, union_boundary, welded
-from spirit_level.core.collision.shapes import parts_of
+from spirit_level.core.collision.shapes import Polygon, parts_of
+from spirit_level.core.outline import union as core_union
 from spirit_level.core.outline.polygons import polygons_of
 
 
@@ -63,17 +67,63 @@ def test_a_chessboard_has_islands_and_a_frame_has_a_hole():
     assert [len(frame.points), *map(len, frame.holes)] == [4, 4]
 
 
-def test_a_mesh_resolved_half_at_a_time_gives_the_same_silhouette(monkeypatch):
+def test_arrays_and_the_core_take_the_same_union_edge_for_edge():
     rng = np.random.default_rng(1)
-    corners = rng.uniform(0, 10, (1500, 1, 3)) + rng.normal(0, 0.5, (1500, 3, 3))
-    expected = shapely.union_all(shapely.polygons(corners[:, :, :2]))
-    monkeypatch.setattr(silhouette, "_LEAST_EFFORT", 2000)
-    shape = silhouette.silhouette(
-        corners.reshape(-1, 3), np.arange(4500).reshape(-1, 3), np.empty((0, 2), int), 10
-    )
-    assert (
-        shapely.union_all([reference(part)[0] for part in parts_of(shape)])
-        .symmetric_difference(expected)
-        .area
-        < 1e-4
-    )
+    for size in (6, 12, 100, 1 << 28):
+        for _ in range(25):
+            points, places = welded(rng.integers(0, size, (24, 2)))
+            edges = summed(points, places, np.roll(places.reshape(-1, 3), 1, 1).ravel(), 1)
+            expected = core_union.union_boundary(as_dict(edges))
+            found = as_dict(union_boundary(edges))
+            assert sorted(edge[::weight] for edge, weight in found.items()) == sorted(expected)
+
+
+def as_dict(edges):
+    rows = zip(*(part.tolist() for part in edges), strict=True)
+    return {(tuple(a), tuple(b)): weight for a, b, weight in rows}
+
+
+def leaves(rng):
+    return rng.uniform(0, 10, (1200, 1, 2)) + rng.normal(0, 0.4, (1200, 3, 2))
+
+
+def leaves_on_a_grid(rng):
+    return (rng.integers(0, 40, (1200, 1, 2)) + rng.integers(0, 4, (1200, 3, 2))) / 4
+
+
+def leaves_on_a_turned_grid(rng):
+    return (leaves_on_a_grid(rng) @ [(0.8, 0.6), (-0.6, 0.8)]).astype(np.float32).astype(float)
+
+
+@pytest.mark.parametrize("make", [leaves, leaves_on_a_grid, leaves_on_a_turned_grid])
+@pytest.mark.parametrize("way", ["cut down", "by halves"])
+def test_a_crowded_silhouette_is_the_union_of_its_triangles(make, way, monkeypatch):
+    corners, results = make(np.random.default_rng(1)), []
+
+    def cut_down(edges):
+        results.append(exposed(edges) if way == "cut down" else None)
+        return results[-1]
+
+    monkeypatch.setattr(silhouette, "exposed", cut_down)
+    monkeypatch.setattr(silhouette, "_EFFORT", 5000)
+    assert_silhouette(corners.reshape(-1, 2), np.arange(corners.size // 2).reshape(-1, 3))
+    assert results and all(results) == (way == "cut down")
+
+
+def test_a_real_tree_has_the_outline_that_shapely_gives_it():
+    bpy.ops.import_scene.gltf(filepath=str(data_path("scenes/terrain_trees.glb")))
+    tree = bpy.data.objects["MultiMeshScatter211"]
+    points = np.array([vertex.co for vertex in tree.data.vertices])
+    triangles = np.array([face.vertices for face in tree.data.loop_triangles])
+    assert_silhouette(points @ np.array(tree.matrix_world)[:2, :3].T, triangles)
+
+
+def assert_silhouette(points, triangles):
+    shape = silhouette.silhouette(points, triangles, np.empty((0, 2), int), np.abs(points).max())
+    polygons = [part for part in parts_of(shape) if isinstance(part, Polygon)]
+    for polygon in polygons:
+        assert polygon == Polygon(polygon.points, polygon.holes) and reference(polygon)[0].is_valid
+    faces = shapely.polygons(points[triangles])
+    expected = shapely.union_all(faces[shapely.area(faces) > 0], grid_size=2.0**-30)
+    found = shapely.union_all([reference(polygon)[0] for polygon in polygons])
+    assert found.symmetric_difference(expected).area < 1e-6 * expected.length

@@ -62,7 +62,10 @@ class PlacedSolid(NamedTuple):
     def faces_up(self, least_cosine: float) -> list[tuple[Vec3, Vec3, Vec3]]:
         """The triangles whose normal has at least this z. A sphere or a capsule has none."""
         faces = self.form.faces
-        corners = faces.corners[faces.normals[:, 2] >= least_cosine] + self.origin
+        corners, rises = faces.corners + self.origin, faces.normals[:, 2]
+        if self.form.convex and rises.max(initial=-1) <= 0:  # A plane stops bodies from both sides.
+            corners, rises = corners[:, ::-1], -rises
+        corners = corners[rises >= least_cosine]
         return [(tuple(a), tuple(b), tuple(c)) for a, b, c in corners.tolist()]
 
     def reaches(self, point: Vec3, slack: float) -> bool:
