@@ -54,8 +54,8 @@ class _Cells(NamedTuple):
     """Those of the first cell, then those of the second, and so on."""
 
     def only(self, wanted: np.ndarray) -> "_Cells":
-        *own, edges = self
-        return _Cells(*(values[wanted] for values in own), edges[self.by_edge(wanted)])
+        own = [values[wanted] for values in self[:-1]]
+        return _Cells._make([*own, self.edges[self.by_edge(wanted)]])
 
     def by_edge(self, values: np.ndarray) -> np.ndarray:
         return np.repeat(values, self.counts)
@@ -111,7 +111,7 @@ def _leaves(lines: _Lines) -> Iterator[_Cells]:
     """Small cells that together hold all that is exposed."""
     gains = _gains(lines.ax + 1, lines.ay + 1, lines.bx + 1, lines.by + 1, 1.0, 1.0)
     root = (np.array([value]) for value in (1.0, 0.0, 0.0, gains @ lines.weights, len(gains)))
-    pending = [(_Cells(*root, np.arange(len(gains))), 0)]
+    pending = [(_Cells._make([*root, np.arange(len(gains))]), 0)]
     while pending:
         cells, idle = pending.pop()
         crowded = cells.counts > _FEW_EDGES
@@ -202,7 +202,7 @@ def _crossing_shares(lines: _Lines, edge: np.ndarray, other: np.ndarray) -> np.n
 
 
 def _turns(lines: _Lines, cells: _Cells) -> Iterator[tuple[np.ndarray, ...]]:
-    """Where an edge turns: it, what it crosses (itself at an end), how far along, whether exposed."""
+    """For each turn: the edge, what it crosses (itself at an end), how far, whether exposed."""
     edge, counts, windings = cells.edges, cells.counts, cells.by_edge(cells.windings)
     ax, ay, bx, by = _about_centres(lines, edge, *map(cells.by_edge, (cells.xs, cells.ys)))
     dx, dy, weights = bx - ax, by - ay, lines.weights[edge]
