@@ -41,14 +41,19 @@ def placed(shape: Shape, affine: Affine) -> Shape:
 
 
 def shifted(shape: Shape, offset: Vec2) -> Shape:
+    # Nearly every tile of a level comes this way, as a rect or a plainly convex polygon.
     dx, dy = offset
-    if type(shape) is not Rect:
+    if type(shape) is Rect:
+        x, y, width, height, c, s, angle = shape._frame
+        result = Rect.__new__(Rect)
+        result._frame = x + dx, y + dy, width, height, c, s, angle
+    elif type(shape) is Polygon and shape._winding:
+        result = Polygon.__new__(Polygon)
+        result._points = tuple([(x + dx, y + dy) for x, y in shape._points])
+        result._holes, result._winding = (), shape._winding
+    else:
         return placed(shape, (1.0, 0.0, dx, 0.0, 1.0, dy))
-    # Nearly every tile of a level comes this way.
-    x, y, width, height, c, s, angle = shape._frame
     x0, y0, x1, y1 = shape._bounds
-    result = Rect.__new__(Rect)
-    result._frame = x + dx, y + dy, width, height, c, s, angle
     result._bounds = x0 + dx, y0 + dy, x1 + dx, y1 + dy
     return result
 
