@@ -31,7 +31,7 @@ def _cover_the_same(shapes: list[Shape], union: Any) -> bool:
     return ours.symmetric_difference(union).area < 1e-6 * union.length
 
 
-def merging() -> Iterator[Row]:
+def thicket() -> Iterator[Row]:
     if (path := DATA / "levels/thicket.json").exists():
         records = json.loads(path.read_text(encoding="utf-8"))["colliders"]
         shapes: list[Shape] = [Polygon(r["points"]) for r in records if r["type"] == "polygon"]
@@ -43,6 +43,9 @@ def merging() -> Iterator[Row]:
             "Merge Thicket, against shapely's `union_all`",
             versus(partial(merge, shapes), peer, 15, same=_cover_the_same),
         )
+
+
+def tiles() -> Iterator[Row]:
     for name, share in (("tiles", 1.0), ("tiles with random holes", 0.8)):
         calls = [partial(_merged_tiles, _cells(count, share)) for count in (10_000, 100_000)]
         (small, few), (large, many) = best_times(*calls, rounds=2)
