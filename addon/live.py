@@ -153,6 +153,13 @@ class Monitor:
         ):
             self.invalidate()
 
+    def drop_if_out_of_date(self) -> None:
+        """Before another check adds to the list, which would else stay marked as out of date."""
+        current_layer().update()
+        if self.out_of_date:
+            self.forget()
+            results.latest.findings = None
+
     def invalidate(self) -> None:
         """Also lets go of every object, which undo may have freed."""
         self._changes = None

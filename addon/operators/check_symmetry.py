@@ -31,10 +31,9 @@ from .symmetry import ChoosesSymmetry, watch
 def _check(options: Options) -> Steps[tuple[int, FileReport]]:
     """Lists the findings. Returns how many objects were looked at, and the report."""
     check = yield from check_symmetry(symmetry_in(options), options["tolerance"])
+    monitor.drop_if_out_of_date()
     results.replace_findings(("asymmetric",), check.findings, check.ghost)
     results.latest.symmetry_options = options
-    if monitor.level is None:
-        monitor.out_of_date = False
     return check.checked, FileReport(bpy.data.filepath, (), check.findings, check.warnings)
 
 

@@ -39,6 +39,7 @@ class AuditTransforms(BaseOperator):
     shows_findings = True
 
     def run(self, context: Context) -> None:
+        monitor.drop_if_out_of_date()
         findings = _list_audit(context)
         if findings:
             select_only(context, (finding.objects[0] for finding in findings))

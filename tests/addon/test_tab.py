@@ -139,6 +139,18 @@ def test_a_check_replaces_only_its_own_findings_and_live_spares_the_others():
     assert [obj.name for obj in bpy.context.selected_objects] == ["A-col"]
 
 
+@pytest.mark.parametrize("check", ["audit_transforms", "check_symmetry"])
+def test_a_check_keeps_current_findings_and_drops_those_that_are_out_of_date(check):
+    crate, _ = block("A-col", location=(3, 0, 0)), block("B-col", location=(3.2, 0, 0))
+    ops.flag_overlaps()
+    for step, is_kept in ((0, True), (5, False)):
+        if step:
+            crate.location.y += step
+        getattr(ops, check)()
+        assert any(finding.code == "overlap" for finding in latest.findings) == is_kept
+        assert not any("Out of date" in text for text, _ in captions())
+
+
 def test_repairing_a_finding_goes_on_to_the_next():
     block("A", scale=(-1, 1, 1)), block("B", location=(5, 0, 0), scale=(-1, 1, 1))
     ops.audit_transforms()
