@@ -209,7 +209,7 @@ def benchmark():
 
 
 def long_check():
-    """Esc during Flag Overlaps keeps the settings, the selection and the last findings."""
+    """Esc keeps the settings, the selection and the last findings, and every object's place."""
     latest, layer = module("results").latest, bpy.context.view_layer
     with in_view():
         bpy.ops.mesh.primitive_monkey_add()
@@ -219,6 +219,9 @@ def long_check():
         copy.name, copy.location.x = f"Monkey {index}-col", 100 + index
         copy.rotation_euler = index, index / 3, 0
         bpy.context.scene.collection.objects.link(copy)
+    with in_view():
+        bpy.ops.object.select_all(action="DESELECT")
+    monkey.select_set(True)
     before = latest.findings
     assert run("flag_overlaps", colliders="ALL", remember=True) == {"RUNNING_MODAL"}
     yield 0.3
@@ -232,6 +235,12 @@ def long_check():
         yield 0.2
     pixels("check_done")
     assert len(layer.objects.selected) >= 150
+    places = [obj.location[:] for obj in layer.objects]
+    assert run("separate") == {"RUNNING_MODAL"}
+    while places == [obj.location[:] for obj in layer.objects]:
+        yield 0.1
+    yield from press("ESC")
+    assert places == [obj.location[:] for obj in layer.objects], "Esc did not take Separate back"
 
 
 def disabling():
