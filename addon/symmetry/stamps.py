@@ -83,8 +83,8 @@ class Stamper:
         return not (
             any(self._read_attachments(obj))
             or [*obj.keys()] not in ([], [RECORD])
-            or any([is_set(obj, group) for group in self._groups])
-            or any([slot.link == "OBJECT" for slot in obj.material_slots])
+            or any(is_set(obj, group) for group in self._groups)
+            or any(slot.link == "OBJECT" for slot in obj.material_slots)
         )
 
     def _read(

@@ -9,6 +9,7 @@ from bpy.types import ID, Material, Object
 
 from ..access import collider_settings, editable_collider_settings
 from ..derived.contents import custom_properties, default_of, properties_of
+from ..scene.animation import curves_of
 from ..scene.relations import references
 from ..write.journal import Journal
 from .aspects import MATERIALS, PLACEMENT, SETTING, STACKS
@@ -141,7 +142,19 @@ class _Transfer:
         if wanted:
             self._struct(wanted, own, 0)
         # Blender would play the new keys only on the next frame.
-        self._taker.update_tag(refresh={"TIME"})
+        for curve in curves_of(wanted) if wanted else ():
+            with suppress(*_REFUSALS):
+                self._keyed_value(curve.data_path, curve.array_index)
+
+    def _keyed_value(self, path: str, index: int) -> None:
+        owner, _, key = path.rpartition(".")
+        giver, taker = (
+            obj.path_resolve(owner) if owner else obj for obj in (self._giver, self._taker)
+        )
+        wanted: Any = getattr(giver, key)
+        if hasattr(wanted, "__len__") and not isinstance(wanted, str):
+            wanted = [wanted[i] if i == index else old for i, old in enumerate(getattr(taker, key))]
+        self._journal.set(taker, key, wanted)
 
     def _struct(self, giver: Any, taker: Any, depth: int) -> None:
         # Pointers first: a node tree brings its inputs, and a target its bones.

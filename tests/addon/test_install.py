@@ -20,7 +20,7 @@ SOURCES = {
     for path in ROOT.glob(pattern)
 }
 CLEAN = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
-MAIN_JOB = "46 colliders, 0 with a negative scale"
+MAIN_JOB = "0 objects have a negative scale"
 
 
 def run(*command, cwd, **environment):
