@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 
 from ..collision.broad_phase import candidate_pairs
 from ..collision.overlaps import OverlapKind, overlap_boxes, overlaps_among, pair_limit
@@ -12,7 +12,7 @@ from ..progress import Steps, finish, in_batches, portion
 from .findings import Collider, Finding
 from .rules import NamePairs, Rules
 from .solid_check import shared_extent, solid_overlap
-from .steps import find_steps
+from .steps import step_search
 
 # Flat shapes this near along the normal, as a share of their size, differ only in drawing order.
 _DRAWING_ORDER = 0.1
@@ -48,17 +48,17 @@ def checking_colliders(
     def search(find: Callable[..., Iterator[Finding]], pairs: _Pairs) -> Iterator[Finding]:
         return find(ordered, watch(ordered, pairs) if watch else pairs, rules)
 
+    searches: list[tuple[Callable[[_Pairs], Iterator[Finding]], _Pairs]]
     searches = [(partial(search, _overlaps), candidate_pairs(boxes))]
     if rules.gap_width:
         boxes = [(*grown(shape.bounds, rules.gap_width / 2), i) for i, shape in enumerate(shapes)]
         searches.append((partial(search, _gaps), candidate_pairs(boxes)))
+    if rules.step_height:
+        searches.append(step_search(ordered, rules, y_down, partial(are_overlapping, rules=rules)))
     limit, findings = pair_limit(len(ordered)), []
     for done, (find, pairs) in enumerate(searches):
         batches = in_batches(find, pairs, limit + 1 - len(findings))
         findings += yield from portion(batches, done / len(searches), (done + 1) / len(searches))
-    if rules.step_height:
-        steps = find_steps(ordered, rules, y_down, partial(are_overlapping, rules=rules))
-        findings += islice(steps, limit + 1 - len(findings))
     if len(findings) <= limit:
         return findings, ""
     return findings[:limit], f"stopped at the limit of {limit:,} pairs; fix these and check again"

@@ -58,13 +58,6 @@ def step_search(
     return find, candidate_pairs(boxes)
 
 
-def find_steps(
-    colliders: Sequence[Collider], rules: Rules, y_down: bool, overlapping: Overlapping
-) -> Iterator[Finding]:
-    find, pairs = step_search(colliders, rules, y_down, overlapping)
-    return find(pairs)
-
-
 def step_reach(collider: Collider, rules: Rules) -> Bounds:
     """Where this collider has a say in a step, both colliders of the step meet this box."""
     return grown(collider.shape.bounds, 4 * (rules.step_height + _slack(collider, rules)))
