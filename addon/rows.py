@@ -84,5 +84,5 @@ def shortened(names: Sequence[str], room: int) -> str:
 def _elided(name: str, room: int) -> str:
     if len(name) <= room:
         return name
-    head = max(0, room - 7) // 2 + 1
+    head = max(0, room - 6) // 2
     return f"{name[:head]}…{name[head + 1 - room :]}"

@@ -1,15 +1,19 @@
 """What the panels share."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import blf
 from bpy.types import Context, Panel, UILayout
 
 from ..access import current_region, user_preferences
+from ..rows import shortened
 from ..sidebar import TAB
 
-# At an interface scale of 1: an average character, the tab strip with the margins, and a row.
-_CHARACTER_PIXELS, _MARGIN_PIXELS, _ROW_PIXELS = 5.8, 52, 20
+# At an interface scale of 1. The margin is the tab strip with the panel's own.
+_CHARACTER_PIXELS, _NARROW_PIXELS, _MARGIN_PIXELS, _ROW_PIXELS, ICON_PIXELS = 5.8, 5.2, 60, 20, 26
+_USUAL_POINTS, _FEWEST_CHARACTERS = 11, 12
 
 Line = tuple[str, Any]
 """A text and its icon."""
@@ -44,17 +48,40 @@ def _scale() -> float:
     return user_preferences().system.ui_scale or 1  # It is zero where there is no window.
 
 
+def pixels_across() -> float:
+    """Of a panel's content. Like all pixels here, at an interface scale of 1."""
+    return current_region().width / _scale() - _MARGIN_PIXELS
+
+
 def characters_across() -> int:
-    return int((current_region().width / _scale() - _MARGIN_PIXELS) / _CHARACTER_PIXELS)
+    return int(pixels_across() / _CHARACTER_PIXELS)
+
+
+def pixels_of(text: str) -> float:
+    style: Any = user_preferences().ui_styles
+    blf.size(0, (style[0].widget.points if style else _USUAL_POINTS) * _scale())
+    return blf.dimensions(0, text)[0] / _scale()
+
+
+def fitted(names: Sequence[str], pixels: float) -> str:
+    """As much of them as fits. Blender would cut off their ends, which tell them apart."""
+    rooms = range(int(pixels / _NARROW_PIXELS), 0, -1)
+    texts = (shortened(names, room) for room in rooms)
+    return next((text for text in texts if pixels_of(text) <= pixels), shortened(names, 0))
 
 
 def rows_down() -> int:
     return int(current_region().height / _scale() / _ROW_PIXELS)
 
 
-def wrapped(text: str, icon: Any, characters: int) -> list[Line]:
+def wrapped(text: str, icon: Any, pixels: float) -> list[Line]:
     """Labels do not wrap by themselves."""
-    lines = textwrap.wrap(text, max(12, characters - 4 * (icon != "NONE")))
+    pixels -= ICON_PIXELS * (icon != "NONE")
+    characters = max(_FEWEST_CHARACTERS, int(pixels / _NARROW_PIXELS))
+    lines = textwrap.wrap(text, characters)
+    while characters > _FEWEST_CHARACTERS and any(pixels_of(line) > pixels for line in lines):
+        characters -= 1
+        lines = textwrap.wrap(text, characters)
     indent = "NONE" if icon == "NONE" else "BLANK1"
     return [(line, indent if number else icon) for number, line in enumerate(lines)]
 
@@ -68,7 +95,7 @@ def draw_lines(layout: UILayout, lines: list[Line]) -> UILayout:
 
 
 def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
-    draw_lines(layout, wrapped(text, icon, characters_across()))
+    draw_lines(layout, wrapped(text, icon, pixels_across()))
 
 
 def main_button(layout: UILayout, operator: str, **looks: Any) -> UILayout:

@@ -16,7 +16,10 @@ from ..access import (
 from ..colliders.accepted import labels_of
 from ..results import active_row
 from ..settings import layer_names
-from .base import FoldedPanel, paragraph
+from .base import FoldedPanel, fitted, paragraph, pixels_across
+
+# In pixels: the icon, the frame and scroll bar of the list, and its button.
+_BESIDE_A_PAIR = 88
 
 
 class SPIRIT_LEVEL_PT_collider_settings(FoldedPanel):
@@ -120,7 +123,8 @@ class SPIRIT_LEVEL_UL_accepted(UIList):
         owner: Any,
         key: Any,
     ) -> None:
-        layout.label(text=", ".join(labels_of(item)), icon="CHECKMARK", translate=False)
+        text = fitted(labels_of(item), pixels_across() - _BESIDE_A_PAIR)
+        layout.label(text=text, icon="CHECKMARK", translate=False)
 
 
 class SPIRIT_LEVEL_PT_accepted(_SubPanel):

@@ -11,18 +11,28 @@ from ...core.level.findings import Finding
 from ..access import current_scene, present, scene_settings
 from ..live import monitor
 from ..results import latest, lists
-from ..rows import shortened
-from .base import Popover, TabPanel, characters_across, draw_lines, main_button, rows_down, wrapped
+from .base import (
+    ICON_PIXELS,
+    Popover,
+    TabPanel,
+    draw_lines,
+    fitted,
+    main_button,
+    pixels_across,
+    pixels_of,
+    rows_down,
+    wrapped,
+)
 from .captions import captions
 from .symmetry import draw_asymmetry_fixes
 
 _CAPTION_LINES = 5
 # In a low viewport the list gives way, so that the rest of the two panels stays in sight.
 _FEWEST_ROWS, _MOST_ROWS, _OTHER_ROWS = 3, 8, 18
-# The popover with the whole caption: its width in interface units and in characters.
-_POPOVER_UNITS, _POPOVER_CHARACTERS = 20, 64
-# In characters: what a row's icon, padding and scroll bar take.
-_ROW_MARGIN = 12
+# The width of the popover with the whole caption, and of its text.
+_POPOVER_UNITS, _POPOVER_PIXELS = 20, 380
+# In pixels: a list's frame with its scroll bar, and the padding of a label in it.
+_LIST_MARGIN, _LABEL_MARGIN = 26, 8
 
 
 class SPIRIT_LEVEL_UL_rows(UIList):
@@ -40,9 +50,10 @@ class SPIRIT_LEVEL_UL_rows(UIList):
         figure = f"×{item.count:,}" if item.count > 1 else item.amount
         # The number tells rows apart where long names leave nothing else that does.
         number = f"{index + 1}  " * (key == "active_finding")
-        room = characters_across() - _ROW_MARGIN - len(figure) - len(number)
-        text = number + shortened(item.subjects.split("\n"), room)
-        split = layout.split(factor=1 - (len(figure) + 1.5) / (characters_across() - 5), align=True)
+        whole, beside = pixels_across() - _LIST_MARGIN, pixels_of(figure) + _LABEL_MARGIN
+        room = whole - beside - ICON_PIXELS - _LABEL_MARGIN - pixels_of(number)
+        text = number + fitted(item.subjects.split("\n"), room)
+        split = layout.split(factor=1 - beside / max(whole, 2 * beside), align=True)
         split.label(text=text, icon=item.icon, translate=False)
         right = split.row()
         right.alignment = "RIGHT"
@@ -150,7 +161,7 @@ def _offer_colliders(row: UILayout) -> None:
 
 
 def _draw_caption(layout: UILayout) -> None:
-    lines = [line for caption in captions() for line in wrapped(*caption, characters_across())]
+    lines = [line for caption in captions() for line in wrapped(*caption, pixels_across())]
     if len(lines) <= _CAPTION_LINES:
         draw_lines(layout, lines + [("", "NONE")] * (_CAPTION_LINES - len(lines)))
     else:
@@ -165,7 +176,7 @@ class SPIRIT_LEVEL_PT_caption(Popover):
 
     def draw(self, context: Context) -> None:
         for caption in captions():
-            draw_lines(self.layout, wrapped(*caption, _POPOVER_CHARACTERS))
+            draw_lines(self.layout, wrapped(*caption, _POPOVER_PIXELS))
 
 
 class SPIRIT_LEVEL_MT_findings(Menu):

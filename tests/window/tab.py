@@ -290,6 +290,11 @@ def every_panel_in_every_look():
         bpy.ops.spirit_level.symmetrize()
     for name, y in (("Chest.L-col", 3.3), ("Chest.R-col", 3.4), ("USP_Pillar.L", -3.2)):
         bpy.data.objects[name].location.y = y
+    for number in range(8):  # Enough rows for a scroll bar, with names of wide characters.
+        copy = bpy.data.objects["Crate.L-col"].copy()
+        copy.name, copy.location.y = f"WAREHOUSE_Detail_{number}0_88-col", number - 3.5
+        bpy.context.scene.collection.objects.link(copy)
+    bpy.context.preferences.system.viewport_aa = "OFF"
     with in_view():
         for operator in ("symmetrize", "add_layer", "flag_overlaps", "step_finding", "accept_pair"):
             assert getattr(bpy.ops.spirit_level, operator)() == {"FINISHED"}
