@@ -57,7 +57,11 @@ def fill_with_findings(row: Any, findings: Sequence[Finding]) -> None:
     else:
         # The smaller first: a floor is in half the rows, and tells none from another.
         names = [c.label for c in sorted(finding.pair, key=lambda c: c.size)] or finding.objects
-    row.subjects = "\n".join(printable(_MARKER.sub("", name) or name) for name in names)
+    row.subjects = "\n".join(map(unmarked, names))
+
+
+def unmarked(name: str) -> str:
+    return printable(_MARKER.sub("", name) or name)
 
 
 def fill_with_notes(row: Any, group: NoteGroup) -> None:

@@ -5,7 +5,7 @@ import bpy
 from ...core.errors import SpiritLevelError
 from ...core.level.layout import guess_layout
 from ...core.level.model import Level
-from ...core.progress import Steps
+from ...core.progress import Steps, finish
 from ..access import current_scene, scene_settings
 from ..colliders.level import Level as SceneLevel
 from ..colliders.rules import options_of
@@ -32,6 +32,16 @@ def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[L
         raise SpiritLevelError(f"no collider was found{where}; {cause}")
     warnings = sorted({scene_level.hint, *(w for r in readings for w in r.warnings)} - {""})
     return Level(found, options.rules, False, problems, warnings)
+
+
+def likely_colliders(plane: str, wanted: str, collection: str = "") -> str:
+    """What a dialog offers: all objects where the wanted choice has none. Raises if neither has."""
+    try:
+        finish(level_to_export(plane, wanted, collection))
+    except SpiritLevelError:
+        finish(level_to_export(plane, "ALL", collection))
+        return "ALL"
+    return wanted
 
 
 def likely_plane() -> str:

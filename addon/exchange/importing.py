@@ -1,12 +1,14 @@
 """Bringing a level in as collider objects, and confirming that they give its findings."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from bpy.types import Object
 
 from ...core.errors import SpiritLevelError
 from ...core.formats.conversion import in_units
+from ...core.formats.table import read_level
 from ...core.level.findings import Collider, FileReport, Finding
 from ...core.level.model import Level
 from ...core.level.physics import BodyKind
@@ -32,6 +34,25 @@ class Imported(NamedTuple):
     objects: list[Object]
     """The colliders', and then the empties that are bodies."""
     notes: list[Note]
+
+
+def level_to_import(path: Path, layers: str) -> Level:
+    """`layers` are patterns, parted by commas."""
+    level = read_level(path, layers=filter(None, map(str.strip, layers.split(","))))
+    if not level.colliders:
+        causes = [*(problem.message for problem in level.problems), *level.warnings]
+        raise SpiritLevelError("; ".join(["no collider was found", *causes[:3]]))
+    return level
+
+
+def likely_layers(path: Path, wanted: str) -> str:
+    """What a dialog offers: every layer's plain tiles, if nothing else collides. Or it raises."""
+    try:
+        level_to_import(path, wanted)
+    except SpiritLevelError:
+        level_to_import(path, "*")
+        return "*"
+    return wanted
 
 
 def import_level(level: Level, name: str, scale: float, plane: str) -> Steps[Imported]:

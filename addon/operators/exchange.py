@@ -9,7 +9,7 @@ from bpy.types import Context, Event, FileHandler
 
 from ...core.errors import SpiritLevelError
 from ...core.formats.export import WRITERS, export_summary, export_warnings, exported, writer_for
-from ...core.formats.table import LEVEL_SUFFIXES, read_level
+from ...core.formats.table import LEVEL_SUFFIXES
 from ...core.formats.writing import WriteOptions
 from ...core.notes import Note, Outcome
 from ...core.output_files import write_together
@@ -17,8 +17,8 @@ from ...core.progress import Steps, portion
 from ...core.reports.plain import counted
 from .. import choices
 from ..access import current_area, present, scene_settings, window_manager
-from ..exchange.exporting import level_to_export, likely_plane
-from ..exchange.importing import import_level
+from ..exchange.exporting import level_to_export, likely_colliders, likely_plane
+from ..exchange.importing import import_level, level_to_import, likely_layers
 from ..exchange.preview import preview
 from ..live import monitor
 from ..scene.selection import select_only
@@ -69,6 +69,10 @@ class ImportColliders(_Exchange):
             self.filter_glob = ";".join(f"*{suffix}" for suffix in LEVEL_SUFFIXES)
             return self.ask_for_file(context)
         self.take_defaults(context)  # The file was dropped.
+        try:
+            self.layers = likely_layers(self.path, self.layers)
+        except SpiritLevelError:
+            return self.execute(context)  # Running it reports the cause.
         return window_manager().invoke_props_dialog(
             self, title=self.path.name, confirm_text="Import"
         )
@@ -82,10 +86,7 @@ class ImportColliders(_Exchange):
     def steps(self, context: Context) -> Steps[None]:
         path = _named(self)
         try:
-            level = read_level(path, layers=filter(None, map(str.strip, self.layers.split(","))))
-            if not level.colliders:
-                causes = [*(problem.message for problem in level.problems), *level.warnings]
-                raise SpiritLevelError("; ".join(["no collider was found", *causes[:3]]))
+            level = level_to_import(path, self.layers)
             objects, notes = yield from import_level(level, path.stem, self.scale, self.plane)
         except SpiritLevelError as error:
             raise SpiritLevelError(f"cannot import {path.name}: {error}") from None
@@ -134,6 +135,12 @@ class ExportColliders(_Exchange):
         self.offer_scale()
         if not self.given("plane"):
             self.plane = likely_plane()
+        self.take_defaults(context)
+        try:
+            self.colliders = likely_colliders(self.plane, self.colliders, self.collection)
+        except SpiritLevelError as error:
+            self.say("WARNING", str(error))
+            return {"CANCELLED"}
         self.default_name = (Path(bpy.data.filepath).stem or "level") + f"_colliders{self.suffix}"
         self.filter_glob = ";".join(f"*{suffix}" for suffix in self.suffixes)
         self._suffix_shown = self.suffix

@@ -12,7 +12,7 @@ from ..rows import shortened
 from ..sidebar import TAB
 
 # At an interface scale of 1. The margin is the tab strip with the panel's own.
-_CHARACTER_PIXELS, _NARROW_PIXELS, _MARGIN_PIXELS, _ROW_PIXELS, ICON_PIXELS = 5.8, 5.2, 60, 20, 26
+_NARROW_PIXELS, _MARGIN_PIXELS, _ROW_PIXELS, ICON_PIXELS = 5.2, 60, 20, 26
 _USUAL_POINTS, _FEWEST_CHARACTERS = 11, 12
 
 Line = tuple[str, Any]
@@ -51,10 +51,6 @@ def _scale() -> float:
 def pixels_across() -> float:
     """Of a panel's content. Like all pixels here, at an interface scale of 1."""
     return current_region().width / _scale() - _MARGIN_PIXELS
-
-
-def characters_across() -> int:
-    return int(pixels_across() / _CHARACTER_PIXELS)
 
 
 def pixels_of(text: str) -> float:

@@ -20,8 +20,7 @@ from ...core.bench.summary import (
 from ...core.reports.plain import counted, printable
 from ..access import scene_settings
 from ..results import latest
-from ..rows import shortened
-from .base import FoldedPanel, TabPanel, characters_across, main_button, paragraph
+from .base import ICON_PIXELS, FoldedPanel, TabPanel, fitted, main_button, paragraph, pixels_across
 
 _PARENT = "SPIRIT_LEVEL_PT_benchmark"
 _NAME_SHARE = 0.68
@@ -130,10 +129,10 @@ def _draw_bars(layout: UILayout, bars: Sequence[tuple[str, float]]) -> None:
 def _draw_costliest(layout: UILayout, costs: Sequence[ObjectCost]) -> None:
     column = layout.column(align=True)
     column.label(text="Costliest Colliders")
-    room = int(characters_across() * _NAME_SHARE) - 3
+    room = pixels_across() * _NAME_SHARE - ICON_PIXELS
     for cost in costs:
         row = column.split(factor=_NAME_SHARE, align=True)
-        text = shortened([printable(cost.name)], room)
+        text = fitted([printable(cost.name)], room)
         row.operator("spirit_level.show_costly", text=text, translate=False).name = cost.name
         row.alignment = "RIGHT"
         row.label(text=duration(cost.seconds))

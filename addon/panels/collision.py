@@ -15,6 +15,7 @@ from ..access import (
 )
 from ..colliders.accepted import labels_of
 from ..results import active_row
+from ..rows import unmarked
 from ..settings import layer_names
 from .base import FoldedPanel, fitted, paragraph, pixels_across
 
@@ -123,7 +124,7 @@ class SPIRIT_LEVEL_UL_accepted(UIList):
         owner: Any,
         key: Any,
     ) -> None:
-        text = fitted(labels_of(item), pixels_across() - _BESIDE_A_PAIR)
+        text = fitted([*map(unmarked, labels_of(item))], pixels_across() - _BESIDE_A_PAIR)
         layout.label(text=text, icon="CHECKMARK", translate=False)
 
 

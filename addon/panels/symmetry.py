@@ -9,11 +9,19 @@ from ...core.reports.plain import counted, printable
 from ..access import is_source
 from ..operators.check_symmetry import fixes_for
 from ..operators.symmetry import draw_place, watch
-from ..rows import shortened
 from ..symmetry.focus import collection_in_focus, settings_in_focus
 from ..symmetry.recipe import team_words
 from ..symmetry.status import Status
-from .base import FoldedPanel, characters_across, main_button, paragraph, plane_eye
+from .base import (
+    ICON_PIXELS,
+    FoldedPanel,
+    fitted,
+    main_button,
+    paragraph,
+    pixels_across,
+    pixels_of,
+    plane_eye,
+)
 
 _CONFLICTS_SHOWN = 8
 
@@ -40,7 +48,8 @@ class SPIRIT_LEVEL_PT_symmetry(FoldedPanel):
         row.prop(settings, "symmetry")
         plane_eye(row, settings)
         layout.prop(settings, "count")
-        name = shortened([printable(focus.name)], characters_across() - 12) if focus else "none"
+        room = pixels_across() - ICON_PIXELS - pixels_of("Source: ")
+        name = fitted([printable(focus.name)], room) if focus else "none"
         column = layout.column(align=True)
         column.label(text=f"Source: {name}", icon="OUTLINER_COLLECTION", translate=False)
         _draw_status(column, context, status, bool(focus))

@@ -9,9 +9,12 @@ from scenes import block, configure, select
 
 import spirit_level
 from spirit_level.addon import registration, results
+from spirit_level.addon.exchange.exporting import likely_colliders
+from spirit_level.addon.exchange.importing import likely_layers
 from spirit_level.addon.notes import Note, Outcome
 from spirit_level.addon.panels.captions import captions
 from spirit_level.addon.results import latest, lists
+from spirit_level.core.errors import SpiritLevelError
 
 ops, types = bpy.ops.spirit_level, bpy.types
 DRAWN = [cls for cls in registration._CLASSES if issubclass(cls, types.Panel | types.Menu)]
@@ -209,6 +212,30 @@ def test_a_file_browser_confirmed_with_no_name_is_no_error(operator, tmp_path):
     select(block("Crate"))
     assert getattr(ops, operator)(browse=True, filepath=f"{tmp_path}/") == {"CANCELLED"}
     assert not list(tmp_path.iterdir())
+
+
+def test_the_export_dialog_offers_objects_that_can_be_exported(tmp_path):
+    with pytest.raises(SpiritLevelError, match="no collider"):
+        likely_colliders("XY", "MARKED")
+    crate = block("Crate")
+    offer = likely_colliders("XY", "MARKED")
+    assert ops.export_colliders(filepath=str(tmp_path / "a.tscn"), colliders=offer) == {"FINISHED"}
+    crate.name = "Crate-col"
+    assert likely_colliders("XY", "MARKED") == "MARKED"
+
+
+def test_the_dialog_of_a_dropped_map_offers_layers_that_collide(tmp_path):
+    path = tmp_path / "plain.tmx"
+    path.write_text(
+        '<map orientation="orthogonal" width="2" height="1" tilewidth="8" tileheight="8">'
+        '<tileset firstgid="1" name="a" tilewidth="8" tileheight="8" tilecount="1" columns="1"/>'
+        '<layer name="Ground" width="2" height="1"><data encoding="csv">1,1</data></layer></map>'
+    )
+    assert ops.import_colliders(filepath=str(path), layers=likely_layers(path, "")) == {"FINISHED"}
+    assert likely_layers(path, "Ground") == "Ground"
+    path.write_text("<map")
+    with pytest.raises(SpiritLevelError):
+        likely_layers(path, "")
 
 
 def test_the_choices_of_release_1_0_keep_their_identifiers_and_numbers():

@@ -285,5 +285,6 @@ def drive(*scenes):
         print("window test:", "FAILED" if failed else "passed", flush=True)
         os._exit(failed)
 
+    bpy.context.preferences.view.show_tooltips = False  # They would get into the pictures.
     sys.stderr, running = ErrorLog(), steps()
     bpy.app.timers.register(lambda: next(running), first_interval=2, persistent=True)

@@ -253,6 +253,10 @@ def dialogs():
     ):
         assert run(operator, browse=True) == {"RUNNING_MODAL"}
         yield from confirm_file_browser()
+    bpy.context.scene.spirit_level.colliders = "PHYSICS"  # Of which there are none.
+    assert run("export_colliders") == {"RUNNING_MODAL"}
+    yield from confirm_file_browser()
+    bpy.context.scene.spirit_level.colliders = "MARKED"
     base.say = say
     assert not errors, errors
 
