@@ -211,6 +211,7 @@ def benchmark():
 def long_check():
     """Esc keeps the settings, the selection and the last findings, and every object's place."""
     latest, layer = module("results").latest, bpy.context.view_layer
+    bpy.context.scene.spirit_level.live = False  # Or it would check the new objects itself.
     with in_view():
         bpy.ops.mesh.primitive_monkey_add()
     monkey = layer.objects.active
