@@ -29,6 +29,7 @@ from .panels import (
     transform,
 )
 from .shortcut import shortcut
+from .symmetry import new_blender
 
 _CLASSES: tuple[Any, ...] = (
     preferences.Preferences,
@@ -78,6 +79,8 @@ def register(command_line: Callable[[Sequence[str]], int]) -> None:
         live.register()
         undo.callback(live.unregister)
         undo.callback(symmetry_operators.watch.stop)
+        bpy.app.handlers.load_post.append(new_blender.after_load)
+        undo.callback(bpy.app.handlers.load_post.remove, new_blender.after_load)
         undo.callback(preview.forget)
         if not bpy.app.background:
             from . import overlay

@@ -31,10 +31,11 @@ def symmetrize_scene(
         source = _gathered(name or "Source")
     elif name:
         source = collection_named(name)
+    elif len(sources := sources_in(current_scene().collection)) == 1:
+        source = sources[0]
+    elif given or teams or not sources:
+        raise SpiritLevelError("name the collection to symmetrize with --collection")
     else:
-        sources = sources_in(current_scene().collection)
-        if given or teams or not sources:
-            raise SpiritLevelError("name the collection to symmetrize with --collection")
         return finish(update_all(sources))
     if teams:
         set_team_words(symmetry_settings(source), [(first, second) for first, second in teams])

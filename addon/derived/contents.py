@@ -23,7 +23,7 @@ _HARMLESS = re.compile(
     r"|rna_type|ID\.(name|name_full|users|use_fake_user|use_extra_user|tag|session_uid|original)"
     r"|ID\.(preview|library\w*|is_library_indirect|is_editable|is_linked_packed|is_runtime_data)"
     r"|ID\.spirit_level_(record|origin)|Object\.spirit_level|persistent_uid|Key\.user"
-    r"|Collection\.spirit_level_symmetry"
+    r"|Collection\.spirit_level_symmetry|Attribute\.storage_type"
     # What Blender works out from the rest, and only for what it has evaluated.
     r"|Object\.(matrix_world|matrix_local|matrix_basis|dimensions|bound_box|is_instancer)"
     r"|PoseBone\.(matrix|matrix_channel|head|tail|length|bone|is_in_ik_chain)"

@@ -36,6 +36,9 @@ _SAID_ELSEWHERE = re.compile(
     r"|Object\.(mode|active_shape_key\w*|use_mesh_mirror_\w|motion_path|material_slots|vertex_groups)"
     r"|Object\.animation_visualization|PoseBone\.(matrix_basis|motion_path)|\w+\.face_count"
     r"|Collection\.(objects|children)|AnimData\.(action_suitable_slots|last_slot_identifier)"
+    r"|\w+\.materials"  # Read from the slots of the object that shows them.
+    # Blender prints a warning whenever this is read from most sockets.
+    r"|NodeTreeInterfaceSocket\w*\.default_input"
 )
 _LAST_STEP = re.compile(r'(.*?)\.?(\w+|\["(?:[^"\\]|\\.)*"\])', re.DOTALL)
 # Looking a method up on a struct searches all its properties first, which takes far longer.
@@ -148,9 +151,10 @@ class Fingerprints:
         if not hasattr(part, "foreach_get"):
             return follow(part)
         items = layers_of(part) if key == "attributes" else part
-        if isinstance(items, list) or not is_plain(items[0].bl_rna) or (keyed and len(items) < 99):
+        first = None if isinstance(items, list) else items[0]  # An empty slot is None too.
+        if first is None or not is_plain(first.bl_rna) or (keyed and len(items) < 99):
             return [follow(item) for item in items]
-        return [_of_column(items, prop) for prop in properties_of(items[0].bl_rna)]
+        return [_of_column(items, prop) for prop in properties_of(first.bl_rna)]
 
     def _of_content(self, block: Any) -> str:
         if block in self._known:
@@ -178,7 +182,11 @@ class Fingerprints:
             slots = [
                 slot.material and self.of_pointer(slot.material) for slot in block.material_slots
             ]
-            return slots, [group.name for group in block.vertex_groups], own_settings(block)
+            return (
+                any(slots) and slots,
+                [group.name for group in block.vertex_groups],
+                own_settings(block),
+            )
         if isinstance(block, Mesh):
             faces = array_of(block.polygons, "loop_start", 1, np.int32)
             return _of_array(faces), _of_array(unlisted_normals(block)), chosen_colors(block)

@@ -28,6 +28,10 @@ class Tokens:
             return bearers[0] if bearers else None
         return min(bearers, key=lambda b: (b not in self.near, _is_renamed(b), b.session_uid))
 
+    def duplicates(self, token: str) -> list[ID]:
+        """The other blocks that still bear it."""
+        return [block for block in self._bearers.get(token, ()) if block != self.find(token)]
+
     def of(self, block: ID) -> str:
         """A block with none of its own gets one, which holds once it is written."""
         token = self._tokens.get(block)
@@ -63,6 +67,8 @@ class Tokens:
         return bool(record and record.role is not Role.SOURCE and self.find(record.token) == block)
 
     def _assign(self, block: ID, token: str) -> None:
+        if len(rivals := self._bearers.get(self._tokens.get(block, ""), ())) > 1:
+            self._bearers[self._tokens[block]] = [other for other in rivals if other != block]
         self._tokens[block], self._bearers[token] = token, [block]
 
 

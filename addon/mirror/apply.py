@@ -114,7 +114,7 @@ class Attempt:
             content, notes = content_for(obj, plan)
             self._contents |= {obj: content} if content else {}
             self.notes += notes
-        elif plan.rung.prepare and plan.change is not IDENTITY:
+        elif plan.rung.prepare and plan.uses_rung:
             self._finishes[obj] = plan.rung.prepare(self._copies, obj, plan.baked)
 
     def _move_instance_offsets(self) -> None:

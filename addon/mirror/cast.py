@@ -85,7 +85,7 @@ class Cast:
             plan, fault, was = self._plans.get(obj), faults[obj], self._footholds[obj] or TOP
             at, change = (plan.foothold, plan.change) if plan else (was, IDENTITY)
             moves = bool(plan and plan.moves)
-            self._footholds[obj] = step_down(obj, at, change, moves, fault, self._request.goal)
+            self._footholds[obj] = step_down(obj, at, change, moves, fault, self._request)
             if self._footholds[obj] is None and obj in self._sources:
                 shape = fault.problem is Problem.SHAPE
                 dropped[self._sources[obj]] = at.fault if at.fault and shape else fault
@@ -162,7 +162,7 @@ class Cast:
 
     def _notes(self, obj: Object, plan: Plan) -> list[Note]:
         (rung, pinned, fault), name, notes = plan.foothold, obj.name, []
-        if fault and rung.outcome and plan.change is not IDENTITY and rung.has_left_traces(obj):
+        if fault and rung.outcome and plan.uses_rung and rung.has_left_traces(obj):
             notes.append(fault.note(name, rung.outcome, rung.warning))
         if fault and pinned:
             notes.append(fault.note(name, "had its constraints and drivers switched off"))

@@ -147,12 +147,17 @@ def rungs_from(rung: Rung) -> tuple[Rung, ...]:
 
 
 def step_down(
-    obj: Object, at: Foothold, change: Matrix, moves: bool, fault: Fault, goal: Goal
+    obj: Object, at: Foothold, change: Matrix, moves: bool, fault: Fault, request: Request
 ) -> Foothold | None:
     """None where nothing is left to try, so that the object must be left alone."""
+    goal = request.goal
+    if fault.problem is Problem.SHAPE and change is IDENTITY:
+        # A Boolean's rounding depends on where it stands. All other rungs are about the axes.
+        can_fall = goal is Goal.BAKE and moves and at.rung not in rungs_from(APPLY_MODIFIERS)
+        applies = can_fall and _can_apply(obj, change, request)
+        return Foothold(APPLY_MODIFIERS, at.pinned, at.fault or fault) if applies else None
     if fault.problem is Problem.SHAPE:
-        # The lower rungs only find other ways to make up for a change of axes.
-        can_fall = goal.bakes and change is not IDENTITY and at.rung is not KEEP_AXES
+        can_fall = goal.bakes and at.rung is not KEEP_AXES
         return Foothold(rungs_from(at.rung)[1], at.pinned, at.fault or fault) if can_fall else None
     if moves and not at.pinned and (obj.constraints or drivers_of(obj)):
         return Foothold(at.rung, True, fault)

@@ -33,7 +33,7 @@ from ..scene.relations import children_by_parent, instanced_collection
 from ..write.placement import turns_or_scales
 from .bake.kinds import kind_of
 from .flips import Flips
-from .ladder import SHARE, Axes, Foothold, Rung, rungs_from
+from .ladder import APPLY_MODIFIERS, SHARE, Axes, Foothold, Rung, rungs_from
 from .request import FLIP_Y, Fault, Goal, Problem, Request
 
 _A_STRETCH = diagonal(2.0, 1.0, 1.0)
@@ -62,6 +62,11 @@ class Plan(NamedTuple):
     def acts(self) -> bool:
         """It moves, or must make up for a change of its parent's."""
         return self.moves or self.carried is not IDENTITY
+
+    @property
+    def uses_rung(self) -> bool:
+        """Most rungs have nothing to do unless the axes change."""
+        return self.change is not IDENTITY or self.rung is APPLY_MODIFIERS
 
     @property
     def baked(self) -> Matrix:

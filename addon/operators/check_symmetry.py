@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import bpy
 from bpy.props import BoolProperty
-from bpy.types import Context, Object
+from bpy.types import Context
 
 from ...core.errors import SpiritLevelError
 from ...core.level.asymmetries import DEFAULT_TOLERANCE, MISSING, OFFSET
 from ...core.level.findings import FileReport, Finding
-from ...core.linalg import inverse
+from ...core.linalg import chain, inverse
 from ...core.output_files import FileKind, check_output, write_text
 from ...core.progress import Steps, finish
 from ...core.reports.plain import counted, json_report
@@ -18,7 +18,7 @@ from ..access import current_scene
 from ..live import monitor
 from ..notes import Outcome
 from ..symmetry import fixes
-from ..symmetry.check import check_symmetry
+from ..symmetry.check import SymmetryCheck, check_symmetry
 from ..symmetry.focus import collection_in_focus
 from ..symmetry.recipe import SHAPE_KEYS, Options, recipe_for, symmetry_in
 from ..symmetry.sources import sources_in
@@ -43,7 +43,6 @@ class CheckSymmetry(ChoosesSymmetry, UsesFile, LongRunning):
     bl_idname = "spirit_level.check_symmetry"
     bl_label = "Check Symmetry"
     default_name = "symmetry.json"
-    shows_findings = True
     shows_findings = True
 
     tolerance: choices.tolerance(
@@ -115,35 +114,41 @@ class FixAsymmetry(BaseOperator):
 
     def run(self, context: Context) -> None:
         listed, options = _active_asymmetry(), results.latest.symmetry_options
-        objects = [current_scene().objects.get(name) for name in listed.objects] if listed else []
         fix = listed and fixes_for(listed)[self.swap]
         # The scene may have changed since, and nothing is to be added or deleted on old news.
-        current = finish(check_symmetry(symmetry_in(options), options["tolerance"])).findings
-        finding = next((f for f in current if listed and f.objects == listed.objects), None)
-        if not (fix and finding and all(objects) and fixes_for(finding)[self.swap] == fix):
+        check = finish(check_symmetry(symmetry_in(options), options["tolerance"]))
+        finding = next((f for f in check.findings if listed and f.objects == listed.objects), None)
+        if not (fix and finding and fixes_for(finding)[self.swap] == fix):
             finish(_check(options))
             raise SpiritLevelError("that finding was out of date, so the level was checked again")
-        outcome = self._mend(finding, [obj for obj in objects if obj], options)
+        outcome = self._mend(finding, check, options)
         watch.stop()
         with results.going_on(context):
             _, report = finish(_check(options))
         self.tell("", outcome, f"Fixed, and {len(report.findings):,} asymmetric left")
 
-    def _mend(self, finding: Finding, objects: list[Object], options: Options) -> Outcome:
+    def _mend(self, finding: Finding, check: SymmetryCheck, options: Options) -> Outcome:
         recipe, turns = recipe_for(collection_in_focus(), options), finding.details["turns"]
-        leader, follower = (objects[-1], objects[0]) if self.swap else (objects[0], objects[-1])
-        sources, notes = sources_in(current_scene().collection), []
-        if leader != follower:
-            matrix = recipe.symmetry.transforms[turns[0]]
-            if not restore(sources, recipe.symmetry, leader, follower):
-                matrix = inverse(matrix) if self.swap else matrix
-                fixes.follow(follower, leader, matrix, recipe, options["tolerance"])
-        elif self.swap:
-            fixes.delete(leader)
-        elif finding.details["kind"] == OFFSET:
-            fixes.center(leader, recipe.symmetry, turns[0])
-        elif not restore(sources, recipe.symmetry, leader, None):
-            notes = fixes.add_counterparts(leader, turns, recipe)
+        objects, symmetry, notes = current_scene().objects, recipe.symmetry, []
+        first, second = objects[finding.objects[0]], objects[finding.objects[-1]]
+        sources, matrix = sources_in(current_scene().collection), symmetry.transforms[turns[0]]
+        if first == second and self.swap:
+            fixes.delete(first)
+        elif first == second and finding.details["kind"] == OFFSET:
+            fixes.center(first, symmetry, turns[0], check.tolerance)
+        elif first == second:
+            if not restore(sources, symmetry, first, None):
+                notes = fixes.add_counterparts(first, turns, recipe)
+        elif not self.swap:
+            if not restore(sources, symmetry, first, second):
+                fixes.follow({second: matrix}, first, recipe, check.tolerance)
+        else:
+            peers = check.peers[finding.objects].items()
+            followers = {
+                objects[n]: chain(symmetry.transforms[t], inverse(matrix)) for n, t in peers
+            }
+            if len(followers) > 1 or not restore(sources, symmetry, second, first):
+                fixes.follow(followers, second, recipe, check.tolerance)
         return Outcome(1, notes)
 
 

@@ -18,6 +18,7 @@ PLACEMENT = {
     "deltas": DELTAS,
     "parent": PARENTING,
 }
+CHANNELS = PLACEMENT.keys() - {"parent"}
 STACKS = ("modifiers", "constraints")
 MATERIALS, HOMES, SETTING = "materials", "collections", "setting"
 
@@ -51,8 +52,8 @@ def read_extras(obj: Object, prints: Fingerprints) -> Iterator[tuple[str, Any]]:
     if weights := prints.of_weights(obj):
         yield "data", weights
     for index, slot in enumerate(obj.material_slots):
-        if slot.link == "OBJECT":
-            yield MATERIALS, (index, slot.material and prints.of_pointer(slot.material))
+        if material := slot.material:
+            yield MATERIALS, (index, prints.of_pointer(material))
     for key, value in own_settings(obj).items():
         yield f"{SETTING}/{key}", value
 

@@ -15,7 +15,8 @@ from ..settings import COLLECTION_MARK
 from ..write.journal import Journal
 from .ledger import Branch
 from .sources import tree_of
-from .survey import BRANCH_SETTINGS, Survey
+from .survey import Survey, branch_settings
+from .transfer import set_custom
 
 
 def unlink(journal: Journal, home: Collection, member: Object | Collection) -> None:
@@ -71,7 +72,7 @@ class Branches:
         image = self._image(token)
         self.images[source] = made = image or self._journal.made(bpy.data.collections.new(".new"))
         if image is None:
-            settings = [getattr(made, key) for key in BRANCH_SETTINGS]
+            settings = branch_settings(made)
             self._known[token] = Branch(self._token(made), made.name, "", [], settings)
         return image is None
 
@@ -82,12 +83,7 @@ class Branches:
         if wish != was.wished_name and image.name == name:
             journal.set(image, "name", name := _free_name(wish, image))
             note_name(journal, image)
-        settings = [getattr(source, key) for key in BRANCH_SETTINGS]
-        if source == self._survey.source and source in collider_collections():
-            settings[BRANCH_SETTINGS.index(COLLECTION_MARK)] = True
-        for key, old, new in zip(BRANCH_SETTINGS, was.settings, settings, strict=True):
-            if old != new:
-                journal.set(image, key, new)
+        settings = self._follow_settings(source, was.settings)
         above = [self._token(parent) for parent in parents]
         for old in filter(None, map(self._image, set(was.parents) - set(above))):
             if image.name in old.children:
@@ -100,10 +96,31 @@ class Branches:
                 journal.link(home, image)
         self._known[token] = Branch(was.copy, name, wish, above, settings)
 
+    def _follow_settings(self, source: Collection, was: dict[str, object]) -> dict[str, object]:
+        image, settings, teams = (
+            self.images[source],
+            branch_settings(source),
+            self._survey.recipe.teams,
+        )
+        if source == self._survey.source and source in collider_collections():
+            settings[COLLECTION_MARK] = True
+        for key in sorted({*was, *settings}):
+            value = settings.get(key)
+            if key[0] == "[" and isinstance(value, str):
+                settings[key] = value = teams.swapped(value, self._turn)
+            if value != was.get(key) and key[0] == "[":
+                set_custom(
+                    self._journal, image, key[1:-1], None if value is None else (value, None)
+                )
+            elif value != was.get(key):
+                self._journal.set(image, key, value)
+        return settings
+
     def _wished_name(self, source: Collection) -> str:
         name = self._survey.recipe.teams.name(source.name, self._turn)
         plain = name == source.name and source == self._survey.source and not names_colliders(name)
-        return f"{name} Mirror" if plain else name
+        stem = name_stem(name)
+        return f"{stem} Mirror{name[len(stem) :]}" if plain else name
 
 
 def _free_name(wish: str, image: Collection) -> str:

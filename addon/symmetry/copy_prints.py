@@ -1,6 +1,6 @@
 """Digests of copies, which tell an edit by the user from a change that came from the source."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from bpy.types import ID, Collection, Material, Object
@@ -15,6 +15,7 @@ class Reading(NamedTuple):
     digests: dict[str, str]
     derived: dict[str, set[ID]]
     """For each aspect, the blocks behind it that are the copy's, and no source's."""
+    reached: dict[str, set[ID]]
 
 
 class CopyPrints:
@@ -23,6 +24,8 @@ class CopyPrints:
     def __init__(self, journal: Journal, survey: Survey) -> None:
         self._journal, self._survey, self._tokens = journal, survey, survey.tokens
         self._shared = set(survey.ledger.shared)
+        self._shared_before = frozenset(self._shared)
+        self._former_prints = Fingerprints(self._identify_as_before)
         self._named: dict[ID, str | None] = {}
         self._prints = Fingerprints(self._identify)
         self._lasting = {link.copy for _, _, link in survey.links()}
@@ -45,7 +48,21 @@ class CopyPrints:
             aspect: {block for block in blocks if block != copy and not self._identify(block)}
             for aspect, blocks in reached.items()
         }
-        return Reading(digests, derived)
+        return Reading(digests, derived, reached)
+
+    def edited(self, copy: Object, digests: Mapping[str, str], base: Mapping[str, str]) -> set[str]:
+        """The aspects in which it has left its base.
+
+        A source may since have taken a block that was derived for it, which then counts otherwise
+        with no edit. So what differs is read again, as the last update would have read it.
+        """
+        aspects = {key for key in {*digests, *base} if digests.get(key) != base.get(key)}
+        before = digests_of(copy, self._former_prints)[0] if aspects - {HOMES} else {}
+        return {key for key in aspects if key == HOMES or before.get(key) != base.get(key)}
+
+    def _identify_as_before(self, block: ID) -> str | None:
+        name = self._identify(block)
+        return None if name in self._shared and name not in self._shared_before else name
 
     def _identify(self, block: ID) -> str | None:
         if block not in self._named:

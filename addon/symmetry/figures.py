@@ -66,7 +66,7 @@ class Placed:
                 return True
         orders = []
         for figure, rival in ((self, other), (other, self)):
-            order, gap = rival._nearest_to(figure.points(), slack)
+            order, gap = figure._reach_to(rival, slack)
             if gap > slack:
                 return False
             orders.append(order)
@@ -75,7 +75,7 @@ class Placed:
         return True
 
     def gap(self, other: "Placed") -> float:
-        return max(a._nearest_to(b.points())[1] for a, b in ((self, other), (other, self)))
+        return max(a._reach_to(b)[1] for a, b in ((self, other), (other, self)))
 
     def is_congruent(self, other: "Placed", slack: float) -> bool:
         ours, theirs = (
@@ -95,30 +95,33 @@ class Placed:
             ends = points[:: len(points) // 200 + 1, None] + _CROSS
         return [(x, y, z) for x, y, z in ends.reshape(-1, 3).tolist()]
 
-    def _nearest_to(
-        self, points: np.ndarray, slack: float | None = None
-    ) -> tuple[np.ndarray, float]:
-        """Each point's nearest sample, and the furthest that any point is from the surface.
+    def _reach_to(self, other: "Placed", slack: float | None = None) -> tuple[np.ndarray, float]:
+        """For each sample the other's nearest, and the furthest that any is from that surface.
 
         With a slack, that distance is right only in being above it or not.
         """
-        center = center_of(self.box)  # Blender's trees work in 32 bits.
-        own, points = self.points() - center, points - center
-        tree = KDTree(len(own))
-        for index, sample in enumerate(own.tolist()):
+        center = center_of(other.box)  # Blender's trees work in 32 bits.
+        ours, theirs = self.points() - center, other.points() - center
+        tree = KDTree(len(theirs))
+        for index, sample in enumerate(theirs.tolist()):
             tree.insert(sample, index)
         tree.balance()
-        order = np.array([tree.find(point)[1] for point in points.tolist()])
-        distances = np.linalg.norm(points - own[order], axis=1)
+        order = np.array([tree.find(point)[1] for point in ours.tolist()])
+        distances = np.linalg.norm(ours - theirs[order], axis=1)
         furthest = slack or 0.0
-        if distances.max() <= furthest or not len(self.geometry.starts):
+        if distances.max() <= furthest or not len(other.geometry.starts):
             return order, float(distances.max())
         # Faces may be cut differently, so a point with no sample near it is tried on the surface.
-        surface: Any = BVHTree.FromPolygons(own.tolist(), self.geometry.faces)
+        surface = BVHTree.FromPolygons(theirs.tolist(), other.geometry.faces)
+        own_surface = BVHTree.FromPolygons(ours.tolist(), self.geometry.faces)
+        first_center = len(ours) - len(self.geometry.starts)
         for index in np.argsort(-distances):
             if distances[index] <= furthest or (slack is not None and furthest > slack):
                 break
-            reached = surface.find_nearest(points[index].tolist())[3]
+            point: Any = ours[index].tolist()
+            if index >= first_center:  # That of a hollow face lies beside it.
+                point = own_surface.find_nearest(point)[0] or point
+            reached = surface.find_nearest(point)[3]
             furthest = max(furthest, min(distances[index], np.inf if reached is None else reached))
         return order, float(furthest)
 

@@ -1,6 +1,6 @@
 """Mending an asymmetry: either side follows the other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 
 import numpy as np
@@ -31,40 +31,30 @@ from .naming import name_like_sources
 from .reading import figures_of
 from .recipe import Recipe
 from .retiring import discard_made
-from .transfer import keep_materials, transfer
+from .transfer import keep_materials, materials_of, transfer
 
 _SHAPE_ASPECTS = ("data", "instance_collection", "instance_type", "modifiers", "empty_display_size")
 _CHANNELS = ("location", "rotation_", "scale", "delta_")
 
 
 def follow(
-    follower: Object, leader: Object, transform: Matrix, recipe: Recipe, tolerance: float
+    followers: Mapping[Object, Matrix], leader: Object, recipe: Recipe, tolerance: float
 ) -> None:
-    """It is only moved and turned where that will do, and otherwise takes the other's shape too."""
-    _require_free(follower)
+    """Each becomes the leader's image under its matrix."""
     with transaction() as journal:
-        goal, own = _whole(leader).under(transform), _whole(follower)
-        world = SceneMatrices([follower]).world(follower)
-        for pose in _poses(world, SceneMatrices([leader]).world(leader), transform, own, goal):
-            if coincide(own.under(chain(pose, inverse(world))), goal, tolerance):
-                _place(journal, follower, pose)
-                break
-        else:
-            _reshape(journal, follower, leader, transform, recipe)
-        current_layer().update()
-        if not coincide(_whole(follower), _whole(leader).under(transform), tolerance):
-            raise SpiritLevelError(
-                f'"{follower.name}" cannot follow "{leader.name}": its constraints, '
-                "its parent or what it depends on would keep it different"
-            )
+        for follower, transform in followers.items():
+            _require_free(follower)
+            _follow(journal, follower, leader, transform, recipe, tolerance)
+            _require_match(follower, leader, transform, tolerance)
 
 
-def center(obj: Object, symmetry: Symmetry, turn: int) -> None:
+def center(obj: Object, symmetry: Symmetry, turn: int, tolerance: float) -> None:
     _require_free(obj)
     with transaction() as journal:
         start = center_of(_whole(obj).box)
         step = np.subtract(middle_of(start, symmetry, turn), start).tolist()
         _place(journal, obj, chain(translation_matrix(step), SceneMatrices([obj]).world(obj)))
+        _require_match(obj, obj, symmetry.transforms[turn], tolerance)
 
 
 def add_counterparts(obj: Object, turns: list[int], recipe: Recipe) -> list[Note]:
@@ -90,6 +80,33 @@ def delete(obj: Object) -> None:
             journal.set(child, "parent", None)
             _place(journal, child, world)
         journal.discard([obj])
+
+
+def _follow(
+    journal: Journal,
+    obj: Object,
+    leader: Object,
+    transform: Matrix,
+    recipe: Recipe,
+    tolerance: float,
+) -> None:
+    """It is only moved and turned where that will do, and otherwise takes the other's shape too."""
+    goal, own, matrices = _whole(leader).under(transform), _whole(obj), SceneMatrices([obj, leader])
+    world = matrices.world(obj)
+    for pose in _poses(world, matrices.world(leader), transform, own, goal):
+        if coincide(own.under(chain(pose, inverse(world))), goal, tolerance):
+            _place(journal, obj, pose)
+            return
+    _reshape(journal, obj, leader, transform, recipe)
+
+
+def _require_match(obj: Object, leader: Object, transform: Matrix, tolerance: float) -> None:
+    current_layer().update()
+    if not coincide(_whole(obj), _whole(leader).under(transform), tolerance):
+        raise SpiritLevelError(
+            f'"{obj.name}" cannot be fixed by itself: its constraints, its parent or '
+            "a modifier's target would keep it asymmetric"
+        )
 
 
 def _require_free(obj: Object) -> None:
@@ -146,7 +163,7 @@ def _reshape(
     listed = {*digests_of(image, prints)[0], *digests_of(follower, prints)[0]}
     matrices = SceneMatrices([image, follower])
     was, world = matrices.world(follower), matrices.world(image)
-    materials = [slot.material for slot in follower.material_slots]
+    materials = materials_of(follower)
     transfer(journal, [a for a in listed if a.partition("/")[0] in _SHAPE_ASPECTS], image, follower)
     for modifier in follower.modifiers:
         if modifier.name not in image.modifiers:  # It goes only when the fix ends.

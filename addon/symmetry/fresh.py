@@ -1,6 +1,8 @@
 """Fresh images of source objects, tied to the copies that are there and dressed for their team."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 import bpy
 from bpy.types import ID, Collection, Object
@@ -61,10 +63,20 @@ def dress(
         other = teams.swapped(name, turn)
         if other != name and (material := bpy.data.materials.get(other)):
             set_material(journal, image, index, "OBJECT", material)
-    for key, value in image.items():
-        if key in image.bl_rna.properties:
-            continue
-        if isinstance(value, str) and (text := teams.swapped(value, turn)) != value:
-            image[key] = text
+    own = [key for key, _ in image.items() if key not in image.bl_rna.properties]
+    _swap_properties(image, own, partial(teams.swapped, turn=turn), copies)
+
+
+def _swap_properties(
+    holder: Any, keys: list[str], swap: Callable[[str], str], copies: Mapping[Object, Object]
+) -> None:
+    for key in keys:
+        value = holder[key]
+        if isinstance(value, str) and swap(value) != value:
+            holder[key] = swap(value)
         elif isinstance(value, Object) and value in copies:
-            image[key] = copies[value]
+            holder[key] = copies[value]
+        elif isinstance(value, list) and value and all(isinstance(item, str) for item in value):
+            holder[key] = [swap(item) for item in value]
+        elif hasattr(value, "to_dict"):
+            _swap_properties(value, list(value.keys()), swap, copies)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import bpy
 from bpy.types import Collection
 
 from ...core.errors import SpiritLevelError
@@ -12,6 +13,7 @@ from ..access import is_source, symmetry_settings
 from ..write.journal import Journal
 
 _VERSION = 1
+BLENDER = "{}.{}".format(*bpy.app.version)
 NO_SOURCE = "source"
 """Among a link's conflicts: the copy is no longer asked for, but is not ours alone."""
 NAME = "name"
@@ -71,7 +73,7 @@ class Branch(NamedTuple):
     name: str
     wished_name: str
     parents: list[str]
-    settings: list[object]
+    settings: dict[str, object]
 
 
 @dataclass
@@ -85,6 +87,8 @@ class Ledger:
     """These two by turn, and then by source."""
     shared: list[str] = field(default_factory=list)
     """Blocks that copies have had in common with a source. To change one is to edit no copy."""
+    blender: str = BLENDER
+    """The version in which the digests were taken."""
 
 
 def read_ledger(collection: Collection) -> Ledger:
@@ -110,6 +114,7 @@ def read_ledger(collection: Collection) -> Ledger:
                 for t, own in stored["branches"].items()
             },
             stored["shared"],
+            stored["blender"],
         )
     except SpiritLevelError:
         raise

@@ -4,19 +4,21 @@ Three states are compared, an aspect at a time: the copy, the fresh image, and t
 what the last fresh image was. Where only the image has left the base, the copy follows it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from functools import partial
 from typing import NamedTuple
 
 from bpy.types import ID, Collection, Object
 
+from ...core.linalg import matrices_close
 from ..derived.duplicates import light_last_like, rename
 from ..derived.tokens import Tokens
+from ..scene.matrices import rows
 from ..write.journal import Journal
-from .aspects import HOMES, STACKS
+from .aspects import CHANNELS, HOMES, MATERIALS, STACKS
 from .branches import unlink
 from .copy_prints import CopyPrints, Reading
-from .transfer import transfer
+from .transfer import keep_materials, materials_of, transfer
 
 
 class Merged(NamedTuple):
@@ -39,16 +41,25 @@ class Merger:
         readings: tuple[Reading, Reading],
         base: Mapping[str, str],
         clashing: Iterable[str],
-        overrule: bool,
+        overruled: Set[str],
     ) -> Merged:
-        """`clashing` are the conflicts of last time. With `overrule`, no edit is kept."""
-        (mine, derived), (theirs, _) = readings
+        """`clashing` are the conflicts of last time. `overruled` aspects follow in any case."""
+        (mine, derived, _), theirs = readings[0], readings[1].digests
         differing = {a for a in mine.keys() | theirs.keys() if mine.get(a) != theirs.get(a)}
-        edited = {aspect for aspect in differing if mine.get(aspect) != base.get(aspect)}
-        kept = set() if overrule else edited
+        edited = differing and differing & self._prints.edited(copy, mine, base)
+        kept = edited - overruled
+        if kept & CHANNELS and matrices_close(
+            rows(copy.matrix_basis), rows(image.matrix_basis), 1e-5
+        ):
+            kept -= CHANNELS  # Both were given one pose, in other numbers.
         conflicts = {a for a in kept if theirs.get(a) != base.get(a) or a in clashing}
         following = differing - kept
+        if MATERIALS in following and "data" not in kept:
+            following.add("data")  # The data holds them, unless a slot is the object's.
+        materials = materials_of(copy)
         transfer(self._journal, following - {HOMES}, image, copy)
+        if MATERIALS in kept:
+            keep_materials(self._journal, copy, materials)
         conflicts -= {stack for stack in STACKS if _in_one_order(copy, image, stack)}
         refused = self._lacking(copy, following, theirs)
         if refused and self._take_edits(image, copy, kept, mine):

@@ -28,7 +28,7 @@ def name_copies(journal: Journal, survey: Survey, resets: Set[tuple[int, str]]) 
     copies = [survey.copies[turn][token] for turn, tokens in chosen.items() for token in tokens]
     if not copies:
         return set()
-    taken = set(bpy.data.objects.keys()) - leaving.keys() - {copy.name for copy in copies}
+    taken = _names_of_others({*leaving.values(), *copies})
     names: dict[Object, str] = {}
     for turn, tokens in chosen.items():
         sources = {survey.stamps[token].name: token for token in tokens}
@@ -51,10 +51,15 @@ def name_like_sources(
     journal: Journal, copies: Mapping[Object, Object], teams: Teams, turn: int
 ) -> None:
     """For copies that belong to no ledger."""
-    taken = set(bpy.data.objects.keys()) - {copy.name for copy in copies.values()}
+    taken = _names_of_others(set(copies.values()))
     sources = [source.name for source in copies]
     names = names_for_copies(sources, taken, longest_name(), partial(teams.name, turn=turn))
     rename(journal, {copy: names[source.name] for source, copy in copies.items()})
+
+
+def _names_of_others(objects: Set[Object]) -> set[str]:
+    """A linked object may have the name of a local one."""
+    return {obj.name for obj in bpy.data.objects if obj not in objects}
 
 
 def _to_name(survey: Survey, turn: int, resets: Set[tuple[int, str]]) -> list[str]:

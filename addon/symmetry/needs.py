@@ -8,7 +8,13 @@ from bpy.types import Object
 from mathutils.kdtree import KDTree
 
 from ...core.axes import similarity_of
-from ...core.level.names import UNREAL_PREFIX, is_collision_only, marked_shape, unreal_mesh_names
+from ...core.level.names import (
+    UNREAL_PREFIX,
+    is_collision_only,
+    marked_shape,
+    name_stem,
+    unreal_mesh_names,
+)
 from ...core.level.orbits import (
     Orbit,
     box_distance,
@@ -28,7 +34,7 @@ from ..scene.relations import collider_collections
 from ..scene.timing import moves_in_time, telling_frames
 from .figures import Assembly
 from .ledger import Need
-from .reading import figures_of
+from .reading import SURFACE, figures_of
 from .survey import Survey, closure
 
 # Half of what Check Symmetry allows by default, so that it never objects to what is not copied.
@@ -78,9 +84,16 @@ class Needs:
         for obj, parts in figures_of(objects).items() if objects else ():
             token = self._survey.token_of[obj]
             if parts:
-                self._figures[token] = Assembly(parts)
+                self._figures[token] = figure = Assembly(parts)
+                if figure.owner.kind != SURFACE:
+                    figure.owner = figure.owner._replace(role=self._name_in_any_part(obj))
             else:  # The edit names it.
                 self.by_source[token] = Need([*self._symmetry.turns], [], [0.0] * 3)
+
+    def _name_in_any_part(self, obj: Object) -> str:
+        """All markers and lamps look alike, so only their names can make two of them twins."""
+        names = (self._survey.recipe.teams.renamed(obj.name, turn) for turn in self._symmetry.turns)
+        return min(map(name_stem, (obj.name, *names)))
 
     def _possible_twins(self) -> set[str]:
         others = [token for token in self.by_source if token not in self._figures]
@@ -109,6 +122,8 @@ class Needs:
         for twin in twins:
             others = [token for token in tokens if token != twin]
             self.by_source[twin] = Need([], others, self._center(twin))
+            text = "is the image of another object of the source, so it needs no copy"
+            self.notes.append(Note(members[twin].name, text, False, f'"{members[seed].name}"'))
 
     def _record(self, token: str, orbit: Orbit[Assembly], twins: list[str]) -> None:
         obj, turns = self._survey.members[token], open_turns(orbit, self._symmetry)

@@ -1,13 +1,14 @@
 """Updating one part of a symmetric level: the copies of one turn."""
 
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from bpy.types import ID, Collection, Object
 
 from ...core.progress import Steps, portion
-from ..access import current_layer, current_scene
+from ..access import current_scene
 from ..colliders.accepted import accept_among_copies
 from ..derived.duplicates import light_linking_collections
 from ..mirror.request import Result
@@ -19,7 +20,7 @@ from ..scene.relations import (
     simulation_collections,
 )
 from ..write.journal import Journal
-from .aspects import HOMES
+from .aspects import HOMES, PLACEMENT
 from .branches import Branches
 from .copy_prints import CopyPrints, Reading
 from .fresh import fresh_images
@@ -67,7 +68,7 @@ class Part:
         for image in self.branches.images.values():
             self._prints.add_lasting(image)
         self._wanted = {token: self._turn in need.turns for token, need in needs.items()}
-        self._resets = resets
+        self._resets, self._restored = resets, resets - self._copies.keys()
         batch = closure(self._after_plain_moves(), survey.users)
         while served := self._to_serve(batch):
             upset = yield from self._serve(served)
@@ -91,6 +92,7 @@ class Part:
             if wanted != (token in self._links and NO_SOURCE not in self._links[token].conflicts)
         }
         moves = PlainMoves(self._journal, survey, self._prints, self._turn)
+        rejudged |= {token for turn, token in survey.orphans if turn == self._turn}
         candidates = survey.changed - renamed - rejudged - self._resets
         moved = {token for token in candidates if moves.carry_out(token, self._wanted)}
         self._tally.changed.update(self._copies[token] for token in moved)
@@ -144,7 +146,7 @@ class Part:
             else:
                 tally.notes.append(note)
         accept_among_copies(self._journal, current_scene(), new)
-        _hide_like_sources(new)
+        _show_like_sources(new)
         return upset
 
     def _settle(self, token: str, image: Object, result: Result) -> None:
@@ -174,7 +176,7 @@ class Part:
         old_homes, had = self._homes.get(token) or self._survey.homes.get(old, []), _contents(old)
         readings = self._prints.read(old, old_homes), theirs
         merged = self._merger.merge(
-            old, image, readings, link.base, link.conflicts, token in self._resets
+            old, image, readings, link.base, link.conflicts, self._overruled(token, *readings)
         )
         self._copies[token] = merged.copy
         if HOMES in merged.followed:
@@ -186,6 +188,16 @@ class Part:
         pairs = zip(had, _contents(merged.copy), strict=True)
         tally.successors |= {a: b for a, b in pairs if a and b and a != b}
         return merged.conflicts
+
+    def _overruled(self, token: str, mine: Reading, theirs: Reading) -> set[str]:
+        """What was reset, and what changed only because another copy was deleted."""
+        if token in self._resets:
+            return {*mine.digests, *theirs.digests}
+        restored = {self._copies.get(other) for other in self._restored}
+        cut_off = {aspect for aspect, blocks in theirs.reached.items() if blocks & restored}
+        return cut_off | (
+            PLACEMENT.keys() if (self._turn, token) in self._survey.orphans else set()
+        )
 
     def _rehome(
         self, token: str, old: list[Collection] | tuple[()], new: dict[Collection, Object | None]
@@ -224,8 +236,11 @@ def _contents(obj: Object) -> tuple[ID | None, ...]:
     return obj.data, obj.instance_collection, obj.animation_data and obj.animation_data.action
 
 
-def _hide_like_sources(copies: Mapping[Object, Object]) -> None:
-    hidden = [copy for source, copy in copies.items() if source.hide_get()]
-    # Listing them gives the new objects their place in the view layer.
-    for copy in set(current_layer().objects).intersection(hidden) if hidden else ():
-        copy.hide_set(True)
+def _show_like_sources(copies: Mapping[Object, Object]) -> None:
+    """Hidden with them, but not selected with them: the next move is meant for the source."""
+    for source, copy in copies.items():
+        if source.hide_get() or source.select_get():
+            copy.visible_get()  # Gives a new object its place in the view layer, if it has one.
+            with suppress(RuntimeError):
+                copy.select_set(False)
+                copy.hide_set(source.hide_get())

@@ -13,13 +13,12 @@ from ..scene.matrices import SceneMatrices, follows_plainly, parent_inverse
 from ..write.journal import Journal
 from ..write.placement import Placement
 from ..write.setting_edits import SettingEdits
-from .aspects import PLACEMENT
+from .aspects import CHANNELS, PLACEMENT
 from .copy_prints import CopyPrints
 from .survey import Survey
 from .transfer import transfer
 
 AXES = {"": IDENTITY, "X": FLIP_X, "Y": FLIP_Y}
-_CHANNELS = [aspect for aspect in PLACEMENT if aspect != "parent"]
 
 
 def axes_key(change: Matrix | None) -> str | None:
@@ -88,7 +87,7 @@ class PlainMoves:
 
     def _place(self, obj: Object, copy: Object, carried: Matrix, change: Matrix) -> bool:
         journal, mark = self._journal, self._journal.mark()
-        transfer(journal, _CHANNELS, obj, copy)
+        transfer(journal, CHANNELS, obj, copy)
         if obj.parent:
             journal.set(copy, "matrix_parent_inverse", obj.matrix_parent_inverse)
         placement = Placement(journal, SettingEdits(journal, copy), copy, change)

@@ -28,7 +28,7 @@ from .figures import Geometry, Placed
 from .sources import is_one_of_a_kind
 
 _SHAPED = MESH_LIKE | {"CURVES", "POINTCLOUD", "GPENCIL", "GREASEPENCIL"}
-_SURFACE = "surface"
+SURFACE = "surface"
 _BOX = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], float)
 
 
@@ -90,7 +90,7 @@ class _Reader:
             pieces = [(self._meshes[mesh], matrix)]
         elif obj.type == "META":  # Its surface is sampled on a grid, which no symmetry keeps.
             pieces = [(Geometry(array_of(getattr(obj.data, "elements"), "co")), matrix)]  # noqa: B009
-        filled = [(_SURFACE, shape, at) for shape, at in pieces if len(shape.samples)]
+        filled = [(SURFACE, shape, at) for shape, at in pieces if len(shape.samples)]
         yield from filled or [self._marker(obj, matrix)]
 
     def _marker(self, obj: Object, matrix: np.ndarray) -> tuple[str, Geometry, np.ndarray]:

@@ -35,13 +35,13 @@ def retire_copies(
                 surplus[copy] = turn, token
             elif not copy or token not in needs:
                 del survey.ledger.links[turn][token]
-    doomed, derived = set(), {}
+    doomed = set()
     for copy, (turn, token) in surplus.items():
         link = survey.ledger.links[turn][token]
-        digests, derived[copy] = prints.read(copy, survey.homes.get(copy, ()))
-        if digests == link.base and not is_named_by_user(copy, link):
+        digests, derived, _ = prints.read(copy, survey.homes.get(copy, ()))
+        if not (prints.edited(copy, digests, link.base) or is_named_by_user(copy, link)):
             doomed.add(copy)
-            tally.spare.update(*derived[copy].values())
+            tally.spare.update(*derived.values())
     forced = {copy for copy, key in surplus.items() if key in resets}
     doomed = _unused(doomed | forced, forced, tally.spare, journal.discarded)
     for copy, (turn, token) in surplus.items():

@@ -10,23 +10,38 @@ from bpy.types import ID, Collection, Material, Object
 from ..access import symmetry_settings
 from ..derived.duplicates import light_linking_collections
 from ..derived.fingerprints import digest
+from ..derived.records import token_on
 from ..derived.tokens import Tokens
 from ..notes import Note
 from ..scene.relations import homes_by_object
 from ..settings import COLLECTION_MARK
+from .adoption import ledger_of_duplicate
 from .aspects import label_of
-from .ledger import NO_SOURCE, Ledger, Link, Stamp, read_ledger
+from .ledger import BLENDER, NO_SOURCE, Link, Stamp, read_ledger
 from .recipe import options_in, recipe_of, team_words
 from .sources import taking_part, tree_of
 from .stamps import Stamper
 
-BRANCH_SETTINGS = ("hide_viewport", "hide_render", "hide_select", "color_tag", COLLECTION_MARK)
+_BRANCH_SETTINGS = ("hide_viewport", "hide_render", "hide_select", "color_tag", COLLECTION_MARK)
 # Copies share these, so only which one it is matters.
 SHARED_TYPES = frozenset({
     "BRUSH", "CACHEFILE", "FONT", "IMAGE", "LIBRARY", "LINESTYLE", "MASK", "MATERIAL", "MOVIECLIP",
     "PALETTE", "PARTICLE", "SCENE", "SCREEN", "SOUND", "TEXT", "TEXTURE", "WINDOWMANAGER",
     "WORKSPACE", "WORLD",
 })  # fmt: skip
+# A texture may have shaped a copy whose modifiers had to be applied.
+_BY_NAME = SHARED_TYPES - {"TEXTURE"}
+
+
+def branch_settings(collection: Collection) -> dict[str, object]:
+    """What its copies take from it: some settings, and its custom numbers and texts."""
+    custom = {
+        key: value for key, value in collection.items() if isinstance(value, str | float | int)
+    }
+    own = {
+        f"[{key}]": custom[key] for key in sorted(custom) if key not in collection.bl_rna.properties
+    }
+    return {key: getattr(collection, key) for key in _BRANCH_SETTINGS} | own
 
 
 def closure(start: Iterable[str], links: Mapping[str, Set[str]]) -> set[str]:
@@ -46,8 +61,8 @@ class Survey:
         self.source, self.recipe = source, recipe_of(options_in(settings), team_words(settings))
         self.tokens = tokens = Tokens()
         ledger = read_ledger(source)
-        # A duplicate of a source starts afresh, and leaves the copies to the original.
-        self.ledger = ledger if ledger.owner == tokens.of(source) else Ledger(tokens.of(source))
+        is_own = ledger.owner == token_on(source) and tokens.find(ledger.owner) == source
+        self.ledger = ledger if is_own else ledger_of_duplicate(source, ledger, tokens)
         branches = (b for own in self.ledger.branches.values() for b in own.values())
         images = {c for b in branches if isinstance(c := tokens.find(b.copy), Collection)}
         self.tree = tree_of(source, images)
@@ -66,6 +81,10 @@ class Survey:
         self.uses: dict[str, set[str]] = {}
         self._by_name = ours | light_linking_collections()
         self._forget_lost_parts()
+        if self.ledger.blender != BLENDER:
+            self._forget_stamps()
+        self.orphans = set(self._orphans())
+        """By turn and source, the copies whose parent was deleted, which made them jump."""
         stamper = Stamper(self.tree, self._identify)
         self.stamps = {t: self._stamp(t, obj, stamper) for t, obj in self.members.items()}
 
@@ -75,12 +94,7 @@ class Survey:
 
     @cached_property
     def tree_stamp(self) -> str:
-        return digest(
-            [
-                (c.name, c.children.keys(), [getattr(c, key) for key in BRANCH_SETTINGS])
-                for c in self.tree
-            ]
-        )
+        return digest([(c.name, c.children.keys(), branch_settings(c)) for c in self.tree])
 
     @cached_property
     def changed(self) -> set[str]:
@@ -90,7 +104,7 @@ class Survey:
             t for t, stamp in self.stamps.items() if t not in known or known[t].stamp != stamp
         }
         twins = (twin for t in changed | self.gone if t in known for twin in known[t].need.twins)
-        return changed | (self.members.keys() & set(twins))
+        return changed | (self.members.keys() & set(twins)) | {token for _, token in self.orphans}
 
     @cached_property
     def gone(self) -> set[str]:
@@ -151,12 +165,25 @@ class Survey:
                 del self.ledger.links[turn][token]
                 self.ledger.sources.pop(token, None)
 
+    def _forget_stamps(self) -> None:
+        self.ledger.blender, sources = BLENDER, self.ledger.sources
+        sources |= {t: s._replace(stamp=s.stamp._replace(rest="")) for t, s in sources.items()}
+
+    def _orphans(self) -> Iterator[tuple[int, str]]:
+        for turn, copies in self.copies.items():
+            links = self.ledger.links[turn]
+            lost = {self.members.get(token) for token in links.keys() - copies.keys()} - {None}
+            for token, copy in copies.items() if lost else ():
+                has_lost = token in self.members and self.members[token].parent in lost
+                if has_lost and not copy.parent and not links[token].detached:
+                    yield turn, token
+
     def _identify(self, block: Any) -> str | None:
         if isinstance(block, Material):
             teams, turns = self.recipe.teams, self.recipe.symmetry.turns
             others = {teams.swapped(block.name, turn) for turn in turns}
             return repr((block.name_full, sorted(filter(bpy.data.materials.get, others))))
-        named = block in self.token_of or block in self._by_name or block.id_type in SHARED_TYPES
+        named = block in self.token_of or block in self._by_name or block.id_type in _BY_NAME
         return block.name_full if named else None
 
     def _stamp(self, token: str, obj: Object, stamper: Stamper) -> Stamp:

@@ -35,8 +35,12 @@ def set_material(journal: Journal, obj: Object, index: int, link: Any, material:
     _fill_slot(obj, index, link, material)
 
 
+def materials_of(obj: Object) -> list[Material | None]:
+    return [slot.material for slot in obj.material_slots]
+
+
 def keep_materials(journal: Journal, obj: Object, materials: Iterable[Material | None]) -> None:
-    """Gives it back those that it showed before it took other data."""
+    """Makes it show these, in slots of its own where its data holds others."""
     for index, (slot, material) in enumerate(zip(obj.material_slots, materials, strict=False)):
         if material and slot.material != material:
             set_material(journal, obj, index, "OBJECT", material)
@@ -68,6 +72,7 @@ class _Transfer:
         elif aspect == MATERIALS:
             for index, slot in enumerate(giver.material_slots[: len(taker.material_slots)]):
                 set_material(self._journal, taker, index, slot.link, slot.material)
+            keep_materials(self._journal, taker, materials_of(giver))
         elif aspect == "data":
             # Data with fewer slots drops those that the object filled.
             for index, slot in enumerate(taker.material_slots):
@@ -189,14 +194,17 @@ class _Transfer:
             self._struct(wanted, own, depth + 1)
 
     def _custom(self, giver: Any, taker: Any, key: str) -> None:
-        wanted, old = (custom_properties(holder).get(key) for holder in (giver, taker))
-        if wanted != old:
-            self._journal.on_failure(partial(_set_custom, taker, key, old))
-            _set_custom(taker, key, wanted)
+        set_custom(self._journal, taker, key, custom_properties(giver).get(key))
+
+
+def set_custom(journal: Journal, holder: Any, key: str, entry: tuple[Any, Any] | None) -> None:
+    """`entry` is a value with its limits and description, or None to delete the property."""
+    if entry != (old := custom_properties(holder).get(key)):
+        journal.on_failure(partial(_set_custom, holder, key, old))
+        _set_custom(holder, key, entry)
 
 
 def _set_custom(holder: Any, key: str, entry: tuple[Any, Any] | None) -> None:
-    """`entry` is a value with its limits and description, or None to delete the property."""
     holder.id_data.update_tag()  # Blender does not notice a custom property by itself.
     if entry is None:
         holder.pop(key, None)

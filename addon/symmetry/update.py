@@ -102,6 +102,9 @@ def _mark_sources(journal: Journal, survey: Survey) -> None:
     for block in (*survey.tree, *map(survey.members.__getitem__, survey.changed)):
         survey.tokens.written(journal, block)
         note_name(journal, block)
+    for copies in survey.copies.values() if not survey.ledger.recipe else ():
+        for copy in copies.values():  # They were adopted.
+            survey.tokens.written(journal, copy)
 
 
 def _write_down(

@@ -5,9 +5,10 @@ is left over, and the fuller orbit counts as right, so that one fault is one fin
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import dist
 from statistics import fmean, median
+from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from ..linalg import Vec3, transform_point, translation_matrix
@@ -56,6 +57,8 @@ class Asymmetry(NamedTuple):
     distance: float = 0.0
     is_shifted: bool = False
     """Moving the second would do, without a turn."""
+    peers: Mapping[str, int] = MappingProxyType({})
+    """By name, the first and those that match it, each with its turn."""
 
     @property
     def objects(self) -> tuple[str, ...]:
@@ -87,8 +90,7 @@ class Asymmetry(NamedTuple):
 def find_asymmetries(
     figures: Sequence[Piece], symmetry: Symmetry, tolerance: float
 ) -> Steps[list[Asymmetry]]:
-    """At most one for each object or pair of objects."""
-    figures = sorted(figures, key=lambda figure: figure.owner.name)
+    """At most one for each object or pair. Of two that are equally right, the earlier is first."""
     broken = yield from portion(broken_orbits(figures, symmetry, tolerance), 0.0, 0.7)
     if not broken:
         return []
@@ -160,7 +162,8 @@ class _NearSearch:
             if turn not in empty[index] or index in following or not is_free:
                 continue
             if asymmetry := self._measure(seed, turn, image, figure):
-                found.append(asymmetry)
+                peers = {f.owner.name: t for t, f in reversed(self._orbits[index].items())}
+                found.append(asymmetry._replace(peers=peers))
                 empty[index].remove(turn)
                 leading.add(index)
                 taken.add(figure)

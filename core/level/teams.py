@@ -45,21 +45,23 @@ class Teams:
 
     def swapped(self, text: str, turn: int) -> str:
         """What a material's name or a property's text reads in that part."""
+        if "/" in text or "\\" in text:
+            return text  # A path, whose counterpart may not exist.
         swapped = self._words_swapped(text, turn)
         return self._swap_sides(swapped) if self._symmetry.mirrors(turn) else swapped
 
     def name(self, name: str, turn: int) -> str:
         """For a copy. Where no word tells it from the other parts, its turn's number does."""
-        swapped = self._renamed(name, turn)
+        swapped = self.renamed(name, turn)
         if len(self._symmetry.normals) == 1:
             return swapped
-        earlier = (self._renamed(name, other) for other in range(1, turn))
+        earlier = (self.renamed(name, other) for other in range(1, turn))
         if swapped != name and swapped not in earlier:
             return swapped
         stem = name_stem(swapped)
         return f"{stem}_{turn}{swapped[len(stem) :]}"
 
-    def _renamed(self, name: str, turn: int) -> str:
+    def renamed(self, name: str, turn: int) -> str:
         """Only in a name does a lone L or R stand for a side."""
         swapped = self._words_swapped(name, turn)
         return other_side(swapped) if self._symmetry.mirrors(turn) else swapped

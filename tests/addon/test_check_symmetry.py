@@ -2,11 +2,10 @@
 
 import json
 
-import bmesh
 import bpy
 import numpy as np
 import pytest
-from scenes import add, block, collection, cube, everything, instancer, key, modifier
+from scenes import add, block, collection, cube, everything, instancer, key, mesh_of, modifier
 from symmetric_levels import MIRROR, asymmetries, asymmetry, symmetrize
 
 from spirit_level.addon.results import activate, latest
@@ -78,6 +77,26 @@ def test_an_object_with_no_counterpart_gets_one_or_goes(tmp_path, swap, names):
     assert asymmetry(**MIRROR) < 1e-3
 
 
+@pytest.mark.parametrize("swap", [False, True])
+def test_with_three_parts_one_fix_is_enough(tmp_path, swap):
+    options = {"symmetry": "ROTATION", "count": 3}
+    cube("Crate", into=collection("Half"))
+    symmetrize(**options)
+    bpy.data.objects["Crate_1"].location.z += 0.05
+    asymmetries(tmp_path, **options), activate(0)
+    bpy.ops.spirit_level.fix_asymmetry(swap=swap)
+    symmetrize()
+    assert (asymmetries(tmp_path, **options), latest.notes) == ([], [])
+    assert bpy.data.objects["Crate"].location.z == pytest.approx(-2 + 0.05 * swap)
+
+
+def test_a_finding_names_the_source_before_its_copy(tmp_path):
+    cube("Red Crate", into=collection("Half"))
+    symmetrize()
+    bpy.data.objects["Blue Crate"].location.z += 0.05
+    assert summary(tmp_path) == [("offset", "Red Crate", "Blue Crate")]
+
+
 def test_a_bridge_off_the_middle_is_centered(tmp_path):
     bridge = block("Bridge", location=(0.05, 3, 0), scale=(6, 1, 1))
     (finding,) = asymmetries(tmp_path)
@@ -126,12 +145,21 @@ def test_geometry_counts_and_not_how_it_was_made(tmp_path):
     assert summary(tmp_path) == []
 
 
+def test_a_hollow_face_matches_its_pieces(tmp_path):
+    corners = [(0, 0, 0), (4, 0, 0), (4, 1, 0), (1, 1, 0), (1, 4, 0), (0, 4, 0)]
+    add("Whole", mesh_of(corners, [range(6)]), location=(2, 0, 0))
+    add(
+        "Cut", mesh_of(corners, [(0, 1, 2, 3), (0, 3, 4, 5)]), location=(-2, 0, 0), scale=(-1, 1, 1)
+    )
+    assert summary(tmp_path) == []
+
+
 def test_a_hole_a_double_and_a_lamps_aim_are_found(tmp_path):
     block("A", location=(-4, 0, 0))
-    mesh = bmesh.new()
-    mesh.from_mesh(open_box := block("B", location=(4, 0, 0)).data)
-    bmesh.ops.delete(mesh, geom=mesh.faces[:1], context="FACES_ONLY")
-    mesh.to_mesh(open_box)
+    box = block("B", location=(4, 0, 0))
+    box.data = mesh_of(
+        [v.co for v in box.data.vertices], [f.vertices for f in box.data.polygons][1:]
+    )
     for name, x in (("C", -4), ("D", 4), ("E", 4)):
         block(name, location=(x, 9, 0))
     for name, x in (("F", -4), ("G", 4)):

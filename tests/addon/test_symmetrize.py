@@ -19,6 +19,7 @@ from scenes import (
     modifier,
     notes,
     primitive,
+    select,
     world,
 )
 from symmetric_levels import (
@@ -133,6 +134,13 @@ def test_two_sources_that_are_each_others_image_get_no_copies_until_one_moves(ha
     assert not copies_in(half)
 
 
+def test_markers_are_twins_only_by_name(half):
+    for name, x, y in (("Ammo", -3, 0), ("Health", 3, 0), ("Red Flag", -3, 5), ("Blue Flag", 3, 5)):
+        add(name, into=half, location=(x, y, 0))
+    symmetrize()
+    assert names_of_copies(half) == ["Ammo.001", "Health.001"]
+
+
 def test_a_door_in_the_middle_that_slides_aside_is_copied(half):
     key(block("Door", into=half), "location", {1: (0, 0, 0), 9: (-2, 0, 0)})
     key(block("Lift", into=half), "location", {1: (0, 5, 0), 9: (0, 5, 4)})
@@ -181,8 +189,10 @@ def test_teams_swap_names_materials_and_text(half):
     for name in ("RedPaint", "Redwood"):
         spawn.data.materials.append(bpy.data.materials[name])
     spawn["team"], spawn["size"], spawn["opens"], spawn["lives"] = "red", "Size L", door, 3
+    spawn["more"] = {"friends": ["red"], "sound": "//sfx/red.wav"}
     symmetrize()
     copy = objects()["Blue_Spawn"]
+    assert copy["more"].to_dict() == {"friends": ["blue"], "sound": "//sfx/red.wav"}
     assert [c.name for c in copy.users_collection] == ["West Base"]
     assert [slot.material.name for slot in copy.material_slots] == [blue.name, "Redwood"]
     assert [copy[k] for k in ("team", "size", "opens", "lives")] == [
@@ -222,12 +232,13 @@ def test_copies_are_hidden_marked_and_simulated_as_their_sources_are(half):
     bpy.context.view_layer.layer_collection.children["Half"].children[0].exclude = True
     barrel = cube("Barrel", into=half)
     marked.objects.link(barrel)
-    bpy.context.view_layer.objects.active = barrel
+    select(barrel)
     bpy.ops.rigidbody.object_add()
     cube("Shy", into=half, location=(-9, 0, 0)).hide_set(True)
     symmetrize()
     assert "Draft.001" not in bpy.context.view_layer.objects
     assert objects()["Shy.001"].hide_get()
+    assert bpy.context.selected_objects == [barrel]
     homes = {c.name for c in objects()["Barrel.001"].users_collection}
     assert homes == {"Half Mirror", "Colliders", "RigidBodyWorld"}
 

@@ -17,6 +17,7 @@ from scenes import (
     notes,
     select,
 )
+from shared_data import ROOT
 from symmetric_levels import (
     MIRROR,
     Editor,
@@ -225,6 +226,24 @@ def test_a_conflict_is_listed_until_it_is_resolved(crate, remedy, after, follows
     assert ("loot" in copy, notes()) == (follows, {})
 
 
+def test_a_material_put_on_the_copys_mesh_stays_while_the_mesh_follows(crate):
+    crate.data.materials.append(bpy.data.materials.new("Oak"))
+    symmetrize()
+    copy = named("Crate.001")
+    assert copy.data.materials.keys() == ["Oak"]
+    copy.data.materials[0] = bpy.data.materials.new("Pine")
+    for _ in range(2):
+        crate.data.vertices[0].co.z += 0.3
+        symmetrize()
+        assert (copy.active_material.name, asymmetry(**MIRROR) < 1e-3, notes()) == (
+            "Pine",
+            True,
+            {},
+        )
+    resolve("RESET", copy)
+    assert (copy.active_material.name, len(bpy.data.meshes)) == ("Oak", 4)
+
+
 HANDS_ON = {
     "moved": lambda copy: setattr(copy.location, "z", 9),
     "renamed": lambda copy: setattr(copy, "name", "Mine"),
@@ -280,9 +299,13 @@ def test_collections_follow_in_name_and_nesting(crate):
     symmetrize()
     image = bpy.data.collections["Blue Base"]
     half().children.unlink(inner), outer.children.link(inner)
-    outer.name = "North Base"
+    outer.name, outer["team"] = "North Base", "red"
     symmetrize()
-    assert (image.name, image.children.keys()) == ("South Base", ["Roof.001"])
+    assert (image.name, image.children.keys(), image["team"]) == (
+        "South Base",
+        ["Roof.001"],
+        "blue",
+    )
     bpy.data.batch_remove([outer, inner])
     symmetrize()
     assert sorted(bpy.data.collections.keys()) == ["Half", "Half Mirror"]
@@ -305,6 +328,85 @@ def test_it_goes_on_in_a_file_that_it_was_appended_to(crate, tmp_path, appended)
     assert asymmetry(**MIRROR) < 1e-3
     assert (len(bpy.data.objects), notes()) == (6, {})
     assert sum("loot" in obj for obj in bpy.data.objects) == len(appended) - 1
+
+
+@pytest.mark.parametrize("route", ["append", "scene"])
+def test_a_duplicated_level_updates_its_own_copies(crate, tmp_path, route):
+    crate.parent = named("Wall")
+    symmetrize()
+    if route == "scene":
+        bpy.ops.scene.new(type="FULL_COPY")
+    else:
+        path = str(tmp_path / "level.blend")
+        bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
+        with bpy.data.libraries.load(path) as (_, wanted):
+            wanted.collections = ["Half", "Half Mirror"]
+        for root in wanted.collections:
+            bpy.context.scene.collection.children.link(root)
+    for source, y in (("Half.001", 5), ("Half", 9)):
+        for obj in bpy.data.collections[source].objects:
+            obj.location.y = y
+        symmetrize(source)
+        assert not notes()
+    assert (len(bpy.data.objects), len(bpy.data.collections)) == (8, 4)
+    assert [obj.location.y for obj in bpy.data.collections["Half Mirror.001"].objects] == [5, 5]
+    assert [obj.location.y for obj in bpy.data.collections["Half Mirror"].objects] == [9, 9]
+
+
+def test_a_source_that_is_reflected_takes_its_copys_mesh_with_no_conflict(crate):
+    select(crate)
+    bpy.ops.spirit_level.reflect(normal=(1, 0, 0), point=(-5, 0, 0))
+    symmetrize()
+    assert (asymmetry(**MIRROR) < 1e-3, notes()) == (True, {})
+
+
+@pytest.mark.parametrize("update_first", [False, True])
+def test_the_child_of_a_deleted_copy_stays_in_place_and_gets_its_parent_back(crate, update_first):
+    crate.parent = named("Wall")
+    constraint(cube("Turret", into=half(), location=(-9, 9, 0)), "TRACK_TO", target=crate.parent)
+    symmetrize()
+    place = named("Crate.001").matrix_world.translation.copy()
+    bpy.data.objects.remove(named("Wall.001"))
+    if update_first:
+        symmetrize()
+        assert (named("Crate.001").matrix_world.translation - place).length < 1e-4
+    resolve("RESET", named("Wall"))
+    assert (
+        named("Crate.001").parent == named("Turret.001").constraints[0].target == named("Wall.001")
+    )
+    assert (asymmetry(**MIRROR) < 1e-3, notes(warnings_only=True)) == (True, {})
+
+
+def test_a_copy_whose_modifiers_were_applied_follows_their_texture(crate):
+    crate.data.materials.append(None)
+    clouds = bpy.data.textures.new("Clouds", "CLOUDS")
+    modifier(crate, "DISPLACE", texture=clouds, texture_coords="GLOBAL")
+    symmetrize(**TURNED)
+    clouds.noise_scale = 1.7
+    symmetrize()
+    assert asymmetry(**TURNED) < 1e-3
+
+
+def test_a_level_that_blender_4_2_saved_goes_on_in_any_version():
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests" / "fixtures" / "symmetric_by_1_1.blend"))
+    assert status_of(half()).out_of_date == 0
+    named("Wall").data.vertices[0].co.z += 0.3
+    named("Shade").location.z += 1
+    named("Twin").modifiers[0].count = 3
+    bpy.data.objects.remove(named("Lift"))
+    symmetrize()
+    assert (asymmetry(**MIRROR) < 1e-3, notes()) == (True, {})
+    assert named("Sign.001")["own"] == 1
+
+
+def test_looking_at_a_copy_in_edit_mode_or_exporting_it_is_no_edit(crate):
+    select(named("Crate.001"))
+    for _ in range(2):
+        bpy.ops.object.editmode_toggle()
+    named("Crate.001").data.materials.append(None)  # As the FBX exporter does.
+    crate.data.vertices[0].co.z += 0.3
+    symmetrize()
+    assert (asymmetry(**MIRROR) < 1e-3, notes()) == (True, {})
 
 
 def test_an_update_goes_on_after_undo(crate):

@@ -115,6 +115,8 @@ def real_level():
     )
     yield 1
     with in_view():
+        for layer in bpy.context.view_layer.layer_collection.children:
+            layer.hide_viewport = False
         bpy.ops.object.select_all(action="SELECT")
         bpy.ops.object.move_to_collection(
             collection_index=0, is_new=True, new_collection_name="Wing"
@@ -128,7 +130,7 @@ def real_level():
         bpy.ops.view3d.view_all()
     yield 2
     picture("real_level")
-    assert module("results").latest.findings == []
+    assert module("results").latest.findings == [], module("results").latest.findings
 
 
 if __name__ == "__main__":
