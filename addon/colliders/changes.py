@@ -28,6 +28,7 @@ class Changes:
     def __init__(self) -> None:
         self._ids: set[int] = set()
         self._membership = self._collections = False
+        self._only_moved = True
         self._survey()
 
     def __bool__(self) -> bool:
@@ -44,6 +45,7 @@ class Changes:
                 self._collections |= self._known_collections != _collection_state()
             elif block.session_uid in self._objects or block.session_uid in self._dependents:
                 self._ids.add(block.session_uid)
+                self._only_moved &= update.is_updated_transform and not update.is_updated_geometry
 
     def note_frame(self) -> None:
         self._ids.update(uid for uid, (obj, _) in self._hidden.items() if obj.animation_data)
@@ -55,27 +57,28 @@ class Changes:
             self._collections |= not np.array_equal(self._roll, _roll_call())
         if at_hidden and not self._collections:
             try:
-                self._ids.update(
-                    uid for uid, (obj, seen) in self._hidden.items() if _glance(obj) != seen
-                )
+                edited = [uid for uid, (obj, seen) in self._hidden.items() if _glance(obj) != seen]
+                self._ids.update(edited)
+                self._only_moved &= not edited
                 self._collections = self._known_collections != _collection_state()
             except ReferenceError:
                 self._collections = True
 
-    def take(self) -> tuple[list[Object], set[int], bool]:
-        """The objects to read again, those that are gone, and whether collections changed."""
+    def take(self) -> tuple[list[Object], set[int], bool, bool]:
+        """The arguments of `Level.update`."""
         ids, self._ids = self._ids, set()
+        only_moved, self._only_moved = self._only_moved, True
         if self._collections:
             before, self._collections = set(self._objects), False
             self._survey()
-            return list(self._objects.values()), before - self._objects.keys(), True
+            return list(self._objects.values()), before - self._objects.keys(), True, False
         queue = list(ids)
         for uid in queue:
             fresh = self._dependents.get(uid, set()) - ids
             ids |= fresh
             queue += fresh
         self._watch(self._everything[uid] for uid in ids if uid in self._everything)
-        return [self._objects[uid] for uid in ids if uid in self._objects], set(), False
+        return [self._objects[uid] for uid in ids if uid in self._objects], set(), False, only_moved
 
     def _survey(self) -> None:
         self._roll = _roll_call()

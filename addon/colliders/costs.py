@@ -100,7 +100,7 @@ def _move_seconds(level: Level, name: str) -> float:
     obj, tracker = current_scene().objects[name], level.tracker
     tracker.replace([], [])  # Builds what Live builds only once.
     started = perf_counter()
-    level.update([obj])
+    level.update([obj], only_moved=True)
     if reading := level.readings.get(obj.session_uid):
         tracker.replace(reading.colliders, reading.colliders)
     return perf_counter() - started

@@ -17,7 +17,7 @@ from ..derived.records import claims_to_stand_in
 from ..scene.audit import audit_by_object
 from ..scene.matrices import SceneMatrices
 from .marks import Marks, prefab_sources
-from .models import Models
+from .models import Model, Models
 from .patterns import Reading
 from .reading import Reader
 from .rules import Options
@@ -38,6 +38,7 @@ class Level:
             self.scope = scope or {obj.session_uid for obj in context.selected_objects}
         self._transform_findings: dict[int, list[Finding]] = {}
         self._models = Models()
+        self._meshes: dict[int, Model | None] = {}
         self.readings: dict[int, Reading] = {}
         self._troubled: dict[int, Reading] = {}
         if read:
@@ -85,13 +86,20 @@ class Level:
         return layout_hint(tracker.colliders, tracker.findings, options.rules, options.plane)
 
     def update(
-        self, changed: Iterable[Object], removed: Collection[int] = (), survey: bool = False
+        self,
+        changed: Iterable[Object],
+        removed: Collection[int] = (),
+        survey: bool = False,
+        only_moved: bool = False,
     ) -> tuple[list[Collider], list[Collider]]:
         """Returns the colliders that are gone, and those that are new or whose findings changed.
 
         With `survey`, collections have changed, so what marks an object is worked out again.
+        With `only_moved`, no mesh has changed, so none is read again.
         """
         changed, tracker = list(changed), self.tracker
+        if not only_moved:
+            self._meshes.clear()
         if survey:
             self._survey(list(current_scene().objects))
         for uid in removed:
@@ -151,6 +159,6 @@ class Level:
         # These count only where they are instanced.
         idle = [u for u, obj in by_uid.items() if u in self._prefabs or claims_to_stand_in(obj)]
         prefabs = {uid: Reading([]) for uid in idle if by_uid.pop(uid)}
-        reader = Reader(self.options, self._marks, self._models, matrices)
+        reader = Reader(self.options, self._marks, self._models, matrices, self._meshes)
         readings = yield from reader.read(list(by_uid.values()))
         return dict(zip(by_uid, readings, strict=True)) | prefabs

@@ -54,13 +54,20 @@ class Reader:
     """Serves one pass over a scene that does not change meanwhile."""
 
     def __init__(
-        self, options: Options, marks: Marks, models: Models, matrices: SceneMatrices
+        self,
+        options: Options,
+        marks: Marks,
+        models: Models,
+        matrices: SceneMatrices,
+        meshes: dict[int, Model | None],
     ) -> None:
+        """`meshes` holds those that are read and unchanged, by `session_uid`. It gains the rest."""
         self._marks, self._models, self._matrices = marks, models, matrices
         marks.forget_ancestors()
         self._maker = ColliderMaker(options, marks, models)
         self._add = self._maker.add
-        self._stored: dict[object, Model | None] = {}
+        self._meshes = meshes
+        self._prefabs: dict[object, Model | None] = {}
         self._evaluated: dict[Object, list[Piece]] = {}
 
     def read(self, objects: Sequence[Object]) -> Steps[list[Reading]]:
@@ -130,9 +137,9 @@ class Reader:
 
     def _stored_model(self, obj: Object) -> Model | None:
         mesh: Any = obj.data
-        if mesh not in self._stored:
-            self._stored[mesh] = self._models.of_mesh(mesh)
-        return self._stored[mesh]
+        if mesh.session_uid not in self._meshes:
+            self._meshes[mesh.session_uid] = self._models.of_mesh(mesh)
+        return self._meshes[mesh.session_uid]
 
     def _evaluate(self, objects: set[Object]) -> None:
         def model_of(evaluated: Object) -> Model | None:
@@ -221,12 +228,12 @@ class Reader:
         if shape and collider_settings(obj).shape != "AUTO":
             # A shape chosen for the instancer is one collider round all that it shows.
             content = obj.instance_collection
-            if content not in self._stored:
+            if content not in self._prefabs:
                 inside = filter(_is_wanted, instance_members(obj, IDENTITY, self._matrices))
                 pieces = [p for path, at in inside for p in self._pieces(path[-1], at) if p.data]
-                self._stored[content] = _joined(pieces)
+                self._prefabs[content] = _joined(pieces)
             self._add(
-                reading, obj, obj, "", shape, self._stored[content], self._matrices.world(obj)
+                reading, obj, obj, "", shape, self._prefabs[content], self._matrices.world(obj)
             )
             yield 1.0
             return

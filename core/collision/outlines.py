@@ -85,16 +85,21 @@ def farthest_point(pieces: list[Edge], body: Body, beyond: float) -> tuple[Vec2,
     distance to the whole outline, and a piece is split only while its bound beats the best.
     """
     best = None
+    recent: Edge | None = None
 
     def probe(point: Vec2) -> tuple[Vec2, Nearest]:
-        nonlocal best, beyond
+        nonlocal best, beyond, recent
         found = body.nearest(point, inf, beyond)
         assert found
+        recent = found[2]
         if found[0] > beyond:
             best, beyond = (point, found), found[0]
         return point, found
 
     for start, end in _scattered(pieces):
+        # Neighbouring pieces mostly lie near the same edge, which spares two searches.
+        if recent and all(distance_to_edge(point, recent)[0] <= beyond for point in (start, end)):
+            continue
         stack = [(probe(start), probe(end), 0)]
         while stack:
             first, last, splits = stack.pop()

@@ -18,6 +18,7 @@ from .steps import step_search
 _DRAWING_ORDER = 0.1
 
 _Pairs = Iterable[tuple[int, int]]
+_Find = Callable[[_Pairs], Iterator[Finding]]
 Watch = Callable[[Sequence[Collider], _Pairs], _Pairs]
 """Passes on the pairs that are about to be tested, one at a time."""
 
@@ -44,20 +45,21 @@ def checking_colliders(
     ordered = sorted(colliders, key=collider_order)
     shapes = [collider.shape for collider in ordered]
     boxes = overlap_boxes(shapes, rules.tolerance, rules.allowance)
-
-    def search(find: Callable[..., Iterator[Finding]], pairs: _Pairs) -> Iterator[Finding]:
-        return find(ordered, watch(ordered, pairs) if watch else pairs, rules)
-
-    searches: list[tuple[Callable[[_Pairs], Iterator[Finding]], _Pairs]]
-    searches = [(partial(search, _overlaps), candidate_pairs(boxes))]
+    searches: list[tuple[_Find, _Pairs]] = [
+        (partial(_overlaps, ordered, rules=rules), candidate_pairs(boxes))
+    ]
     if rules.gap_width:
         boxes = [(*grown(shape.bounds, rules.gap_width / 2), i) for i, shape in enumerate(shapes)]
-        searches.append((partial(search, _gaps), candidate_pairs(boxes)))
+        searches.append((partial(_gaps, ordered, rules=rules), candidate_pairs(boxes)))
     if rules.step_height:
         searches.append(step_search(ordered, rules, y_down, partial(are_overlapping, rules=rules)))
+
+    def test(find: _Find, pairs: _Pairs) -> Iterator[Finding]:
+        return find(watch(ordered, pairs) if watch else pairs)
+
     limit, findings = pair_limit(len(ordered)), []
     for done, (find, pairs) in enumerate(searches):
-        batches = in_batches(find, pairs, limit + 1 - len(findings))
+        batches = in_batches(partial(test, find), pairs, limit + 1 - len(findings))
         findings += yield from portion(batches, done / len(searches), (done + 1) / len(searches))
     if len(findings) <= limit:
         return findings, ""

@@ -5,11 +5,14 @@ from random import Random
 
 import bpy
 import pytest
+from mathutils import Matrix
 from scenes import add, modifier, tile
 
 from spirit_level.addon.colliders.fixes import separate_objects
 from spirit_level.addon.colliders.level import Level
+from spirit_level.addon.colliders.models import Models
 from spirit_level.addon.colliders.rules import options_of
+from spirit_level.addon.live import monitor
 from spirit_level.core.progress import finish
 
 SETTINGS = {
@@ -93,3 +96,25 @@ def test_separating_that_is_stopped_midway_moves_nothing():
         next(steps)
     steps.close()
     assert [obj.matrix_world.translation[:] for obj in tiles] == before
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_live_reads_a_mesh_again_when_it_changes_and_not_when_it_moves(hidden, monkeypatch):
+    parent = tile("Parent")
+    child = tile("Child", 5, parent=parent, hide_viewport=hidden)
+    bpy.context.scene.spirit_level.live = True
+    monitor.refresh()
+    read, of_mesh = [], Models.of_mesh
+    monkeypatch.setattr(Models, "of_mesh", lambda *given: read.append(1) or of_mesh(*given))
+
+    def child_ends_after_a_move():
+        parent.location.x += 1
+        monitor.refresh()
+        return max(collider.shape.bounds[2] for collider in monitor.level.colliders())
+
+    assert (child_ends_after_a_move(), read) == (6.5, [])
+    child.data.transform(Matrix.Scale(2, 4))
+    child.data.update()
+    assert child_ends_after_a_move() == 8
+    child.data = parent.data
+    assert child_ends_after_a_move() == 8.5
