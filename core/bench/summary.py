@@ -13,6 +13,8 @@ from .scene import FRAME, SceneCost
 SCENE = "This scene"
 PHASES = {"reading": "Reading", "broad phase": "Finding pairs", "narrow phase": "Testing pairs"}
 """The names of a scene's timings, and what people read for each."""
+# Two times are alike within their spreads, which count as at least and at most these shares.
+_DOUBT = 0.05, 0.5
 
 
 class Results(NamedTuple):
@@ -39,7 +41,8 @@ def end_of_scale(seconds: float) -> float:
 
 def comparison(timing: Timing, other: Timing) -> str:
     slow, quick = sorted((timing.seconds, other.seconds), reverse=True)
-    if slow - quick <= max(timing.spread + other.spread, 0.05 * quick):
+    least, most = (share * quick for share in _DOUBT)
+    if slow - quick <= min(max(timing.spread + other.spread, least), most):
         return "about as fast as"
     times = f"{slow / quick:.1f}" if slow < 10 * quick else f"{slow / quick:,.0f}"
     return f"{times}× {'slower' if timing.seconds == slow else 'faster'} than"

@@ -40,3 +40,8 @@ def test_a_scale_ends_at_a_round_time():
 def test_live_keeps_up_while_a_move_takes_less_than_a_frame(usual, worst, words):
     keeps_up, verdict = live_verdict(SceneCost(9, 1.0, [ObjectCost("Tree", 0.5, worst)], usual))
     assert (keeps_up, words in verdict) == (words == "will keep up", True)
+
+
+def test_a_wide_spread_does_not_hide_a_large_ratio():
+    group = [Timing("Group", "old", 1, 1, 0.1, 0, 1), Timing("Group", "new", 1, 500, 900, 0, 1)]
+    assert verdict(group) == "New is 500× slower than old."
