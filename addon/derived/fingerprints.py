@@ -183,7 +183,7 @@ class Fingerprints:
                 slot.material and self.of_pointer(slot.material) for slot in block.material_slots
             ]
             return (
-                any(slots) and slots,
+                any(slots) and slots,  # Exporters add an empty one to a mesh that has none.
                 [group.name for group in block.vertex_groups],
                 own_settings(block),
             )

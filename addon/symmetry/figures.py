@@ -112,8 +112,8 @@ class Placed:
         if distances.max() <= furthest or not len(other.geometry.starts):
             return order, float(distances.max())
         # Faces may be cut differently, so a point with no sample near it is tried on the surface.
-        surface = BVHTree.FromPolygons(theirs.tolist(), other.geometry.faces)
-        own_surface = BVHTree.FromPolygons(ours.tolist(), self.geometry.faces)
+        surface: Any = BVHTree.FromPolygons(theirs.tolist(), other.geometry.faces)
+        own_surface: Any = BVHTree.FromPolygons(ours.tolist(), self.geometry.faces)
         first_center = len(ours) - len(self.geometry.starts)
         for index in np.argsort(-distances):
             if distances[index] <= furthest or (slack is not None and furthest > slack):

@@ -79,4 +79,4 @@ def _swap_properties(
         elif isinstance(value, list) and value and all(isinstance(item, str) for item in value):
             holder[key] = [swap(item) for item in value]
         elif hasattr(value, "to_dict"):
-            _swap_properties(value, list(value.keys()), swap, copies)
+            _swap_properties(value, list(holder[key].keys()), swap, copies)

@@ -41,7 +41,7 @@ def branch_settings(collection: Collection) -> dict[str, object]:
     own = {
         f"[{key}]": custom[key] for key in sorted(custom) if key not in collection.bl_rna.properties
     }
-    return {key: getattr(collection, key) for key in _BRANCH_SETTINGS} | own
+    return {**{key: getattr(collection, key) for key in _BRANCH_SETTINGS}, **own}
 
 
 def closure(start: Iterable[str], links: Mapping[str, Set[str]]) -> set[str]:

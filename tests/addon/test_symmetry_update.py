@@ -11,13 +11,12 @@ from scenes import (
     constraint,
     cube,
     everything,
-    instancer,
     key,
     modifier,
     notes,
     select,
 )
-from shared_data import ROOT
+from symmetric_cases import QUADRANTS, TURNED, build_level, build_pair, half, named, resolve
 from symmetric_levels import (
     MIRROR,
     Editor,
@@ -33,43 +32,11 @@ from spirit_level.addon.symmetry.status import status_of
 from spirit_level.addon.symmetry.symmetrize import symmetrize as symmetrize_in_steps
 from spirit_level.addon.write.journal import Journal
 
-TURNED = {"symmetry": "ROTATION", "count": 3, "point": (6, 0, 0)}
-QUADRANTS = {"symmetry": "MIRROR", "count": 4, "normal": (1, 0.3, 0), "point": (6, 5, 0)}
-
-
-def named(name):
-    return bpy.data.objects[name]
-
-
-def half():
-    return bpy.data.collections["Half"]
-
-
-def resolve(remedy, *objects):
-    select(*objects)
-    assert bpy.ops.spirit_level.resolve_copies(remedy=remedy) == {"FINISHED"}
-
 
 @pytest.fixture
 def crate():
     """Its copy is Crate.001."""
-    source = collection("Half")
-    cube("Wall", into=source, location=(-9, 0, 0))
-    made = cube("Crate", into=source, location=(-4, 0, 0))
-    symmetrize()
-    return made
-
-
-def build_level():
-    source, prefab = collection("Half"), collection("Lamp", linked=False)
-    wall = cube("Wall", into=source, scale=(1, 1, 1))
-    cube("Sign", into=source, parent=wall, scale=(2, 2, 2))
-    cube("Twin", wall.data, into=source, location=(-5, 2, 0))
-    cube("Shade", into=prefab)
-    instancer("Lamp", prefab, into=source, location=(-4, -2, 0))
-    key(cube("Lift", into=source), "location", {1: (-6, -6, 0), 9: (-7, -5, 3)})
-    constraint(cube("Turret", into=source, location=(0, -8, 0)), "TRACK_TO", target=wall)
-    return source
+    return build_pair()
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEQUENCES", "6"))))
@@ -190,102 +157,6 @@ def test_with_nothing_to_do_the_file_does_not_change():
     assert [block.session_uid for block in (*bpy.data.objects, *bpy.data.meshes)] == identities
 
 
-def test_the_copys_own_edits_stay_while_the_rest_follows(crate):
-    copy = named("Crate.001")
-    copy.name, copy.scale.z, copy["loot"] = "Mine", 3, "gold"
-    modifier(copy, "BEVEL")
-    copy.data.vertices[0].co.z += 1
-    dent = copy.data.vertices[0].co.z
-    crate.location.y = 5
-    modifier(crate, "TRIANGULATE")
-    symmetrize()
-    assert (copy.name, copy.scale.z, copy["loot"], copy.data.vertices[0].co.z) == (
-        "Mine",
-        3,
-        "gold",
-        dent,
-    )
-    assert (copy.location.y, copy.modifiers.keys()[:2]) == (5, ["Bevel", "Triangulate"])
-    assert not notes(warnings_only=True)
-
-
-@pytest.mark.parametrize(
-    ("remedy", "after", "follows"), [("RESET", 5, True), ("KEEP", 2, True), ("DETACH", 2, False)]
-)
-def test_a_conflict_is_listed_until_it_is_resolved(crate, remedy, after, follows):
-    copy = named("Crate.001")
-    copy.location.y, crate.location.y = 2, 5
-    for _ in range(2):
-        symmetrize()
-        assert copy.location.y == 2
-        assert "(location)" in notes()["Crate.001"]
-    resolve(remedy, copy)
-    assert (copy.location.y, status_of(half()).conflicts) == (after, ())
-    crate["loot"] = 1
-    symmetrize()
-    assert ("loot" in copy, notes()) == (follows, {})
-
-
-def test_a_material_put_on_the_copys_mesh_stays_while_the_mesh_follows(crate):
-    crate.data.materials.append(bpy.data.materials.new("Oak"))
-    symmetrize()
-    copy = named("Crate.001")
-    assert copy.data.materials.keys() == ["Oak"]
-    copy.data.materials[0] = bpy.data.materials.new("Pine")
-    for _ in range(2):
-        crate.data.vertices[0].co.z += 0.3
-        symmetrize()
-        assert (copy.active_material.name, asymmetry(**MIRROR) < 1e-3, notes()) == (
-            "Pine",
-            True,
-            {},
-        )
-    resolve("RESET", copy)
-    assert (copy.active_material.name, len(bpy.data.meshes)) == ("Oak", 4)
-
-
-HANDS_ON = {
-    "moved": lambda copy: setattr(copy.location, "z", 9),
-    "renamed": lambda copy: setattr(copy, "name", "Mine"),
-    "dented": lambda copy: setattr(copy.data.vertices[0].co, "z", 9),
-    "a parent": lambda copy: add("Child", parent=copy),
-    "filed": lambda copy: collection("Favourites").objects.link(copy),
-}
-
-
-@pytest.mark.parametrize("edit", HANDS_ON)
-def test_a_copy_that_is_edited_or_in_use_outlives_its_source_until_it_is_reset(crate, edit):
-    copy = named("Crate.001")
-    HANDS_ON[edit](copy)
-    bpy.data.batch_remove([crate, named("Wall")])
-    symmetrize()
-    assert "Wall.001" not in bpy.data.objects
-    assert "was kept" in notes()[name := copy.name]
-    resolve("RESET", copy)
-    assert name not in bpy.data.objects
-
-
-def test_a_deleted_copy_stays_deleted_and_is_listed_until_it_is_reset(crate):
-    bpy.data.objects.remove(named("Crate.001"))
-    crate.location.y = 3
-    symmetrize()
-    assert "Crate.001" not in bpy.data.objects
-    assert "deleted" in notes()["Crate"]
-    resolve("RESET", crate)
-    assert asymmetry(**MIRROR) < 1e-3
-
-
-def test_duplicates_of_a_source_or_a_copy_are_not_taken_for_it(crate):
-    for model, home in ((crate, half()), (named("Crate.001"), bpy.data.collections["Half Mirror"])):
-        twin = model.copy()
-        twin.name, twin.location.z = f"A {model.name}", 7
-        home.objects.link(twin)
-    crate.location.y = 3
-    symmetrize()
-    assert (named("Crate.001").location.y, named("A Crate.001").location.y) == (3, 0)
-    assert len(bpy.data.objects) == 7
-
-
 def test_fewer_parts_delete_the_others_with_their_collections(crate):
     symmetrize(symmetry="ROTATION", count=5)
     symmetrize(count=3)
@@ -309,48 +180,6 @@ def test_collections_follow_in_name_and_nesting(crate):
     bpy.data.batch_remove([outer, inner])
     symmetrize()
     assert sorted(bpy.data.collections.keys()) == ["Half", "Half Mirror"]
-
-
-@pytest.mark.parametrize("appended", [["Half"], ["Half", "Half Mirror"]])
-def test_it_goes_on_in_a_file_that_it_was_appended_to(crate, tmp_path, appended):
-    named("Crate.001")["loot"] = 1
-    path = str(tmp_path / "level.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
-    bpy.ops.wm.read_homefile(use_empty=True)
-    add("Crate"), add("Crate.001")
-    with bpy.data.libraries.load(path) as (_, wanted):
-        wanted.collections = list(appended)
-    for root in wanted.collections:
-        bpy.context.scene.collection.children.link(root)
-    for obj in half().objects:
-        obj.location.y += 2
-    symmetrize()
-    assert asymmetry(**MIRROR) < 1e-3
-    assert (len(bpy.data.objects), notes()) == (6, {})
-    assert sum("loot" in obj for obj in bpy.data.objects) == len(appended) - 1
-
-
-@pytest.mark.parametrize("route", ["append", "scene"])
-def test_a_duplicated_level_updates_its_own_copies(crate, tmp_path, route):
-    crate.parent = named("Wall")
-    symmetrize()
-    if route == "scene":
-        bpy.ops.scene.new(type="FULL_COPY")
-    else:
-        path = str(tmp_path / "level.blend")
-        bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
-        with bpy.data.libraries.load(path) as (_, wanted):
-            wanted.collections = ["Half", "Half Mirror"]
-        for root in wanted.collections:
-            bpy.context.scene.collection.children.link(root)
-    for source, y in (("Half.001", 5), ("Half", 9)):
-        for obj in bpy.data.collections[source].objects:
-            obj.location.y = y
-        symmetrize(source)
-        assert not notes()
-    assert (len(bpy.data.objects), len(bpy.data.collections)) == (8, 4)
-    assert [obj.location.y for obj in bpy.data.collections["Half Mirror.001"].objects] == [5, 5]
-    assert [obj.location.y for obj in bpy.data.collections["Half Mirror"].objects] == [9, 9]
 
 
 def test_a_source_that_is_reflected_takes_its_copys_mesh_with_no_conflict(crate):
@@ -387,18 +216,6 @@ def test_a_copy_whose_modifiers_were_applied_follows_their_texture(crate):
     assert asymmetry(**TURNED) < 1e-3
 
 
-def test_a_level_that_blender_4_2_saved_goes_on_in_any_version():
-    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests" / "fixtures" / "symmetric_by_1_1.blend"))
-    assert status_of(half()).out_of_date == 0
-    named("Wall").data.vertices[0].co.z += 0.3
-    named("Shade").location.z += 1
-    named("Twin").modifiers[0].count = 3
-    bpy.data.objects.remove(named("Lift"))
-    symmetrize()
-    assert (asymmetry(**MIRROR) < 1e-3, notes()) == (True, {})
-    assert named("Sign.001")["own"] == 1
-
-
 def test_looking_at_a_copy_in_edit_mode_or_exporting_it_is_no_edit(crate):
     select(named("Crate.001"))
     for _ in range(2):
@@ -407,27 +224,6 @@ def test_looking_at_a_copy_in_edit_mode_or_exporting_it_is_no_edit(crate):
     crate.data.vertices[0].co.z += 0.3
     symmetrize()
     assert (asymmetry(**MIRROR) < 1e-3, notes()) == (True, {})
-
-
-def test_an_update_goes_on_after_undo(crate):
-    bpy.ops.ed.undo_push()
-    crate.location.y = 3
-    bpy.ops.ed.undo_push()
-    symmetrize()
-    bpy.ops.ed.undo_push()
-    bpy.ops.ed.undo()
-    assert (named("Crate.001").location.y, status_of(half()).out_of_date) == (0, 1)
-    symmetrize()
-    assert (named("Crate.001").location.y, notes()) == (3, {})
-
-
-def test_detach_all_leaves_the_copies_and_mends_a_damaged_ledger(crate):
-    half().spirit_level_symmetry.ledger = b'{"version": 1'
-    with pytest.raises(RuntimeError, match="use Detach All"):
-        symmetrize()
-    assert bpy.ops.spirit_level.detach_all(collection="Half") == {"FINISHED"}
-    assert len(bpy.data.objects) == 4
-    assert not half().is_property_set("spirit_level_symmetry")
 
 
 def edit_in_every_way():
