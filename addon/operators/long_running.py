@@ -58,6 +58,8 @@ class LongRunning(BaseOperator):
     """
 
     _ended: Job | None = None
+    _cleanup = ExitStack()
+    """Empty until the work starts, since a dialog or a file browser can be cancelled before."""
 
     def steps(self, context: Context) -> Steps[bool | None]:
         """Esc can come at any `yield`: change things in a transaction, or after the last one."""

@@ -261,6 +261,15 @@ def dialogs():
     assert not errors, errors
 
 
+def cancelling_a_dialog():
+    choose("Crate.L-col")
+    before = bpy.context.object.location[:]
+    assert run("separate_selection", at_once=True) == {"RUNNING_MODAL"}
+    yield 0.7
+    yield from press("ESC")
+    assert bpy.context.object.location[:] == before
+
+
 def buttons_stay_put():
     module("results").clear()
     yield from show_tab(["colliders", "findings", "reflect", "transform"])
@@ -321,6 +330,7 @@ if __name__ == "__main__":
         choosing_the_plane,
         dragging_in_the_redo_panel,
         symmetry_axis,
+        cancelling_a_dialog,
         menus,
         changing_the_shortcut,
         dialogs,
