@@ -6,6 +6,7 @@
   build              build and validate the extension's zip, in dist/
   bench [ROW...]     time Spirit Level beside its peers
   exactness FILE...  count the objects of your own scenes that are mirrored exactly
+  pictures           redraw the manual's pictures
 
 Put `--blender 4.2` (or 4.5, 5.2, 5.3, none) before the task to choose the version of Blender.
 """
@@ -95,6 +96,8 @@ def main(arguments: list[str]) -> None:
         run(with_blender(blender), "-m", "pytest", *without, *rest, cwd=ROOT)
     elif task in SCRIPTS:
         run(with_blender(blender), ROOT / "scripts" / f"{task}.py", *rest)
+    elif task == "pictures":
+        run(with_blender("none"), ROOT / "scripts" / "pictures", *rest)
     else:
         sys.exit(__doc__)
 

@@ -1,28 +1,15 @@
-"""The examples in the manual run, and its links lead somewhere."""
+"""The manual's scripts run, and it names what the product has. tests/engines runs its commands."""
 
 import re
-import shlex
 
 import bpy
 import pytest
-from command_line import spirit_level
-from demo import build_west_wing
+from manual_pages import PAGES, blocks
 from shared_data import ROOT
 
 from spirit_level import __version__, core
 
-PAGES = {
-    path: path.read_text(encoding="utf-8")
-    for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
-}
-
-
-def blocks(language):
-    return [
-        pytest.param(code, id=f"{path.stem}-{number}")
-        for path, text in PAGES.items()
-        for number, code in enumerate(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
-    ]
+MANUAL = "\n".join(PAGES.values())
 
 
 @pytest.mark.parametrize("code", blocks("python"))
@@ -32,20 +19,36 @@ def test_python_examples(code, tmp_path, monkeypatch):
     exec(code, {})
 
 
-@pytest.mark.parametrize("code", blocks("console"))
-def test_command_examples(code, tmp_path):
-    build_west_wing()
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
-    for line in code.splitlines():
-        done = spirit_level(*shlex.split(line)[2:], cwd=tmp_path)
-        assert (done.returncode, done.stderr) == (int("junit" in line), ""), line
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", PAGES[page], re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_links_the_version_and_the_api_are_current():
+def test_links_lead_somewhere_and_every_page_and_picture_has_one():
+    linked = set()
     for path, text in PAGES.items():
-        for target in re.findall(r"\]\(([^)#]+)", text):
-            assert (path.parent / target).exists(), (path, target)
+        for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+            target = (path.parent / name).resolve() if name else path
+            assert target.exists(), (path, name)
+            assert not anchor or anchor in anchors(target), (path, name, anchor)
+            linked.add(target)
+    assert {path for path in ROOT.glob("docs/**/*") if path.is_file()} <= linked
+
+
+def test_the_version_the_api_and_the_operators_are_current():
     assert f"spirit_level-{__version__}.zip" in PAGES[ROOT / "README.md"]
-    assert [
-        name for name in core.__all__ if f"`{name}" not in PAGES[ROOT / "docs" / "core.md"]
-    ] == []
+    api = PAGES[ROOT / "docs" / "core.md"]
+    assert [name for name in core.__all__ if f"`{name}" not in api] == []
+    table = PAGES[ROOT / "docs" / "headless.md"].partition("| `bpy.ops.spirit_level.…`")[2]
+    assert set(re.findall(r"`(\w+)`", table)) <= set(dir(bpy.ops.spirit_level))
+
+
+def test_each_bold_label_is_one_that_the_tab_shows():
+    source = "\n".join(path.read_text(encoding="utf-8") for path in ROOT.glob("addon/**/*.py"))
+    shown = set(re.findall(r'"([A-Z2-3][^"\n]*)"', source))
+    blenders_own = {"File", "Import", "Export", "Object"}
+    stressed = {"Derived"}
+    for path, text in PAGES.items():
+        bold = [" ".join(each.split()) for each in re.findall(r"\*\*([A-Z][^*]*)\*\*", text)]
+        labels = {part for each in bold if each[-1] not in ".:" for part in each.split(" > ")}
+        assert labels - shown - blenders_own - stressed == set(), path

@@ -210,7 +210,7 @@ def test_a_python_that_blender_lacks_installs_and_is_told_which_to_use(minor, mo
 
 
 def test_the_gitlab_recipe_checks_every_file_or_fails(tmp_path):
-    manual = (ROOT / "docs" / "headless.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
     script = "\n".join(re.findall(r"^    - ((?:git|split|xargs) .*)", manual, re.MULTILINE))
     script = script.replace("*.blend", "*.tmx")
     command = f'exec "{sys.executable}" -m spirit_level "$@"'
