@@ -154,9 +154,7 @@ class _NearSearch:
             offers += [offer for turn in turns for offer in self._offers(index, turn)]
             yield 0.3 * index / len(empty)
         found, leading, taken, following = [], set(), set(), set()
-        for done, (_, index, turn, image, figure) in enumerate(
-            sorted(offers, key=lambda o: o.rank)
-        ):
+        for done, (_, index, turn, image, figure) in enumerate(self._in_order(offers)):
             home, seed = self._homes[figure], self._orbits[index][0]
             is_free = figure is seed or (figure not in taken and home not in leading)
             if turn not in empty[index] or index in following or not is_free:
@@ -174,6 +172,14 @@ class _NearSearch:
             if turns and index not in following and not seed.owner.is_optional:
                 found.append(Asymmetry(MISSING, seed, None, tuple(turns)))
         return found
+
+    def _in_order(self, offers: list[_Offer]) -> list[_Offer]:
+        """The two ways round of one pair measure a little differently, but rank as one."""
+        pairs = [frozenset((self._orbits[offer.orbit][0], offer.figure)) for offer in offers]
+        ranked = sorted(zip(offers, pairs, strict=True), key=lambda each: each[0].rank)
+        best = {pair: offer.rank for offer, pair in reversed(ranked)}
+        ranked.sort(key=lambda each: (best[each[1]], each[0].orbit))
+        return [offer for offer, _ in ranked]
 
     def _offers(self, index: int, turn: int) -> Iterator[_Offer]:
         orbit = self._orbits[index]

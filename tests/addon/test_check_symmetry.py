@@ -90,10 +90,12 @@ def test_with_three_parts_one_fix_is_enough(tmp_path, swap):
     assert bpy.data.objects["Crate"].location.z == pytest.approx(-2 + 0.05 * swap)
 
 
-def test_a_finding_names_the_source_before_its_copy(tmp_path):
+@pytest.mark.parametrize("normal", [(1, 0, 0), (2, 1, 0)])
+@pytest.mark.parametrize("step", [(0, 0, 0.05), (1.6, -0.8, 0), (-1.6, 0.8, 0), (0.3, 0.9, 0)])
+def test_a_finding_names_the_source_before_its_copy(tmp_path, normal, step):
     cube("Red Crate", into=collection("Half"))
-    symmetrize()
-    bpy.data.objects["Blue Crate"].location.z += 0.05
+    symmetrize(normal=normal)
+    bpy.data.objects["Blue Crate"].delta_location = step
     assert summary(tmp_path) == [("offset", "Red Crate", "Blue Crate")]
 
 
