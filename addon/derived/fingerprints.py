@@ -40,6 +40,7 @@ _SAID_ELSEWHERE = re.compile(
     # Blender prints a warning whenever this is read from most sockets.
     r"|NodeTreeInterfaceSocket\w*\.default_input"
 )
+_FEW = 99
 _LAST_STEP = re.compile(r'(.*?)\.?(\w+|\["(?:[^"\\]|\\.)*"\])', re.DOTALL)
 # Looking a method up on a struct searches all its properties first, which takes far longer.
 is_set: Any = bpy_struct.is_property_set
@@ -75,7 +76,10 @@ class Fingerprints:
         """With `names`, renaming a block changes its digest."""
         self._identify, self._names = identify, names
         self._layouts: dict[type, _Layout] = {}
+        self._columns: dict[type, list[Any] | None] = {}
+        """For each type of item that can be read in bulk, its properties."""
         self._known: dict[ID, tuple[str, set[ID]]] = {}
+        self._weights: dict[ID, str] = {}
         self._open: dict[ID, str] = {}
         self.reached: set[ID] = set()
         """Every block that was met since this was last emptied."""
@@ -152,9 +156,13 @@ class Fingerprints:
             return follow(part)
         items = layers_of(part) if key == "attributes" else part
         first = None if isinstance(items, list) else items[0]  # An empty slot is None too.
-        if first is None or not is_plain(first.bl_rna) or (keyed and len(items) < 99):
+        if first is not None and type(first) not in self._columns:
+            kind = first.bl_rna
+            self._columns[type(first)] = properties_of(kind) if is_plain(kind) else None
+        columns = self._columns.get(type(first))
+        if columns is None or (keyed and len(items) < _FEW):  # A few may be keyed one by one.
             return [follow(item) for item in items]
-        return [_of_column(items, prop) for prop in properties_of(first.bl_rna)]
+        return [_of_column(items, prop) for prop in columns]
 
     def _of_content(self, block: Any) -> str:
         if block in self._known:
@@ -196,7 +204,10 @@ class Fingerprints:
         """Its data holds them, but shows their groups only through an object."""
         if not (obj.vertex_groups and isinstance(obj.data, Mesh | Lattice)):
             return ""
-        return digest(([group.name for group in obj.vertex_groups], weights_of(obj.data)))
+        if obj.data not in self._weights:
+            names = [group.name for group in obj.vertex_groups]
+            self._weights[obj.data] = digest((names, weights_of(obj.data)))
+        return self._weights[obj.data]
 
     def of_custom(self, value: Any) -> Any:
         if isinstance(value, ID):
@@ -289,6 +300,8 @@ def _frozen_default(prop: Any) -> tuple[Any, ...]:
 
 
 def _of_column(items: Any, prop: Any) -> object:
+    if prop.type == "ENUM" and not prop.is_enum_flag:
+        return _of_array(array_of(items, prop.identifier, 1, np.int32))
     if prop.type in DTYPES:
         width = max(1, prop.array_length)
         return _of_array(array_of(items, prop.identifier, width, DTYPES[prop.type]))
