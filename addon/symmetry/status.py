@@ -89,4 +89,4 @@ def _is_busy() -> bool:
     """With a render, with a drag, or with an edit of ours that is half done."""
     running = (o.bl_idname for window in window_manager().windows for o in window.modal_operators)
     is_editing = any(name.startswith(("TRANSFORM_OT", "SPIRIT_LEVEL_OT")) for name in running)
-    return is_editing or bpy.app.is_job_running("RENDER")
+    return is_editing or bool(bpy.app.is_job_running("RENDER"))
