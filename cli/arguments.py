@@ -9,25 +9,9 @@ from ..core.level.findings import CODES
 from .bench import bench
 from .check import REPORTS, check
 from .edit import reflect, repair
-from .export import add_flags as add_export_flags
-from .export import export
-from .flags import add_files, add_level_flags, codes, count
-from .symmetry import add_check_flags as add_symmetry_flags
-from .symmetry import add_flags as add_symmetrize_flags
-from .symmetry import symmetrize
-
-
-def _add_edit_flags(parser: ArgumentParser) -> None:
-    add_files(parser, "a .blend, .glb or .gltf file", "the .blend, .glb or .gltf file to write")
-    parser.add_argument(
-        "--keep-modifiers", action="store_true", help="never apply modifiers to stay exact"
-    )
-    parser.add_argument(
-        "--select",
-        action="append",
-        metavar="PATTERN",
-        help="only objects or collections of this name; * and ? are wildcards",
-    )
+from .export import add_export_flags, export
+from .flags import VECTOR, add_level_flags, add_scene_files, codes, count
+from .symmetry import add_symmetrize_flags, add_symmetry_flags, symmetrize
 
 
 def build_parser() -> ArgumentParser:
@@ -48,31 +32,42 @@ def build_parser() -> ArgumentParser:
         sub._negative_number_matcher = re.compile(r"-\.?\d")
         return sub
 
-    sub = add(check, "find overlapping colliders and broken transforms")
-    sub.add_argument(
+    _add_check_flags(add(check, "find overlapping colliders and broken transforms"))
+    _add_reflect_flags(add(reflect, "mirror a scene across a plane, leaving no negative scale"))
+    _add_edit_flags(add(repair, "remove mirroring and shear, with nothing moving"))
+    add_symmetrize_flags(
+        add(symmetrize, "build the rest of a level from one collection, or update it")
+    )
+    add_export_flags(add(export, "write a level's colliders for an engine, or as a list"))
+    _add_bench_flags(add(bench, "time the maths"))
+    return parser
+
+
+def _add_check_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
         "files",
         nargs="+",
         type=Path,
         metavar="FILE",
         help="scene files, Tiled maps, Godot scenes, collider lists, or folders of them",
     )
-    add_level_flags(sub, solids=True)
-    add_symmetry_flags(sub)
-    sub.add_argument(
+    add_level_flags(parser, solids=True)
+    add_symmetry_flags(parser)
+    parser.add_argument(
         "--format", type=str.lower, choices=REPORTS, default="text", help="of the report"
     )
-    sub.add_argument(
+    parser.add_argument(
         "-o",
         "--output",
         type=Path,
         metavar="OUT",
         help="write the report here instead of printing it",
     )
-    sub.add_argument(
+    parser.add_argument(
         "-j", "--jobs", type=count, default=1, metavar="N", help="files to check at once"
     )
-    sub.add_argument("--svg", type=Path, metavar="OUT", help="also draw a map of each level")
-    sub.add_argument(
+    parser.add_argument("--svg", type=Path, metavar="OUT", help="also draw a map of each level")
+    parser.add_argument(
         "--ignore",
         type=codes,
         action="extend",
@@ -80,27 +75,40 @@ def build_parser() -> ArgumentParser:
         metavar="CODE",
         help=f"switch off: {', '.join(CODES)}",
     )
-    sub.add_argument(
+    parser.add_argument(
         "--baseline",
         type=Path,
         metavar="JSON",
         help="fail only on findings that are not in this file",
     )
-    sub.add_argument(
+    parser.add_argument(
         "--write-baseline", type=Path, metavar="JSON", help="record today's findings as known"
     )
 
-    sub = add(reflect, "mirror a scene across a plane, leaving no negative scale")
-    _add_edit_flags(sub)
-    vector = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
-    sub.add_argument("--normal", required=True, help="the plane's normal", **vector)
-    sub.add_argument(
-        "--point", default=(0, 0, 0), help="a point of the plane; the origin by default", **vector
+
+def _add_edit_flags(parser: ArgumentParser) -> None:
+    add_scene_files(parser)
+    parser.add_argument(
+        "--keep-modifiers", action="store_true", help="never apply modifiers to stay exact"
     )
-    sub.add_argument(
+    parser.add_argument(
+        "--select",
+        action="append",
+        metavar="PATTERN",
+        help="only objects or collections of this name; * and ? are wildcards",
+    )
+
+
+def _add_reflect_flags(parser: ArgumentParser) -> None:
+    _add_edit_flags(parser)
+    parser.add_argument("--normal", required=True, help="the plane's normal", **VECTOR)
+    parser.add_argument(
+        "--point", default=(0, 0, 0), help="a point of the plane; the origin by default", **VECTOR
+    )
+    parser.add_argument(
         "--duplicate", action="store_true", help="keep the originals, and reflect copies"
     )
-    sub.add_argument(
+    parser.add_argument(
         "--handedness",
         type=str.lower,
         choices=("bake", "pose", "scale"),
@@ -108,22 +116,14 @@ def build_parser() -> ArgumentParser:
         help="where the mirror goes",
     )
 
-    _add_edit_flags(add(repair, "remove mirroring and shear, with nothing moving"))
 
-    add_symmetrize_flags(
-        add(symmetrize, "build the rest of a level from one collection, or update it")
-    )
-
-    add_export_flags(add(export, "write a level's colliders for an engine, or as a list"))
-
-    sub = add(bench, "time the maths")
-    sub.add_argument(
+def _add_bench_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help="a scene whose check is timed too"
     )
-    sub.add_argument(
+    parser.add_argument(
         "--invoke-count", type=count, default=2000, metavar="N", help="calls to time in each case"
     )
-    sub.add_argument(
+    parser.add_argument(
         "--format", type=str.lower, choices=("text", "json"), default="text", help="of the results"
     )
-    return parser

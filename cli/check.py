@@ -35,13 +35,10 @@ def check(arguments: Namespace, console: Console) -> int:
     _check_outputs(arguments)
     baseline = _baseline(arguments.baseline) if arguments.baseline else {}
     reports = _reports(arguments, console)
+
     texts: dict[Path, str] = {}
     if path := arguments.write_baseline:
-        try:
-            earlier = read_baseline(path)
-        except ParseError:
-            earlier = {}  # It is new, or holds nothing that could be kept.
-        texts[path] = format_baseline(reports, path, earlier)
+        texts[path] = format_baseline(reports, path, _earlier_baseline(path))
         baseline = parse_baseline(texts[path])
     for report in reports if baseline else ():
         excuse_known(report, baseline, arguments.write_baseline or arguments.baseline)
@@ -51,20 +48,31 @@ def check(arguments: Namespace, console: Console) -> int:
     write_together(texts | ({arguments.output: text} if arguments.output else {}))
     if not arguments.output and arguments.format != "text":
         console.write(text)
-    if arguments.output or arguments.format == "text":
-        # Errors go to standard error below, and must not show twice on a terminal.
-        checked = (r for r in reports if r.colliders or r.findings or not r.error)
-        console.write(
-            text_report(
-                [replace(report, error="") if report.findings else report for report in checked]
-            )
-        )
+    else:
+        console.write(_text_without_errors(reports))
     for report in reports:
         if report.error:
             console.complain(f"{report.path}: {report.error}")
+    return _exit_status(reports)
+
+
+def _text_without_errors(reports: list[FileReport]) -> str:
+    """Errors go to standard error, and must not show twice on a terminal."""
+    checked = (r for r in reports if r.colliders or r.findings or not r.error)
+    return text_report([replace(r, error="") if r.findings else r for r in checked])
+
+
+def _exit_status(reports: list[FileReport]) -> int:
     if any(report.error and not report.findings for report in reports):
         return COULD_NOT
     return FINDINGS if any(report.findings for report in reports) else CLEAN
+
+
+def _earlier_baseline(path: Path) -> Baseline:
+    try:
+        return read_baseline(path)
+    except ParseError:
+        return {}  # It is new, or holds nothing that could be kept.
 
 
 def _baseline(path: Path) -> Baseline:

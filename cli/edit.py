@@ -13,13 +13,13 @@ from ..core.formats.gltf.document import GLTF_SUFFIXES, Document, NeedsBlenderEr
 from ..core.formats.gltf.edit import reflect_document, repair_document
 from ..core.formats.gltf.losses import list_losses
 from ..core.formats.gltf.saving import save_document
-from ..core.notes import Outcome
-from ..core.output_files import FileKind
+from ..core.notes import Note, Outcome
+from ..core.output_files import FileKind, check_output
 from ..core.progress import finish
 from ..core.reflection import householder
 from ..core.reports.plain import counted, printable
 from .console import CLEAN, FINDINGS, Console
-from .inputs import SCENE_SUFFIXES, check_own_output, opened, scene_path
+from .inputs import SCENE_SUFFIXES, check_scene_path, opened, refuse_input_as_output
 
 
 def reflect(arguments: Namespace, console: Console) -> int:
@@ -74,7 +74,7 @@ def _edit_scene(
     if not all(path.suffix.lower() in GLTF_SUFFIXES for path in (source, output)):
         return _tell(console, verb, _through_blender(arguments, console, in_blender), output)
     try:
-        scene_path(source)
+        check_scene_path(source)
         outcome = in_file(document := read_document(source))
         outcome.notes.extend(save_document(document, output))
     except NeedsBlenderError as reason:
@@ -116,7 +116,8 @@ def check_scene_output(arguments: Namespace) -> None:
     if suffix not in SCENE_SUFFIXES:
         endings = ", ".join(SCENE_SUFFIXES)
         raise SpiritLevelError(f"{arguments.output}: the output must end in {endings}")
-    check_own_output(arguments, FileKind.BLEND if suffix == ".blend" else FileKind.GLTF)
+    check_output(arguments.output, FileKind.BLEND if suffix == ".blend" else FileKind.GLTF)
+    refuse_input_as_output(arguments)
 
 
 def _through_blender(
@@ -128,12 +129,13 @@ def _through_blender(
     return outcome
 
 
-def tell_notes(console: Console, outcome: Outcome) -> None:
-    for group in outcome.groups:
-        console.write(f"{'warning' if group.warning else 'note'}: {printable(group.message())}\n")
+def tell_notes(console: Console, notes: list[Note], most_names: int | None = None) -> None:
+    for group in Outcome(0, notes).groups:
+        kind = "warning" if group.warning else "note"
+        console.write(f"{kind}: {printable(group.message(most_names))}\n")
 
 
 def _tell(console: Console, verb: str, outcome: Outcome, output: Path) -> int:
-    tell_notes(console, outcome)
+    tell_notes(console, outcome.notes)
     console.write(f"{verb} {counted(outcome.changed, 'object')}, and wrote {output}\n")
     return FINDINGS if any(note.warning for note in outcome.notes) else CLEAN

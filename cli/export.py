@@ -11,12 +11,12 @@ from ..core.formats.export import (
     writer_for,
 )
 from ..core.formats.writing import WriteOptions
-from ..core.notes import Outcome
 from ..core.output_files import write_together
 from ..core.reports.plain import printable
 from .console import CLEAN, FINDINGS, Console
+from .edit import tell_notes
 from .flags import add_files, add_level_flags, distance
-from .inputs import SCENE_SUFFIXES, level_of, same_file
+from .inputs import SCENE_SUFFIXES, level_of, refuse_input_as_output, same_file
 
 _MOST_NAMES = 10
 
@@ -33,7 +33,7 @@ def _corners(text: str) -> int:
     return int(text)
 
 
-def add_flags(parser: ArgumentParser) -> None:
+def add_export_flags(parser: ArgumentParser) -> None:
     add_files(parser, "a level of any kind", f"the file to write: {', '.join(WRITERS)}")
     add = parser.add_argument
     add("--merge", action="store_true", help="join static colliders that touch, leaving no seams")
@@ -52,12 +52,10 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def export(arguments: Namespace, console: Console) -> int:
     path, output = arguments.file, arguments.output
-    replaces_input = same_file(path, output)
-    if replaces_input and not arguments.overwrite:
-        raise SpiritLevelError(f"{output} is the input; choose another name, or pass --overwrite")
+    refuse_input_as_output(arguments)
     writer = writer_for(output, arguments.overwrite)
     level = level_of(arguments, console)
-    if level.problems and replaces_input:
+    if level.problems and same_file(path, output):
         raise SpiritLevelError(f"{path} is left as it is, since {level.problems[0].message}")
     if not level.colliders:
         advice = "; mark some, or pass --colliders all" * (path.suffix.lower() in SCENE_SUFFIXES)
@@ -69,14 +67,11 @@ def export(arguments: Namespace, console: Console) -> int:
     write_together({output: written.text})
 
     unreadable = [finding.message for finding in level.problems if finding.code == "bad_collider"]
-    groups = Outcome(0, written.notes).groups
     warnings = [*unreadable, *level.warnings, *export_warnings(level, writer, options)]
     if scale != 1 and (level.y_down or not writer.for_engine):
         warnings.append("--scale is not used, as it applies only from y up to Tiled or Godot")
     for message in warnings:
         console.write(f"warning: {printable(message)}\n")
-    for group in groups:
-        kind = "warning" if group.warning else "note"
-        console.write(f"{kind}: {printable(group.message(_MOST_NAMES))}\n")
+    tell_notes(console, written.notes, _MOST_NAMES)
     console.write(f"{export_summary(level, written, output)}\n")
     return FINDINGS if unreadable else CLEAN

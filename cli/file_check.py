@@ -11,7 +11,7 @@ from ..core.level.findings import FileReport
 from ..core.progress import finish
 from ..core.text_files import read_text
 from .console import Console
-from .inputs import SCENE_SUFFIXES, level_in, overrides_of, read_options_of, scene_path
+from .inputs import SCENE_SUFFIXES, check_scene_path, level_in, overrides_of, read_options_of
 from .symmetry import add_asymmetries, symmetry_to_check
 
 NO_COLLIDERS = "no collider was found"
@@ -48,7 +48,7 @@ def check_file(path: Path, arguments: Namespace, console: Console) -> FileReport
 def _report(path: Path, arguments: Namespace, console: Console) -> FileReport:
     overrides = overrides_of(arguments)
     if path.suffix.lower() in SCENE_SUFFIXES:
-        scene_path(path)
+        check_scene_path(path)
 
         def complete(report: FileReport) -> None:
             add_asymmetries(_on_layers(report, arguments), arguments, None)

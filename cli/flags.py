@@ -3,8 +3,11 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from math import isfinite
 from pathlib import Path
+from typing import Any
 
 from ..core.level.findings import CODES
+
+VECTOR: dict[str, Any] = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
 
 
 def distance(text: str) -> float:
@@ -89,3 +92,7 @@ def add_files(parser: ArgumentParser, source: str, output: str) -> None:
         action="store_true",
         help="let OUT replace FILE, or a scene or map that is no export",
     )
+
+
+def add_scene_files(parser: ArgumentParser) -> None:
+    add_files(parser, "a .blend, .glb or .gltf file", "the .blend, .glb or .gltf file to write")

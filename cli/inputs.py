@@ -12,7 +12,6 @@ from ..core.formats.options import ReadOptions
 from ..core.formats.table import UnknownFormatError, read_level
 from ..core.level.check import ENGINE_RULES
 from ..core.level.model import Level
-from ..core.output_files import FileKind, check_output
 from .console import Console
 
 SCENE_SUFFIXES = (".blend", ".glb", ".gltf")
@@ -37,7 +36,7 @@ def same_file(a: Path, b: Path) -> bool:
     return a.resolve() == b.resolve()
 
 
-def scene_path(path: Path) -> None:
+def check_scene_path(path: Path) -> None:
     """What can be refused without starting Blender."""
     if not path.is_file():
         raise ParseError("there is no such file; check the path")
@@ -50,7 +49,7 @@ def scene_path(path: Path) -> None:
 @contextmanager
 def opened(path: Path, console: Console, whole: bool = True) -> Iterator[ModuleType]:
     try:
-        scene_path(path)
+        check_scene_path(path)
         with console.blender() as scenes:
             for warning in scenes.open_scene(path, whole):
                 console.complain(f"{path}: warning: {warning}")
@@ -89,8 +88,7 @@ def level_of(arguments: Namespace, console: Console) -> Level:
         raise SpiritLevelError(f"{path}: {error}") from None
 
 
-def check_own_output(arguments: Namespace, kind: FileKind) -> None:
+def refuse_input_as_output(arguments: Namespace) -> None:
     output = arguments.output
-    check_output(output, kind)
     if same_file(arguments.file, output) and not arguments.overwrite:
         raise SpiritLevelError(f"{output} is the input; choose another name, or pass --overwrite")

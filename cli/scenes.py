@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,6 +24,7 @@ from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
 from ..core.formats.gltf.saving import save_document
 from ..core.formats.gltf.scenes import keep_scene, scene_names
 from ..core.level.findings import FileReport, report_order
+from ..core.level.names import named_by
 from ..core.output_files import replacing
 from ..core.progress import Steps, finish, portion
 
@@ -141,11 +141,9 @@ def _gist(error: RuntimeError, path: Path) -> str:
     lines = [
         line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")
     ]
-    return (
-        lines[-1].replace(str(path.resolve()), path.name).removeprefix("Error: ")[:120]
-        if lines
-        else "no reason given"
-    )
+    if not lines:
+        return "no reason given"
+    return lines[-1].replace(str(path.resolve()), path.name).removeprefix("Error: ")[:120]
 
 
 def save_scene(path: Path) -> None:
@@ -173,20 +171,9 @@ def chosen_objects(patterns: Sequence[str] | None) -> list[Object]:
     scene = current_scene()
     if not patterns:
         return list(scene.objects)
-    chosen: list[Object] = []
     groups = [(obj.name, [obj]) for obj in scene.objects]
     groups += [(c.name, list(c.all_objects)) for c in scene.collection.children_recursive]
-    for pattern in patterns:
-        found = [
-            obj
-            for name, objects in groups
-            if name == pattern or fnmatchcase(name, pattern)
-            for obj in objects
-        ]
-        if not found:
-            raise SpiritLevelError(f'no object or collection is called "{pattern}"')
-        chosen += found
-    return chosen
+    return named_by(patterns, groups)
 
 
 def scene_level(overrides: dict[str, Any]) -> Level:

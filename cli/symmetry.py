@@ -5,46 +5,43 @@ from typing import Any
 
 from ..core.errors import SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
-from ..core.level.asymmetries import DEFAULT_TOLERANCE
 from ..core.level.findings import FileReport
 from ..core.level.flat_symmetry import flat_asymmetries
 from ..core.level.model import Level
 from ..core.level.symmetry import Symmetry, symmetry_of
-from ..core.notes import Outcome
+from ..core.tolerances import SYMMETRY_TOLERANCE
 from .console import CLEAN, FINDINGS, Console
 from .edit import check_scene_output, tell_losses, tell_notes
-from .flags import add_files, count, distance
+from .flags import VECTOR, add_scene_files, count, distance
 from .inputs import opened
-
-_VECTOR: dict[str, Any] = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
 
 
 def _add_shape_flags(parser: ArgumentParser, summary: str, *normal_aliases: str) -> Any:
     group = parser.add_argument_group("symmetry", summary)
     kinds = group.add_mutually_exclusive_group()
     kinds.add_argument(
-        "--mirror", *normal_aliases, help="across the plane with this normal", **_VECTOR
+        "--mirror", *normal_aliases, help="across the plane with this normal", **VECTOR
     )
     kinds.add_argument("--rotation", type=count, metavar="COUNT", help="in this many turned parts")
     group.add_argument(
         "--quadrants", action="store_true", help="with --mirror: also across a second plane"
     )
-    group.add_argument("--point", help="on the plane or the axis; the origin by default", **_VECTOR)
-    group.add_argument("--axis", help="that parts turn about or meet in; Z by default", **_VECTOR)
+    group.add_argument("--point", help="on the plane or the axis; the origin by default", **VECTOR)
+    group.add_argument("--axis", help="that parts turn about or meet in; Z by default", **VECTOR)
     return group
 
 
-def add_check_flags(parser: ArgumentParser) -> None:
+def add_symmetry_flags(parser: ArgumentParser) -> None:
     _add_shape_flags(parser, "Also flag what is not symmetric.").add_argument(
         "--symmetry-tolerance",
         type=distance,
         metavar="T",
-        help=f"how far off a counterpart may be; --tolerance, or else {DEFAULT_TOLERANCE}",
+        help=f"how far off a counterpart may be; --tolerance, or else {SYMMETRY_TOLERANCE}",
     )
 
 
-def add_flags(parser: ArgumentParser) -> None:
-    add_files(parser, "a .blend, .glb or .gltf file", "the .blend, .glb or .gltf file to write")
+def add_symmetrize_flags(parser: ArgumentParser) -> None:
+    add_scene_files(parser)
     parser.add_argument(
         "--collection", metavar="NAME", help="the source; by default, all that have copies"
     )
@@ -106,7 +103,7 @@ def add_asymmetries(report: FileReport, arguments: Namespace, level: Level | Non
     """`level` is None for the scene that Blender has open."""
     if not (symmetry := symmetry_to_check(arguments)):
         return
-    tolerances = arguments.symmetry_tolerance, arguments.tolerance, DEFAULT_TOLERANCE
+    tolerances = arguments.symmetry_tolerance, arguments.tolerance, SYMMETRY_TOLERANCE
     tolerance = next(value for value in tolerances if value is not None)
     if level:
         report.findings += flat_asymmetries(level, symmetry, tolerance)
@@ -130,7 +127,7 @@ def symmetrize(arguments: Namespace, console: Console) -> int:
         before = read_document(arguments.file) if is_gltf and stays_gltf else None
         update = symmetrize_scene(arguments.collection, given, arguments.team, is_gltf)
         scenes.save_scene(output)
-    tell_notes(console, Outcome(0, update.notes))
+    tell_notes(console, update.notes)
     lost = before and tell_losses(console, before, output, "symmetrize needs a scene")
     console.write(f"{update.summary}, and wrote {output}\n")
     return CLEAN if update.is_exact and not lost else FINDINGS

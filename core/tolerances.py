@@ -1,7 +1,10 @@
-"""Every tolerance of the core, with its unit and reason."""
+"""The tolerances that several parts share, each with its unit and reason."""
 
 # Scene units. Far below what a player can feel, far above 32-bit rounding near the origin.
 DEFAULT_TOLERANCE = 1e-4
+
+# Scene units. How far off a counterpart may be by default: a millimetre, which no player sees.
+SYMMETRY_TOLERANCE = 1e-3
 
 # Per unit of distance from the origin. Blender stores 32-bit floats, so a seam between two
 # placed objects can be off by one step of them, and by another once a parent is multiplied in.

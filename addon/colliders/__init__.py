@@ -1,1 +1,1 @@
-"""From the objects of a scene to 2D colliders, and keeping their findings current."""
+"""From the objects of a scene to colliders in 2D or 3D, and keeping their findings current."""

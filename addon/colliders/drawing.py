@@ -1,6 +1,6 @@
 """What the overlay shows, as plain lists of points, in groups that are redone only when touched."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -52,17 +52,7 @@ class Drawing:
         while self._stale:
             group = self._stale.pop()
             layers = zip(_blank(), *self._groups[group].values(), strict=True)
-            yield (
-                group,
-                Picture(
-                    *(
-                        Strokes(
-                            *(list(chain.from_iterable(part)) for part in zip(*layer, strict=True))
-                        )
-                        for layer in layers
-                    )
-                ),
-            )
+            yield group, Picture(*map(_joined, layers))
 
     def _group_with_room(self) -> int:
         if not self._groups or len(self._groups[-1]) >= _GROUP_SIZE:
@@ -81,3 +71,8 @@ class Drawing:
 
 def _blank() -> Picture:
     return Picture(Strokes([], []), Strokes([], []), Strokes([], []))
+
+
+def _joined(strokes: Sequence[Strokes]) -> Strokes:
+    lines, dots = (list(chain.from_iterable(part)) for part in zip(*strokes, strict=True))
+    return Strokes(lines, dots)

@@ -1,12 +1,13 @@
 """The picture of the one finding that is being looked at."""
 
-from math import dist, hypot
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
 
+from ...core.level.boxes import Box, box_around, size_of
 from ...core.level.findings import Finding
-from ...core.level.layout import Box, box_of
+from ...core.level.layout import box_of
 from ...core.linalg import Vec3
 from ..access import current_scene
 from ..notes import UnfitError
@@ -72,11 +73,7 @@ def _planned(finding: Finding, level: Level, swap: bool) -> tuple[str, Vec3, str
 
 def region_of(finding: Finding, level: Level) -> Box:
     """What to frame: both colliders, or the smaller where the other would dwarf it."""
-    small, large = sorted((box_of(c, level.options.axes) for c in finding.pair), key=_diagonal)
-    if _diagonal(large) > 3 * _diagonal(small) > 0:
+    small, large = sorted((box_of(c, level.options.axes) for c in finding.pair), key=size_of)
+    if size_of(large) > 3 * size_of(small) > 0:
         return small
-    return (*map(min, small[:3], large[:3]), *map(max, small[3:], large[3:]))
-
-
-def _diagonal(box: Box) -> float:
-    return dist(box[:3], box[3:])
+    return box_around((small, large))

@@ -7,9 +7,10 @@ import bpy
 from bpy.types import Object
 
 from ...core.collector import collector_paused
+from ...core.level.boxes import Box
 from ...core.level.check import Watch, checking_colliders
 from ...core.level.findings import Collider, FileReport, Finding
-from ...core.level.layout import Box, box_of, layout_hint
+from ...core.level.layout import box_of, layout_hint
 from ...core.level.tracker import Tracker
 from ...core.progress import Steps, finish
 from ..access import current_layer, current_scene
@@ -158,7 +159,8 @@ class Level:
         self._transform_findings |= {obj.session_uid: found for obj, found in audited.items()}
         # These count only where they are instanced.
         idle = [u for u, obj in by_uid.items() if u in self._prefabs or claims_to_stand_in(obj)]
-        prefabs = {uid: Reading([]) for uid in idle if by_uid.pop(uid)}
+        for uid in idle:
+            del by_uid[uid]
         reader = Reader(self.options, self._marks, self._models, matrices, self._meshes)
         readings = yield from reader.read(list(by_uid.values()))
-        return dict(zip(by_uid, readings, strict=True)) | prefabs
+        return dict(zip(by_uid, readings, strict=True)) | {uid: Reading([]) for uid in idle}

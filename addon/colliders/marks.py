@@ -6,7 +6,13 @@ from functools import cached_property
 import bpy
 from bpy.types import Object, ViewLayer
 
-from ...core.level.names import is_not_imported, marked_mesh_shape, marked_shape, unreal_mesh_names
+from ...core.level.names import (
+    is_not_imported,
+    marked_mesh_shape,
+    marked_shape,
+    unreal_key,
+    unreal_mesh_names,
+)
 from ..access import collider_settings, present
 from ..scene.geometry import MESH_LIKE, makes_instances
 from ..scene.matrices import NearestAbove
@@ -68,7 +74,9 @@ class Marks:
     def body_name(self, obj: Object) -> str:
         """For an Unreal collider, its mesh's. Else the nearest empty above it, or its root."""
         meshes = unreal_mesh_names(obj.name)
-        mesh = next(filter(None, (self._meshes.get(name.casefold()) for name in meshes)), None)
+        mesh = next(
+            filter(None, (self._meshes_by_unreal_key.get(name.casefold()) for name in meshes)), None
+        )
         if mesh and not unreal_mesh_names(mesh.name):
             return self.body_name(mesh)
         if obj.parent is None:
@@ -77,10 +85,10 @@ class Marks:
         return present(self._group_above(obj.parent)).name
 
     @cached_property
-    def _meshes(self) -> dict[str, Object]:
-        """By the name that Unreal matches, which for levels of detail is their stem."""
+    def _meshes_by_unreal_key(self) -> dict[str, Object]:
+
         meshes = (obj for obj in bpy.data.objects if obj.type in MESH_LIKE)
-        return {obj.name.casefold().removesuffix("_lod0"): obj for obj in meshes}
+        return {unreal_key(obj.name): obj for obj in meshes}
 
 
 def prefab_sources(objects: list[Object], layer: ViewLayer) -> set[Object]:

@@ -35,6 +35,7 @@ _AXES: tuple[Vec3, ...] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 
 
 Axes = tuple[int, int, int]
+"""The world axes that are the plane's first and second, and its normal."""
 
 
 class Fit(NamedTuple):
@@ -55,12 +56,10 @@ class Model:
         ring: list[int] | None = None,
     ) -> None:
         """`ring` lists the corners of a mesh that is one face and nothing else."""
-        self.points, self.triangles, self.loose_edges, self._ring = (
-            points,
-            triangles,
-            loose_edges,
-            ring,
-        )
+        self.points = points
+        self.triangles = triangles
+        self.loose_edges = loose_edges
+        self._ring = ring
         self._views: dict[tuple[str, Vec3], Shape | Ring] = {}
         self._fits: dict[tuple[object, ...], Fit] = {}
 

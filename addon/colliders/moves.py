@@ -20,6 +20,7 @@ from ..scene.animation import animated_paths
 from ..scene.matrices import SceneMatrices, lineage, parent_inverse
 from ..scene.relations import is_linked
 from .level import Level
+from .models import Axes
 
 _Near = Callable[[Bounds], Iterable[Collider]]
 
@@ -116,7 +117,7 @@ def _move(obj: Object, own: list[Collider], level: Level, near: _Near) -> Move:
 
 
 def _escape_on_plane(
-    own: list[Collider], obstacles: _Near, axes: tuple[int, int, int], slack: float
+    own: list[Collider], obstacles: _Near, axes: Axes, slack: float
 ) -> Vec3 | None:
     def neighbours(trial: Shape) -> Iterator[Shape]:
         return (other.shape for other in obstacles(trial.bounds))
@@ -129,9 +130,7 @@ def _escape_on_plane(
     return x, y, z
 
 
-def _escape_in_3d(
-    own: list[Collider], obstacles: _Near, axes: tuple[int, int, int], slack: float
-) -> Vec3 | None:
+def _escape_in_3d(own: list[Collider], obstacles: _Near, axes: Axes, slack: float) -> Vec3 | None:
     def neighbours(trial: Solid) -> Iterator[Solid]:
         box, (u, v, _) = trial.bounds, axes
         return (o.solid for o in obstacles((box[u], box[v], box[u + 3], box[v + 3])) if o.solid)

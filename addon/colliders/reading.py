@@ -186,37 +186,33 @@ class Reader:
         if collider_settings(obj).shape == "NONE":
             return
         if obj.type == "EMPTY" and shape:
-            if is_collision_only(obj.name):
-                reading.warnings += (f'"{obj.name}" {_SHAPELESS}',)
-            is_round = shape == "CIRCLE" or (
-                shape in ("OUTLINE", "HULL") and obj.empty_display_type in ROUND_EMPTIES
-            )
-            kind = "CIRCLE" if is_round else "HULL" if shape == "OUTLINE" else shape
-            self._add(
-                reading,
-                owner,
-                obj,
-                part,
-                kind,
-                self._models.of_empty(obj.empty_display_size, is_round),
-                world,
-            )
+            self._read_empty(reading, owner, obj, part, shape, world)
             return
         pieces = [piece for piece in self._pieces(obj, world) if piece.data]
         for number, (model, matrix, source) in enumerate(pieces):
             if source is None or (source == obj and len(pieces) == 1 and obj.type != "MESH"):
                 kind, label = shape, part
             else:
-                kind, label = (
-                    self._marks.shape_of(source, shape),
-                    (part + PART_SEPARATOR) * bool(part) + f"{source.name} #{number + 1}",
-                )
+                kind = self._marks.shape_of(source, shape)
+                label = (part + PART_SEPARATOR) * bool(part) + f"{source.name} #{number + 1}"
             if kind:
                 self._add(reading, owner, source or obj, label, kind, model, matrix)
                 yield (number + 1) / len(pieces)
         # A metaball's surface belongs to the first of its family.
         if shape and not pieces and not (obj.type == "META" and "." in obj.name):
             self._add(reading, owner, obj, part, shape, None, world)
+
+    def _read_empty(
+        self, reading: Reading, owner: Object, obj: Object, part: str, shape: str, world: Matrix
+    ) -> None:
+        """As the cube or the sphere that it is drawn as."""
+        if is_collision_only(obj.name):
+            reading.warnings += (f'"{obj.name}" {_SHAPELESS}',)
+        drawn_round = obj.empty_display_type in ROUND_EMPTIES
+        is_round = shape == "CIRCLE" or (shape in ("OUTLINE", "HULL") and drawn_round)
+        kind = "CIRCLE" if is_round else "HULL" if shape == "OUTLINE" else shape
+        model = self._models.of_empty(obj.empty_display_size, is_round)
+        self._add(reading, owner, obj, part, kind, model, world)
 
     def _read_instancer(
         self,

@@ -12,6 +12,7 @@ from ..access import scene_settings
 from ..settings import layer_names
 from .accepted import labels_of
 from .bodies import physics_by_layer
+from .models import Axes
 
 
 class Options(NamedTuple):
@@ -26,8 +27,7 @@ class Options(NamedTuple):
     layer_physics: dict[int, Physics]
 
     @property
-    def axes(self) -> tuple[int, int, int]:
-        """The world axes that are the plane's first and second, and its normal."""
+    def axes(self) -> Axes:
         first, second = map("XYZ".index, self.plane)
         return first, second, 3 - first - second
 

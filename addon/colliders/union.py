@@ -106,11 +106,9 @@ class _Grid:
             np.searchsorted(self._xs, x, "right") for x in (starts[:, 0] - 1, ends[:, 0] + 1)
         )
         owners, steps = spread(last - first + 1)
-        columns, (x, y), (dx, dy) = (
-            first[owners] + steps,
-            starts[owners].T,
-            (ends - starts)[owners].T,
-        )
+        columns = first[owners] + steps
+        x, y = starts[owners].T
+        dx, dy = (ends - starts)[owners].T
         walls = np.concatenate([[-np.inf], self._xs, [np.inf]])
         shares = np.array([walls[columns] - 1.5 - x, walls[columns + 1] + 1.5 - x]) / np.maximum(
             dx, 1e-9
@@ -150,10 +148,8 @@ def _snapped(edges: Edges, grid: _Grid, hot: np.ndarray) -> Edges:
     stops = []
     for points, entries in runs(first, last - first):
         owners = grid.owners[entries]
-        along, offset = (
-            (edges.ends[owners] - edges.starts[owners]),
-            hot[points] - edges.starts[owners],
-        )
+        along = edges.ends[owners] - edges.starts[owners]
+        offset = hot[points] - edges.starts[owners]
         span, side = np.abs(along).sum(1), 2 * _cross(along, offset)
         # A pixel owns its lower left corner alone, to agree with how crossings are rounded.
         passes = (-span < side) & (side < span + (along[:, 1] < 0))

@@ -14,13 +14,13 @@ from ...core.level.findings import Collider
 from ...core.linalg import Vec3
 from ...core.outline.tracing import traced
 from .hulls import hull_corners
+from .models import Axes
 from .solids.fitting import round_points
 from .solids.form import Form
 from .solids.forms import hull_form
 from .solids.shell import dots
 from .solids.solid import PlacedSolid
 
-Axes = tuple[int, int, int]
 _CREASE = cos(radians(25))
 _MOST_EDGES = 2000
 

@@ -14,11 +14,12 @@ from ...core.reports.plain import printable
 from ..access import editable_collider_settings, scene_settings
 from ..colliders.bodies import physics_by_layer
 from ..colliders.wireframes import Axes, depth_of, lifted
+from ..derived.duplicates import longest_name
 from ..write.journal import Journal
 from .meshes import Flat, flat_of, new_mesh
 from .scene_rules import set_bits
 
-_NAME_BYTES = 255 if bpy.app.version >= (5, 0) else 63
+_NAME_BYTES = longest_name()
 _MOVING_CHOICES = {
     "CharacterBody2D": "CHARACTER",
     "KinematicBody2D": "CHARACTER",

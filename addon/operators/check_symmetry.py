@@ -7,12 +7,13 @@ from bpy.props import BoolProperty
 from bpy.types import Context
 
 from ...core.errors import SpiritLevelError
-from ...core.level.asymmetries import DEFAULT_TOLERANCE, MISSING, OFFSET
+from ...core.level.asymmetries import MISSING, OFFSET
 from ...core.level.findings import FileReport, Finding
 from ...core.linalg import chain, inverse
 from ...core.output_files import FileKind, check_output, write_text
 from ...core.progress import Steps, finish
 from ...core.reports.plain import counted, json_report
+from ...core.tolerances import SYMMETRY_TOLERANCE
 from .. import choices, results
 from ..access import current_scene
 from ..live import monitor
@@ -47,7 +48,7 @@ class CheckSymmetry(ChoosesSymmetry, UsesFile, LongRunning):
 
     tolerance: choices.tolerance(
         description="Objects that are off by no more than this count as symmetric",
-        default=DEFAULT_TOLERANCE,
+        default=SYMMETRY_TOLERANCE,
         options=FRESH,
     )
 

@@ -97,22 +97,21 @@ class Branches:
         self._known[token] = Branch(was.copy, name, wish, above, settings)
 
     def _follow_settings(self, source: Collection, was: dict[str, object]) -> dict[str, object]:
-        image, settings, teams = (
-            self.images[source],
-            branch_settings(source),
-            self._survey.recipe.teams,
-        )
+        image = self.images[source]
+        settings = branch_settings(source)
+        teams = self._survey.recipe.teams
         if source == self._survey.source and source in collider_collections():
             settings[COLLECTION_MARK] = True
         for key in sorted({*was, *settings}):
-            value = settings.get(key)
-            if key[0] == "[" and isinstance(value, str):
+            value, is_custom = settings.get(key), key.startswith("[")
+            if is_custom and isinstance(value, str):
                 settings[key] = value = teams.swapped(value, self._turn)
-            if value != was.get(key) and key[0] == "[":
-                set_custom(
-                    self._journal, image, key[1:-1], None if value is None else (value, None)
-                )
-            elif value != was.get(key):
+            if value == was.get(key):
+                continue
+            if is_custom:
+                entry = None if value is None else (value, None)
+                set_custom(self._journal, image, key[1:-1], entry)
+            else:
                 self._journal.set(image, key, value)
         return settings
 

@@ -8,7 +8,8 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 from mathutils.kdtree import KDTree
 
-from ...core.level.orbits import FigureIndex, Owner, box_around, center_of
+from ...core.level.boxes import box_around, center_of
+from ...core.level.orbits import FigureIndex, Owner
 from ...core.linalg import Matrix, Vec3
 
 _NONE = np.empty(0, np.int32)
@@ -66,7 +67,7 @@ class Placed:
                 return True
         orders = []
         for figure, rival in ((self, other), (other, self)):
-            order, gap = figure._reach_to(rival, slack)
+            order, gap = figure._distance_to(rival, slack)
             if gap > slack:
                 return False
             orders.append(order)
@@ -75,7 +76,7 @@ class Placed:
         return True
 
     def gap(self, other: "Placed") -> float:
-        return max(a._reach_to(b)[1] for a, b in ((self, other), (other, self)))
+        return max(a._distance_to(b)[1] for a, b in ((self, other), (other, self)))
 
     def is_congruent(self, other: "Placed", slack: float) -> bool:
         ours, theirs = (
@@ -95,7 +96,7 @@ class Placed:
             ends = points[:: len(points) // 200 + 1, None] + _CROSS
         return [(x, y, z) for x, y, z in ends.reshape(-1, 3).tolist()]
 
-    def _reach_to(self, other: "Placed", slack: float | None = None) -> tuple[np.ndarray, float]:
+    def _distance_to(self, other: "Placed", slack: float | None = None) -> tuple[np.ndarray, float]:
         """For each sample the other's nearest, and the furthest that any is from that surface.
 
         With a slack, that distance is right only in being above it or not.

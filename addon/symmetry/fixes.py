@@ -9,7 +9,8 @@ from bpy.types import Object
 from ...core.axes import has_shear
 from ...core.errors import GeometryError, SpiritLevelError
 from ...core.level.asymmetries import middle_of, offset_between
-from ...core.level.orbits import center_of, coincide
+from ...core.level.boxes import center_of
+from ...core.level.orbits import coincide
 from ...core.level.symmetry import Symmetry
 from ...core.linalg import Matrix, chain, determinant, diagonal, inverse, translation_matrix
 from ...core.trs import decompose_affine, with_signs

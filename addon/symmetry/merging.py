@@ -121,6 +121,6 @@ def _in_one_order(copy: Object, image: Object, stack: str) -> bool:
 
 
 def _states_of(obj: Object) -> tuple[bool, bool] | None:
-    """Whether it is hidden and selected. None outside the view layer."""
+    """Whether it is hidden and selected. None if it is neither, as outside the view layer."""
     hidden, selected = obj.hide_get(), obj.select_get()
     return (hidden, selected) if hidden or selected else None

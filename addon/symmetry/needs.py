@@ -8,26 +8,20 @@ from bpy.types import Object
 from mathutils.kdtree import KDTree
 
 from ...core.axes import similarity_of
+from ...core.level.boxes import box_distance, center_of, size_of
 from ...core.level.names import (
     UNREAL_PREFIX,
     is_collision_only,
     marked_shape,
     name_stem,
+    unreal_key,
     unreal_mesh_names,
 )
-from ...core.level.orbits import (
-    Orbit,
-    box_distance,
-    center_of,
-    coincide,
-    open_turns,
-    orbits_of,
-    size_of,
-    slack_at,
-)
+from ...core.level.orbits import Orbit, coincide, open_turns, orbits_of, slack_at
 from ...core.level.symmetry import Symmetry
 from ...core.linalg import cross, determinant, normalized
 from ...core.progress import Steps, portion
+from ...core.tolerances import SYMMETRY_TOLERANCE
 from ..notes import Note
 from ..scene.matrices import SceneMatrices
 from ..scene.relations import collider_collections
@@ -38,7 +32,7 @@ from .reading import SURFACE, figures_of
 from .survey import Survey, closure
 
 # Half of what Check Symmetry allows by default, so that it never objects to what is not copied.
-_TOLERANCE = 5e-4
+_TOLERANCE = SYMMETRY_TOLERANCE / 2
 # Of its size: how far a collider may be from its own image, and still be the whole object's.
 _ROUGHLY = 0.25
 
@@ -113,7 +107,7 @@ class Needs:
 
     def _judge_orbit(self, orbit: dict[int, str]) -> None:
         members, tokens = self._survey.members, list(dict.fromkeys(orbit.values()))
-        if len(orbit) > 1 and any(self._may_part(members[token]) for token in tokens):
+        if len(orbit) > 1 and any(self._may_differ_in_time(members[token]) for token in tokens):
             for token in tokens:
                 self._record(token, self._own_orbit(token), [])
             return
@@ -136,7 +130,7 @@ class Needs:
     def _center(self, token: str) -> list[float]:
         return [round(value, 4) for value in center_of(self._figures[token].box)]
 
-    def _may_part(self, obj: Object) -> bool:
+    def _may_differ_in_time(self, obj: Object) -> bool:
         """Whether looking like another now says nothing about the other frames."""
         return obj.type in ("ARMATURE", "LATTICE") or moves_in_time(obj)
 
@@ -153,9 +147,12 @@ class Needs:
         return dict.fromkeys((0, *turns), now)
 
     def _unreal_owners(self) -> dict[str, str]:
+        """For each collider that is named for Unreal, the mesh that it belongs to."""
         members, stamps = self._survey.members, self._survey.stamps
         pieces = [token for token in members if UNREAL_PREFIX.match(stamps[token].name)]
-        named = {stamps[t].name.casefold().removesuffix("_lod0"): t for t in members if pieces}
+        if not pieces:
+            return {}
+        named = {unreal_key(stamps[token].name): token for token in members}
         owners = {
             piece: [named.get(name.casefold()) for name in unreal_mesh_names(stamps[piece].name)]
             for piece in pieces
@@ -163,6 +160,7 @@ class Needs:
         return {piece: next(filter(None, found)) for piece, found in owners.items() if any(found)}
 
     def _parent_owners(self) -> dict[str, str]:
+        """For each collider that hangs under a shown object, that object."""
         members, token_of = self._survey.members, self._survey.token_of
         children = [t for t in self._figures if members[t].parent in token_of]
         marked = collider_collections() if children else set()
@@ -178,11 +176,9 @@ class Needs:
 
     def _judge_collider(self, token: str, owner: str) -> None:
         """A rough collider around a symmetric object is seldom quite symmetric itself."""
-        figure, need, transforms = (
-            self._figures[token],
-            self.by_source[token],
-            self._symmetry.transforms,
-        )
+        figure = self._figures[token]
+        need = self.by_source[token]
+        transforms = self._symmetry.transforms
         reach = _ROUGHLY * size_of(figure.box)
         idle = {
             turn
@@ -204,11 +200,9 @@ class Needs:
             needs[token] = needs[token]._replace(turns=sorted(turns))
 
     def _crossing(self, token: str) -> Iterator[Note]:
-        figure, turns, symmetry = (
-            self._figures.get(token),
-            self.by_source[token].turns,
-            self._symmetry,
-        )
+        figure = self._figures.get(token)
+        turns = self.by_source[token].turns
+        symmetry = self._symmetry
         if not (figure and turns and self._survey.members[token].type not in ("LIGHT", "CAMERA")):
             return
         name = self._survey.members[token].name

@@ -1,6 +1,6 @@
 """Updating one part of a symmetric level: the copies of one turn."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -58,6 +58,11 @@ class Part:
         self._copies = survey.copies.setdefault(turn, {})
         self._homes: dict[str, list[Collection]] = {}
         """Of the copies that this update has served."""
+        self._wanted: dict[str, bool] = {}
+        """For each source, whether this part has a copy of it."""
+        self._resets: Set[str] = set()
+        self._restored: Set[str] = set()
+        """Of the resets, those whose copy had been deleted."""
         self._merger = Merger(journal, survey.tokens, prints)
         self.branches = Branches(journal, survey, turn)
 
@@ -71,9 +76,9 @@ class Part:
         self._resets, self._restored = resets, resets - self._copies.keys()
         batch = closure(self._after_plain_moves(), survey.users)
         while served := self._to_serve(batch):
-            upset = yield from self._serve(served)
+            altered = yield from self._serve(served)
             # What was only brought along has changed after all, so its other users must follow.
-            if (wider := closure(upset - batch, survey.users)) <= served:
+            if (wider := closure(altered - batch, survey.users)) <= served:
                 break
             batch |= wider
 
@@ -133,12 +138,13 @@ class Part:
         new = {s: i for s, i in result.images.items() if survey.token_of[s] not in self._copies}
         for source, image in new.items():
             self._links[survey.token_of[source]] = Link(self._prints.add_lasting(image))
-        names, upset = {image.name: source for source, image in result.images.items()}, set()
+        names, altered = {image.name: source for source, image in result.images.items()}, set()
         for done, (source, image) in enumerate(result.images.items()):
             token = survey.token_of[source]
             base = self._links[token].packed_base
-            self._settle(token, image, result)
-            upset |= {token} if base != self._links[token].packed_base else set()
+            self._take_image(token, image, result)
+            if base != self._links[token].packed_base:
+                altered.add(token)
             yield 0.7 + 0.3 * done / len(result.images)
         for note in result.notes:
             if note.name in names:
@@ -147,16 +153,17 @@ class Part:
                 tally.notes.append(note)
         accept_among_copies(self._journal, current_scene(), new)
         _show_like_sources(new)
-        return upset
+        return altered
 
-    def _settle(self, token: str, image: Object, result: Result) -> None:
+    def _take_image(self, token: str, image: Object, result: Result) -> None:
         link, homes = self._links[token], self._homes_for(self._survey.members[token])
         if link.detached:
             return
         theirs, carrier = self._prints.read(image, homes), result.carriers.get(image)
         conflicts: set[str] = set()
         if token in self._copies:
-            conflicts = self._merge(token, image, theirs, homes) | {NAME} & set(link.conflicts)
+            conflicts = self._merge(token, image, theirs, homes)
+            conflicts |= {NAME}.intersection(link.conflicts)  # Naming settles that one later.
         else:
             self._copies[token] = image
             self._tally.added.add(image)
@@ -184,7 +191,8 @@ class Part:
         else:
             self._homes[token] = old_homes
         tally.spare |= merged.dropped
-        tally.changed |= {merged.copy} if merged.followed else set()
+        if merged.followed:
+            tally.changed.add(merged.copy)
         pairs = zip(had, _contents(merged.copy), strict=True)
         tally.successors |= {a: b for a, b in pairs if a and b and a != b}
         return merged.conflicts
@@ -195,12 +203,11 @@ class Part:
             return {*mine.digests, *theirs.digests}
         restored = {self._copies.get(other) for other in self._restored}
         cut_off = {aspect for aspect, blocks in theirs.reached.items() if blocks & restored}
-        return cut_off | (
-            PLACEMENT.keys() if (self._turn, token) in self._survey.orphans else set()
-        )
+        is_orphan = (self._turn, token) in self._survey.orphans
+        return cut_off | PLACEMENT.keys() if is_orphan else cut_off
 
     def _rehome(
-        self, token: str, old: list[Collection] | tuple[()], new: dict[Collection, Object | None]
+        self, token: str, old: Iterable[Collection], new: dict[Collection, Object | None]
     ) -> None:
         move_homes(self._journal, self._copies[token], old, new)
         self._homes[token] = list(new)

@@ -31,18 +31,18 @@ class PlainMoves:
         self._links, self._copies = survey.ledger.links[turn], survey.copies[turn]
         self._transform = survey.recipe.symmetry.transforms[turn]
 
-    def carry_out(self, token: str, turns: Mapping[str, bool]) -> bool:
-        """False where a fresh image is needed. `turns` says which sources this part copies."""
+    def carry_out(self, token: str, wanted: Mapping[str, bool]) -> bool:
+        """False where a fresh image is needed. `wanted` says which sources this part copies."""
         survey, link, copy = self._survey, self._links.get(token), self._copies.get(token)
         was, obj = survey.ledger.sources.get(token), survey.members[token]
         if not (was and link and copy) or link.axes is None or link.detached or link.conflicts:
             return False
         if was.stamp.rest != survey.stamps[token].rest or not self._is_plain(token):
             return False
-        if survey.ledger.recipe != survey.recipe.stamp or not turns[token]:
+        if survey.ledger.recipe != survey.recipe.stamp or not wanted[token]:
             return False
         mine, base = self._prints.read(copy, ()).digests, link.base
-        carried = self._carried(obj, turns)
+        carried = self._carried(obj, wanted)
         if carried is None or any(mine.get(key) != base.get(key) for key in PLACEMENT):
             return False
         if copy.animation_data or not self._place(obj, copy, carried, AXES[link.axes]):
@@ -59,7 +59,10 @@ class PlainMoves:
             for user in survey.users.get(token, ()):
                 link = self._links.get(user)
                 rides = link and link.axes is not None and self._is_plain(user)
-                queue.append(user) if rides else left.add(user)
+                if rides:
+                    queue.append(user)
+                else:
+                    left.add(user)
         return left
 
     def _is_plain(self, token: str) -> bool:
@@ -71,12 +74,12 @@ class PlainMoves:
         others = survey.uses.get(token, set()) - {survey.token_of.get(obj.parent or obj)}
         return follows_plainly(obj) and not others and not (obj.field and obj.field.type != "NONE")
 
-    def _carried(self, obj: Object, turns: Mapping[str, bool]) -> Matrix | None:
+    def _carried(self, obj: Object, wanted: Mapping[str, bool]) -> Matrix | None:
         """What acts on its local matrix from the parent's side."""
         if obj.parent is None:
             return self._transform
         above = self._survey.token_of.get(obj.parent)
-        if above and turns[above]:
+        if above and wanted[above]:
             link = self._links.get(above)
             known = link and above in self._copies
             return AXES[link.axes] if link and known and link.axes is not None else None

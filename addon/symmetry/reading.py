@@ -40,10 +40,8 @@ def figures_of(objects: list[Object], frame: int | None = None) -> dict[Object, 
 
 class _Reader:
     def __init__(self, objects: set[Object], frame: int | None) -> None:
-        self._point, self._aim = (
-            Geometry(np.zeros((1, 3))),
-            Geometry(np.array([(0, 0, 0), (0, 0, -1.0)])),
-        )
+        self._point = Geometry(np.zeros((1, 3)))
+        self._aim = Geometry(np.array([(0, 0, 0), (0, 0, -1.0)]))
         self._box = Geometry(_BOX)
         self._meshes: dict[Mesh, Geometry] = {}
         self._pieces: dict[Object, list[Piece]] = {}

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from bpy.types import ID, Material, Object
+from mathutils import Matrix
 
 from ..access import collider_settings, editable_collider_settings
 from ..derived.contents import custom_properties, default_of, properties_of
@@ -65,32 +66,40 @@ class _Transfer:
             self._custom(giver, taker, aspect[2:-2])
         elif aspect in PLACEMENT:
             self._channels(PLACEMENT[aspect])
+        elif kind in STACKS and name:
+            self._stack_item(kind, name)
         elif kind in STACKS:
-            self._stack_item(kind, name) if name else self._stack_order(kind)
+            self._stack_order(kind)
         elif kind == SETTING:
             self._setting(name)
         elif aspect == MATERIALS:
-            for index, slot in enumerate(giver.material_slots[: len(taker.material_slots)]):
-                set_material(self._journal, taker, index, slot.link, slot.material)
-            keep_materials(self._journal, taker, materials_of(giver))
+            self._materials()
         elif aspect == "data":
-            # Data with fewer slots drops those that the object filled.
-            for index, slot in enumerate(taker.material_slots):
-                self._journal.on_failure(
-                    partial(_fill_slot, taker, index, slot.link, slot.material)
-                )
-            self._journal.set(taker, "data", giver.data)
+            self._data()
         elif aspect == "animation_data":
             self._animation()
         else:
             self._property(giver, taker, giver.bl_rna.properties[aspect], 0)
+
+    def _materials(self) -> None:
+        giver, taker = self._giver, self._taker
+        for index, slot in enumerate(giver.material_slots[: len(taker.material_slots)]):
+            set_material(self._journal, taker, index, slot.link, slot.material)
+        keep_materials(self._journal, taker, materials_of(giver))
+
+    def _data(self) -> None:
+        """Data with fewer slots drops those that the object filled, so they are remembered."""
+        taker = self._taker
+        for index, slot in enumerate(taker.material_slots):
+            self._journal.on_failure(partial(_fill_slot, taker, index, slot.link, slot.material))
+        self._journal.set(taker, "data", self._giver.data)
 
     def _channels(self, keys: tuple[str, ...]) -> None:
         """Setting the first may rewrite the others, so all are remembered first."""
         properties = self._giver.bl_rna.properties
         for key in keys[1:]:
             old = getattr(self._taker, key)
-            old = old if isinstance(old, str) else old.copy() if key[0] == "m" else old[:]
+            old = old.copy() if isinstance(old, Matrix) else old[:]
             self._journal.on_failure(partial(setattr, self._taker, key, old))
         for key in keys:
             self._property(self._giver, self._taker, properties[key], 0)

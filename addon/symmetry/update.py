@@ -47,7 +47,7 @@ class Update(NamedTuple):
     @property
     def summary(self) -> str:
         counts = {"made": self.added, "updated": self.changed, "deleted": self.deleted}
-        done = [f"{verb} {_copies(count)}" for verb, count in counts.items() if count]
+        done = [f"{verb} {counted(n, 'copy', 'copies')}" for verb, n in counts.items() if n]
         return ", ".join(done).capitalize() or "Every copy is up to date"
 
 
@@ -89,10 +89,6 @@ def update_copies(
     return _with_conflicts(Update([*needs.notes, *told], *counts, True, is_exact), survey)
 
 
-def _copies(count: int) -> str:
-    return counted(count, "copy").replace("copys", "copies")
-
-
 def _with_conflicts(update: Update, survey: Survey) -> Update:
     notes = survey.conflict_notes()
     return update.plus(Update(notes, is_exact=not notes))
@@ -112,11 +108,9 @@ def _write_down(
 ) -> None:
     """A source that got no image stays out of date, so that it is named again."""
     ledger = survey.ledger
-    ledger.recipe, ledger.tree, ledger.shared = (
-        survey.recipe.stamp,
-        survey.tree_stamp,
-        prints.shared,
-    )
+    ledger.recipe = survey.recipe.stamp
+    ledger.tree = survey.tree_stamp
+    ledger.shared = prints.shared
     ledger.sources = {
         token: Source(
             Stamp(stamp.name, "", "") if token in failed else stamp, needs.by_source[token]

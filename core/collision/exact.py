@@ -1,5 +1,6 @@
 """Verdicts in exact arithmetic, for pairs too close to touching for floats to call."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cmp_to_key
 from itertools import groupby
@@ -42,19 +43,28 @@ def _outline_sign(a: Body, b: Body) -> int:
                 return 1
             for point in {*edge, *other}:
                 if on_segment(point, *edge) and on_segment(point, *other):
-                    fan = fans.setdefault(point, set())
-                    for owner, (start, end) in enumerate((edge, other)):
-                        rays = (end, owner, True), (start, owner, False)
-                        fan.update(ray for ray in rays if ray[0] != point)
+                    fans.setdefault(point, set()).update(_rays_from(point, (edge, other)))
     if any(_insides_meet(point, fan, (a.solid, b.solid)) for point, fan in fans.items()):
         return 1
-    for source, target in ((a, b), (b, a)):
-        previous_end = None
-        for start, end in source.edges if target.solid else ():
-            if start != previous_end and target.locate(start) > 0:
-                return 1
-            previous_end = end
+    if _has_ring_inside(a, b) or _has_ring_inside(b, a):
+        return 1
     return 0 if fans else -1
+
+
+def _rays_from(point: Vec2, edges: tuple[Edge, Edge]) -> Iterator[_Ray]:
+    for owner, (start, end) in enumerate(edges):
+        rays = (end, owner, True), (start, owner, False)
+        yield from (ray for ray in rays if ray[0] != point)
+
+
+def _has_ring_inside(source: Body, target: Body) -> bool:
+    """Where no edges cross, the first corner of each ring tells."""
+    previous_end = None
+    for start, end in source.edges if target.solid else ():
+        if start != previous_end and target.locate(start) > 0:
+            return True
+        previous_end = end
+    return False
 
 
 def _insides_meet(center: Vec2, fan: set[_Ray], solid: tuple[bool, bool]) -> bool:

@@ -54,6 +54,11 @@ def bounds_of(points: Iterable[Vec2]) -> Bounds:
     return min(xs), min(ys), max(xs), max(ys)
 
 
+def bounds_around(boxes: Iterable[Bounds]) -> Bounds:
+    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
+
+
 def grown(bounds: Bounds, margin: float) -> Bounds:
     return bounds[0] - margin, bounds[1] - margin, bounds[2] + margin, bounds[3] + margin
 

@@ -12,7 +12,7 @@ from ..linalg import VectorLike, as_numbers, as_vec3
 from ..tolerances import FLOAT64_NOISE, MAX_COORDINATE
 from .body import Body
 from .box_tree import Node, build_tree, spatially_sorted
-from .predicates import Bounds, Ring, Vec2, bounds_of, convex_hull, extent, grown
+from .predicates import Bounds, Ring, Vec2, bounds_around, bounds_of, convex_hull, extent, grown
 from .rings import boundary_edges, perimeter, plainly_convex, signed_area
 
 
@@ -304,9 +304,7 @@ class Compound(Shape):
         self._parts = tuple(piece for part in parts for piece in parts_of(part))
         if not self._parts:
             raise GeometryError("a compound needs at least one part")
-        self._bounds = bounds_of(
-            corner for part in self._parts for corner in (part.bounds[:2], part.bounds[2:])
-        )
+        self._bounds = bounds_around(part.bounds for part in self._parts)
         self._tree: list[Node] = build_tree(
             spatially_sorted([(*part.bounds, part) for part in self._parts])
         )

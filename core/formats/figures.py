@@ -1,12 +1,13 @@
 """Shapes as editors hold them: a plain shape about an origin, under a 2D transform."""
 
 from functools import reduce
-from math import atan2, cos, hypot, isfinite, pi, sin
+from math import atan2, cos, hypot, isfinite, sin
 
 from ..collision.predicates import Vec2, convex_hull
 from ..collision.shapes import Capsule, Circle, Polygon, Rect, Shape, parts_of
 from ..errors import GeometryError
 from ..outline.placing import Affine, placed, placed_circle
+from ..outline.tracing import capsule_ring
 
 IDENTITY: Affine = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 TRANSPOSE: Affine = (0.0, 1.0, 0.0, 1.0, 0.0, 0.0)
@@ -89,17 +90,10 @@ def transformed(shape: Shape, affine: Affine) -> Shape | None:
     if isinstance(shape, Capsule):
         if lean <= _ROUND and abs(width - height) <= _ROUND * width:
             return Capsule(mapped(shape.a, affine), mapped(shape.b, affine), shape.radius * width)
-        shape = _capsule_outline(shape)
+        shape = Polygon(
+            convex_hull(capsule_ring(shape.a, shape.b, shape.radius, _HALF_CIRCLE_STEPS))
+        )
     return placed(shape, affine)
-
-
-def _capsule_outline(capsule: Capsule) -> Polygon:
-    (ax, ay), (bx, by), radius = capsule.a, capsule.b, capsule.radius
-    start = atan2(by - ay, bx - ax) + pi / 2
-    angles = [start + pi * step / _HALF_CIRCLE_STEPS for step in range(_HALF_CIRCLE_STEPS + 1)]
-    ends = (ax, ay, radius), (bx, by, -radius)
-    ring = tuple((x + r * cos(t), y + r * sin(t)) for x, y, r in ends for t in angles)
-    return Polygon(convex_hull(ring))
 
 
 def heading(direction: Vec2, affine: Affine) -> Vec2:

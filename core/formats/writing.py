@@ -1,7 +1,7 @@
 """What the writers of all formats are given, what they give back, and what they share."""
 
 from collections.abc import Callable, Container
-from math import acos, atan2, ceil, cos, pi, sin
+from math import acos, ceil, pi
 from typing import NamedTuple
 from zlib import crc32
 
@@ -10,6 +10,7 @@ from ..level.findings import Collider
 from ..level.model import Level
 from ..notes import Note
 from ..outline.pieces import convex_pieces
+from ..outline.tracing import capsule_ring
 from ..output_files import FileKind
 from .conversion import unturned
 
@@ -98,11 +99,7 @@ def plainest(shape: Shape) -> Shape:
 
 def capsule_polygons(capsule: Capsule, options: WriteOptions) -> list[Shape]:
     """One polygon with its corners on the capsule, or its convex pieces if those are asked for."""
-    (ax, ay), (bx, by), radius = capsule.a, capsule.b, capsule.radius
-    widest = 2 * acos(max(0.0, 1 - _CAPSULE_ERROR / radius))
+    widest = 2 * acos(max(0.0, 1 - _CAPSULE_ERROR / capsule.radius))
     sides = 2 * ceil(max(_CAP_SIDES[0], pi / max(widest, pi / _CAP_SIDES[1])) / 2)
-    start = atan2(by - ay, bx - ax) + pi / 2
-    angles = [start + pi * step / sides for step in range(sides + 1)]
-    caps = (ax, ay, radius), (bx, by, -radius)
-    polygon = Polygon([(x + r * cos(t), y + r * sin(t)) for x, y, r in caps for t in angles])
+    polygon = Polygon(capsule_ring(capsule.a, capsule.b, capsule.radius, sides))
     return convex_pieces(polygon, options.convex, y_down=True) if options.convex else [polygon]

@@ -13,22 +13,11 @@ from typing import Any, NamedTuple, Protocol
 
 from ..linalg import Vec3, transform_point, translation_matrix
 from ..progress import Steps, portion
+from .boxes import Box, box_around, box_distance, center_of, size_of
 from .findings import Finding
-from .orbits import (
-    Box,
-    Figure,
-    Orbit,
-    box_around,
-    box_distance,
-    broken_orbits,
-    center_of,
-    open_turns,
-    size_of,
-    slack_at,
-)
+from .orbits import Figure, Orbit, broken_orbits, open_turns, slack_at
 from .symmetry import Symmetry
 
-DEFAULT_TOLERANCE = 0.001
 OFFSET, SHAPE, MISSING = "offset", "shape", "missing"
 # In sizes of the object, how far from its place a figure still counts as the counterpart: one of
 # the same shape, one of another shape, and the figure itself.
@@ -149,12 +138,28 @@ class _NearSearch:
 
     def run(self) -> Steps[list[Asymmetry]]:
         empty = {i: open_turns(orbit, self._symmetry) for i, orbit in enumerate(self._orbits)}
+        offers = yield from portion(self._all_offers(empty), 0.0, 0.3)
+        found, following = yield from portion(self._fill_places(empty, offers), 0.3, 1.0)
+        for index, turns in empty.items():
+            seed = self._orbits[index][0]
+            if turns and index not in following and not seed.owner.is_optional:
+                found.append(Asymmetry(MISSING, seed, None, tuple(turns)))
+        return found
+
+    def _all_offers(self, empty: dict[int, list[int]]) -> Steps[list[_Offer]]:
+        """The best first. `empty` has, by orbit, the turns whose places are empty."""
         offers = []
         for index, turns in empty.items():
             offers += [offer for turn in turns for offer in self._offers(index, turn)]
-            yield 0.3 * index / len(empty)
+            yield index / len(empty)
+        return self._in_order(offers)
+
+    def _fill_places(
+        self, empty: dict[int, list[int]], offers: list[_Offer]
+    ) -> Steps[tuple[list[Asymmetry], set[int]]]:
+        """Takes the filled ones out of `empty`. Also returns the orbits that gave up a figure."""
         found, leading, taken, following = [], set(), set(), set()
-        for done, (_, index, turn, image, figure) in enumerate(self._in_order(offers)):
+        for done, (_, index, turn, image, figure) in enumerate(offers):
             home, seed = self._homes[figure], self._orbits[index][0]
             is_free = figure is seed or (figure not in taken and home not in leading)
             if turn not in empty[index] or index in following or not is_free:
@@ -166,12 +171,8 @@ class _NearSearch:
                 leading.add(index)
                 taken.add(figure)
                 following |= {home} - {index}
-            yield 0.3 + 0.7 * done / len(offers)
-        for index, turns in empty.items():
-            seed = self._orbits[index][0]
-            if turns and index not in following and not seed.owner.is_optional:
-                found.append(Asymmetry(MISSING, seed, None, tuple(turns)))
-        return found
+            yield done / len(offers)
+        return found, following
 
     def _in_order(self, offers: list[_Offer]) -> list[_Offer]:
         """The two ways round of one pair measure a little differently, but rank as one."""

@@ -17,7 +17,7 @@ def cause_of(finding: Finding) -> Hashable:
         return finding.code, finding.message
     first, second = map(_path, finding.pair)
     if not any(SCATTERED.search(collider.part) for collider in finding.pair):
-        while len(first) > 1 < len(second) and first[0] == second[0]:
+        while min(len(first), len(second)) > 1 and first[0] == second[0]:
             first, second = first[1:], second[1:]
     return finding.code, frozenset((first, second))
 

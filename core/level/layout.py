@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .boxes import Box
 from .check import Rules
 from .findings import Collider, Finding
-
-Box = tuple[float, ...]
-"""Least x, y and z, then greatest."""
 
 # A collider this thin, beside its size, is a flat shape.
 _THIN = 0.01

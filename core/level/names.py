@@ -1,6 +1,13 @@
-"""What object names say to an engine: that they are colliders, and whose."""
+"""Object names: which are colliders to an engine, whose those are, and what a pattern names."""
 
 import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from typing import TypeVar
+
+from ..errors import SpiritLevelError
+
+_Member = TypeVar("_Member")
 
 _UNREAL_SHAPES = {
     "UBX_": "BOX",
@@ -76,3 +83,26 @@ def unreal_mesh_names(name: str) -> list[str]:
         return []
     whole = name[prefix.end() :]
     return [whole, *filter(None, whole.rpartition("_")[:1])]
+
+
+def unreal_key(mesh_name: str) -> str:
+    """What Unreal matches a collider to: the name in any case, less its first level of detail."""
+    return mesh_name.casefold().removesuffix("_lod0")
+
+
+def named_by(
+    patterns: Iterable[str], groups: Sequence[tuple[str, Sequence[_Member]]]
+) -> list[_Member]:
+    """The members of the groups whose names the patterns match. Each must match something."""
+    chosen: list[_Member] = []
+    for pattern in patterns:
+        found = [
+            member
+            for name, members in groups
+            if name == pattern or fnmatchcase(name, pattern)
+            for member in members
+        ]
+        if not found:
+            raise SpiritLevelError(f'no object or collection is called "{pattern}"')
+        chosen += found
+    return chosen

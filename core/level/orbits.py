@@ -2,16 +2,13 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import product
-from math import dist, floor
-from operator import sub
+from math import floor
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
-from ..linalg import Matrix, Vec3
+from ..linalg import Matrix
 from ..progress import Steps, portion
+from .boxes import Box, box_distance, center_of
 from .symmetry import Symmetry
-
-Box = Sequence[float]
-"""The least x, y and z, then the greatest."""
 
 # Of the distance from the origin: what Blender's 32-bit matrices lose.
 _ROUNDING = 5e-7
@@ -48,24 +45,6 @@ class Figure(Protocol):
 _Figure = TypeVar("_Figure", bound=Figure)
 Orbit = dict[int, _Figure]
 """By turn, the figure that is the image of turn 0's. One that is its own image is there twice."""
-
-
-def center_of(box: Box) -> Vec3:
-    return (box[0] + box[3]) / 2, (box[1] + box[4]) / 2, (box[2] + box[5]) / 2
-
-
-def box_distance(a: Box, b: Box) -> float:
-    """Never more than the gap between what they bound."""
-    return max(map(abs, map(sub, a, b)))
-
-
-def box_around(boxes: Iterable[Box]) -> Box:
-    columns = list(zip(*boxes, strict=True))
-    return (*map(min, columns[:3]), *map(max, columns[3:]))
-
-
-def size_of(box: Box) -> float:
-    return dist(box[:3], box[3:])
 
 
 def slack_at(box: Box, tolerance: float) -> float:

@@ -2,6 +2,7 @@
 
 from ..collision.overlaps import OverlapKind
 from ..collision.solids.convex import SolidContact
+from .boxes import center_of
 from .findings import Solid
 
 _UP = (0.0, 0.0, 1.0)
@@ -12,8 +13,7 @@ def solid_overlap(a: Solid, b: Solid, slack: float) -> tuple[SolidContact, Overl
     p, q = a.bounds, b.bounds
     alike = all(abs(x - y) <= slack for x, y in zip(p, q, strict=True))
     if alike and a.is_same(b, slack):
-        x, y, z = ((p[axis] + p[axis + 3]) / 2 for axis in range(3))
-        return a.measure(b, slack) or SolidContact(0.0, _UP, (x, y, z)), OverlapKind.DUPLICATE
+        return a.measure(b, slack) or SolidContact(0.0, _UP, center_of(p)), OverlapKind.DUPLICATE
     # No depth is more than the move that parts their bounds, which settles all that merely rests.
     if shared_extent(a, b) <= slack:
         return None

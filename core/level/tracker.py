@@ -99,7 +99,8 @@ class Tracker:
             grid.remove(collider)
             del self._colliders[id(collider)]
             for key, finding in self._by_collider.pop(id(collider), {}).items():
-                other = finding.pair[finding.pair[0] is collider]
+                first, second = finding.pair
+                other = second if first is collider else first
                 del self._findings[key], self._by_collider[id(other)][key]
                 touched.append(other)
         afresh = bool(self.incomplete) or len(new) > 50 + len(self._colliders) // 20

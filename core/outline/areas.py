@@ -16,7 +16,7 @@ from .straightening import shared_corners
 
 
 def edges_of(shape: Shape, thinnest: float = 0.0) -> Sequence[Edge]:
-    """With the area on their left. None for a shape that is round, or no thicker than this."""
+    """With the area on their left. Empty for a shape that is round, or no thicker than this."""
     x0, y0, x1, y1 = shape.bounds
     least = 2 * thinnest * (x1 - x0 + y1 - y0)
     if type(shape) is Polygon and shape._winding:

@@ -44,7 +44,7 @@ def _sliced(ring: Ring, limit: int) -> list[Ring]:
 
 
 def _wedges(ring: Ring, limit: int) -> list[Ring]:
-    """None, if rounding or the ring's shape would leave one of them concave."""
+    """Empty if rounding or the ring's shape would leave one of them concave."""
     x0, y0, x1, y1 = bounds_of(ring)
     x, y = (x0 + x1) / 2, (y0 + y1) / 2
     center = (

@@ -13,7 +13,7 @@ from math import frexp, ldexp
 from typing import NamedTuple
 
 from ..collector import collector_paused
-from ..collision.predicates import Bounds, Ring, Vec2, extent
+from ..collision.predicates import Bounds, Ring, Vec2, bounds_around, extent
 from ..collision.queries import checked_tolerance
 from ..collision.rings import Edge, perimeter, signed_area
 from ..collision.shapes import Polygon, Rect, Shape, Triangle, parts_of
@@ -104,8 +104,7 @@ def _merged_group(
     if len(areas) == 1 and isinstance(areas[0].shape, Rect | Triangle):
         yield areas[0].position, areas[0].shape
         return
-    x0, y0, x1, y1 = zip(*(area.shape.bounds for area in areas), strict=True)
-    size = extent((min(x0), min(y0), max(x1), max(y1)))
+    size = extent(bounds_around(area.shape.bounds for area in areas))
     grid = _Grid(size)
     reach = grid.steps(min(tolerance + allowance * size, 4 * size)) + _NOISE
     rings = [(signed_area(ring), ring) for ring in rings_of(_boundary(areas, grid, reach))]

@@ -2,7 +2,7 @@
 
 from math import atan2, cos, pi, sin
 
-from ..collision.predicates import Ring
+from ..collision.predicates import Ring, Vec2
 from ..collision.shapes import Polygon, Shape, body_of, parts_of
 
 _HALF_CIRCLE_STEPS = 24
@@ -18,8 +18,13 @@ def traced(shape: Shape) -> list[Ring]:
     body = body_of(shape)
     if not body.radius:
         return [body.hull]
-    (ax, ay), (bx, by) = body.edges[0]
+    return [capsule_ring(*body.edges[0], body.radius, _HALF_CIRCLE_STEPS)]
+
+
+def capsule_ring(a: Vec2, b: Vec2, radius: float, steps: int) -> Ring:
+    """Points on a capsule's outline, anticlockwise, with this many steps round each end."""
+    (ax, ay), (bx, by) = a, b
     start = atan2(by - ay, bx - ax) + pi / 2
-    angles = [start + pi * step / _HALF_CIRCLE_STEPS for step in range(_HALF_CIRCLE_STEPS + 1)]
-    ends = (ax, ay, body.radius), (bx, by, -body.radius)
-    return [tuple((x + r * cos(t), y + r * sin(t)) for x, y, r in ends for t in angles)]
+    angles = [start + pi * step / steps for step in range(steps + 1)]
+    ends = (ax, ay, radius), (bx, by, -radius)
+    return tuple((x + r * cos(t), y + r * sin(t)) for x, y, r in ends for t in angles)

@@ -1,1 +1,1 @@
-"""Findings as text, JSON, JUnit XML and SVG, in a stable order. Names stay text in each."""
+"""Findings as reports, maps and baselines, in a stable order. Names stay text in each."""

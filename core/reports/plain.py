@@ -19,8 +19,8 @@ def printable(text: str) -> str:
     return "".join(ascii(char)[1:-1] if category(char) in unsafe else char for char in text)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def tally(findings: Iterable[Finding]) -> str:

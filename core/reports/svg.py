@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import cos, dist, sin
 from xml.etree.ElementTree import Element, SubElement
 
-from ..collision.predicates import Vec2, bounds_of
+from ..collision.predicates import Vec2, bounds_around
 from ..level.findings import Collider, FileReport, Finding, report_order
 from ..outline.tracing import traced
 from .junit import xml_text
@@ -77,8 +77,7 @@ def _clusters(findings: list[Finding], spots: dict[int, Vec2]) -> list[list[Find
 
 def _projection(report: FileReport, top: float) -> tuple[Callable[[Vec2], Vec2], float]:
     """From the level to pixels, the way up that its editor shows it; and where the map ends."""
-    bounds = [collider.shape.bounds for collider in report.colliders]
-    x0, y0, x1, y1 = bounds_of(corner for box in bounds for corner in (box[:2], box[2:]))
+    x0, y0, x1, y1 = bounds_around(collider.shape.bounds for collider in report.colliders)
     scale = (_WIDTH - 2 * _MARGIN) / max(x1 - x0, y1 - y0, _SMALLEST_LEVEL)
 
     def place(point: Vec2) -> Vec2:
@@ -99,17 +98,15 @@ def _draw_collider(
     path = "".join(
         "M" + " ".join("{:.2f},{:.2f}".format(*place(p)) for p in ring) + "Z" for ring in rings
     )
+    # Where nearly all is flagged, layer on layer of red would leave nothing to see.
+    highlight = None if crowded else colour
+    is_dot = max(map(len, rings)) == 1
     style = {
-        # Where nearly all is flagged, layer on layer of red would leave nothing to see.
-        "fill": colour if colour and not crowded else "#8a97a6",
+        "fill": highlight or "#8a97a6",
         "fill-opacity": "0.12" if colour and crowded else "0.35",
         "fill-rule": "evenodd",
         "stroke": colour or "#56616e",
-        "stroke-width": "5"
-        if max(map(len, rings)) == 1
-        else "1"
-        if colour and not crowded
-        else "0.5",
+        "stroke-width": "5" if is_dot else "1" if highlight else "0.5",
         "stroke-linecap": "round",
     }
     SubElement(SubElement(root, "path", style, d=path), "title").text = collider.label

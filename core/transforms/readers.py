@@ -222,10 +222,8 @@ def unreal_fields(text: str) -> Reading | None:
     if turns == [True]:
         return Reading(UNREAL, rotation=_unreal_rotation(fields[0]))
     if turns == [False, True, False]:
-        location, scale = (
-            _unreal_vector(fields[0], "the location"),
-            _unreal_vector(fields[2], "the scale"),
-        )
+        location = _unreal_vector(fields[0], "the location")
+        scale = _unreal_vector(fields[2], "the scale")
         return _parts(UNREAL, location, _unreal_rotation(fields[1]), scale)
     if fields:
         raise AmbiguousTextError(

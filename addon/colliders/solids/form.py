@@ -91,10 +91,8 @@ class Form:
         near = near[self.shell.enclosing[near] & (faces.normals[near, 2] != 0)]
         low, high = faces.low[near].T, faces.high[near].T
         which, index = np.nonzero((low[0] <= x) & (high[0] >= x) & (low[1] <= y) & (high[1] >= y))
-        corners, normals = (
-            faces.corners[near[index]] - points[which, None],
-            faces.normals[near[index]],
-        )
+        corners = faces.corners[near[index]] - points[which, None]
+        normals = faces.normals[near[index]]
         following = corners[:, (1, 2, 0)]
         turns = corners[..., 0] * following[..., 1] - corners[..., 1] * following[..., 0]
         up = np.sign(normals[:, 2])

@@ -35,10 +35,8 @@ class MeshPair:
 
     def __init__(self, a: Form, b: Form, offset: np.ndarray, slack: float) -> None:
         self._forms, self._origins, self._slack = (a, b), (np.zeros(3), offset), slack
-        self._low, self._high = (
-            np.maximum(a.low, b.low + offset),
-            np.minimum(a.high, b.high + offset),
-        )
+        self._low = np.maximum(a.low, b.low + offset)
+        self._high = np.minimum(a.high, b.high + offset)
         self._near = [
             form.faces.within(self._low - origin - slack, self._high - origin + slack)
             for form, origin in zip(self._forms, self._origins, strict=True)

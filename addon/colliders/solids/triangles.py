@@ -124,10 +124,8 @@ def meeting_lines(pairs: Pairs, slack: float) -> tuple[Pairs, np.ndarray, np.nda
     points = pairs.corners + shares[..., None] * (pairs.corners[:, :, (1, 2, 0)] - pairs.corners)
     on_plane, line = crosses | (heights == 0), units(cross(*pairs.normals))
     along = dots(points, line[:, None])
-    low, high = (
-        np.where(on_plane, along, np.inf).min(2).max(0),
-        np.where(on_plane, along, -np.inf).max(2).min(0),
-    )
+    low = np.where(on_plane, along, np.inf).min(2).max(0)
+    high = np.where(on_plane, along, -np.inf).max(2).min(0)
     met = np.flatnonzero(high - low > slack)
     anchor = on_plane[0, met].argmax(1)
     starts = points[0, met, anchor] + line[met] * (low[met] - along[0, met, anchor])[:, None]

@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
-from ...errors import ParseError, SpiritLevelError
-from ...level.names import name_stem
+from ...errors import ParseError
+from ...level.names import name_stem, named_by
 from ...linalg import IDENTITY, Matrix, chain, determinant
 from ...trs import compose
 from .document import Document, Json, extension
@@ -193,15 +192,4 @@ class Hierarchy:
             for name in (self.labels[index], self.nodes[index].get("name"))
         ]
         groups += [(s.get("name"), s.get("nodes", [])) for s in self.document.all("scenes")]
-        chosen: set[int] = set()
-        for pattern in patterns:
-            found = [
-                index
-                for name, members in groups
-                if name and (name == pattern or fnmatchcase(name, pattern))
-                for index in members
-            ]
-            if not found:
-                raise SpiritLevelError(f'no object or collection is called "{pattern}"')
-            chosen.update(found)
-        return chosen
+        return set(named_by(patterns, [(name, nodes) for name, nodes in groups if name]))

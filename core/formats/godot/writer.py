@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ...collision.predicates import Vec2, bounds_of
+from ...collision.predicates import Vec2, bounds_around
 from ...level.findings import Collider
 from ...level.model import Level
 from ...level.physics import STATIC, BodyKind, Physics
@@ -108,8 +108,7 @@ def _folder(nodes: dict[_Path, _Node], path: _Path) -> _Node:
 def _origin(members: list[Collider]) -> Vec2:
     """A moving body turns about its middle. Others stay put when a shape is added to them."""
     deciding = members if members[0].physics.kind is BodyKind.MOVING else members[:1]
-    boxes = [collider.shape.bounds for collider in deciding]
-    x0, y0, x1, y1 = bounds_of(corner for box in boxes for corner in (box[:2], box[2:]))
+    x0, y0, x1, y1 = bounds_around(collider.shape.bounds for collider in deciding)
     return (x0 + x1) / 2, (y0 + y1) / 2
 
 
