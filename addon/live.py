@@ -17,7 +17,7 @@ from . import results
 from .access import current_layer, current_scene, has_settings, scene_settings
 from .colliders.changes import Changes
 from .colliders.drawing import Drawing
-from .colliders.level import Level
+from .colliders.level import SceneLevel
 from .colliders.rules import options_of
 from .derived.legacy import upgrade_records
 from .write.journal import Journal
@@ -36,7 +36,7 @@ class Monitor:
         self.forget()
 
     @property
-    def level(self) -> Level | None:
+    def level(self) -> SceneLevel | None:
         return results.latest.level
 
     def forget(self) -> None:
@@ -65,17 +65,17 @@ class Monitor:
         }
 
     @collector_paused()
-    def check(self, overrides: dict[str, Any] | None = None) -> Level:
+    def check(self, overrides: dict[str, Any] | None = None) -> SceneLevel:
         """A full check, which the list and the overlay then show. By default, as the last one."""
         scene = current_scene()
         same_scope = overrides is None and self.level and self._scene == scene.session_uid
         scope = self.level.scope if same_scope and self.level else None
         overrides = self.overrides if overrides is None else overrides
-        level = Level(options_of(scene, **overrides), scope)
+        level = SceneLevel(options_of(scene, **overrides), scope)
         self.show(level, overrides)
         return level
 
-    def show(self, level: Level, overrides: dict[str, Any]) -> None:
+    def show(self, level: SceneLevel, overrides: dict[str, Any]) -> None:
         """Makes a check of the scene as it stands the last one."""
         scene = current_scene()
         current_layer().update()  # Evaluating hidden objects must not count as a change.
@@ -110,7 +110,7 @@ class Monitor:
             if self._changes:
                 self._update(self.level, self._changes)
 
-    def _update(self, level: Level, changes: Changes) -> None:
+    def _update(self, level: SceneLevel, changes: Changes) -> None:
         try:
             with self.looking_away():  # Evaluating a hidden object sets off the handlers.
                 gone, touched = level.update(*changes.take())

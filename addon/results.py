@@ -22,7 +22,7 @@ from ..core.linalg import Vec3
 from ..core.reports.plain import tally
 from .access import collider_settings, current_scene, has_settings, scene_settings, window_manager
 from .colliders.focus import Focus, focus_on, region_of
-from .colliders.level import Level
+from .colliders.level import SceneLevel
 from .notes import NoteGroup
 from .rows import CODE_LABELS, Row, fill_with_findings, fill_with_notes
 from .scene.selection import frame_box, frame_points, select_only, show_objects
@@ -51,7 +51,7 @@ class Latest:
         self.clear()
 
     def clear(self) -> None:
-        self.level: Level | None = None
+        self.level: SceneLevel | None = None
         self.findings: list[Finding] | None = None
         self.checked: Collection[str] = COLLIDER_CODES
         """The codes that the last check looked for."""

@@ -66,11 +66,9 @@ def unmarked(name: str) -> str:
 
 def fill_with_notes(row: Any, group: NoteGroup) -> None:
     names = group.names
-    row.name, row.first, row.subjects = (
-        printable(", ".join(names[:10])),
-        names[0],
-        printable(names[0]),
-    )
+    row.name = printable(", ".join(names[:10]))
+    row.first = names[0]
+    row.subjects = printable(names[0])
     row.message, row.count = printable(group.message(most=5)), len(names)
     row.icon = "ERROR" if group.warning else "INFO"
 

@@ -15,6 +15,7 @@ from bpy.props import (
 )
 from bpy.types import Context, PropertyGroup
 
+from ..core.tolerances import SYMMETRY_TOLERANCE
 from . import choices
 from .plane_choice import PlaneChoice, note_choice
 
@@ -104,7 +105,7 @@ class SymmetrySettings(PlaneChoice, PropertyGroup):
     keep_modifiers: choices.keep_modifiers(**_stored())
     tolerance: choices.tolerance(
         description="Objects that are off by no more than this count as symmetric",
-        default=0.001,
+        default=SYMMETRY_TOLERANCE,
         **_stored(min=0),
     )
     has_own_teams: BoolProperty(description="A list cannot have a default, so this stands for it")
@@ -248,8 +249,7 @@ class ObjectSettings(EngineBits, PropertyGroup):
             ("CAPSULE", "Capsule", "A capsule along its length"),
             ("POINT", "Point", "Its origin"),
         ),
-        override={"LIBRARY_OVERRIDABLE"},
-        **_stored(),
+        **_overridable(),
     )
     fixed: BoolProperty(
         name="Fixed",
@@ -284,9 +284,7 @@ class ObjectSettings(EngineBits, PropertyGroup):
         description="Symmetrize does not copy this object, and Check Symmetry passes over it",
         **_overridable(),
     )
-    layer_number: IntProperty(
-        min=0, max=MAX_LAYERS - 1, override={"LIBRARY_OVERRIDABLE"}, **_stored()
-    )
+    layer_number: IntProperty(min=0, max=MAX_LAYERS - 1, **_overridable())
     layer: EnumProperty(
         name="Layer",
         description="Its collider layer",

@@ -1,4 +1,4 @@
-"""Lengths as the scene shows them."""
+"""Numbers as the user sees and types them."""
 
 import bpy
 
@@ -12,3 +12,8 @@ def length_text(value: float) -> str:
     return bpy.utils.units.to_string(
         units.system, "LENGTH", value * units.scale_length, precision=2
     )
+
+
+def as_typed(value: float) -> float:
+    """0.0001 comes back from a 32-bit property as 0.0000999999975."""
+    return float(f"{value:.7g}")

@@ -14,7 +14,7 @@ from bpy.types import Object
 from .. import register
 from ..addon.access import current_scene
 from ..addon.benchmarks import measure
-from ..addon.colliders.level import Level
+from ..addon.colliders.level import SceneLevel
 from ..addon.colliders.rules import options_of
 from ..addon.mirror.reflect import reflect_in_steps
 from ..addon.mirror.repair import repair_in_steps
@@ -176,8 +176,8 @@ def chosen_objects(patterns: Sequence[str] | None) -> list[Object]:
     return named_by(patterns, groups)
 
 
-def scene_level(overrides: dict[str, Any]) -> Level:
-    return Level(options_of(current_scene(), **overrides))
+def scene_level(overrides: dict[str, Any]) -> SceneLevel:
+    return SceneLevel(options_of(current_scene(), **overrides))
 
 
 def check_file(
@@ -204,7 +204,7 @@ def check_file(
 
 
 def _checking(path: Path, overrides: dict[str, Any]) -> Steps[FileReport]:
-    level = yield from portion(Level.read(options_of(current_scene(), **overrides)), 0, 0.5)
+    level = yield from portion(SceneLevel.read(options_of(current_scene(), **overrides)), 0, 0.5)
     yield from portion(level.check(), 0.5, 1)
     return level.report(str(path))
 

@@ -65,7 +65,7 @@ class Changes:
                 self._collections = True
 
     def take(self) -> tuple[list[Object], set[int], bool, bool]:
-        """The arguments of `Level.update`."""
+        """The arguments of `SceneLevel.update`."""
         ids, self._ids = self._ids, set()
         only_moved, self._only_moved = self._only_moved, True
         if self._collections:

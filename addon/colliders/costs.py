@@ -13,7 +13,7 @@ from ...core.bench.summary import PHASES, SCENE, Results
 from ...core.level.findings import Collider
 from ...core.progress import Steps, portion
 from ..access import current_scene
-from .level import Level
+from .level import SceneLevel
 from .rules import Options
 
 _Result = TypeVar("_Result")
@@ -24,7 +24,7 @@ _ROUNDS, _PATIENCE = 5, 0.5
 
 
 class _Round(NamedTuple):
-    level: Level
+    level: SceneLevel
     phases: tuple[float, float, float]
     by_name: dict[str, float]
 
@@ -71,7 +71,7 @@ def _timed_check(options: Options) -> Steps[_Round]:
             for index in pair:
                 by_name[colliders[index].name] += seconds / 2
 
-    level, reading = yield from portion(_timed(Level.read(options)), 0, 0.5)
+    level, reading = yield from portion(_timed(SceneLevel.read(options)), 0, 0.5)
     _, checking = yield from portion(_timed(level.check(watch)), 0.5, 1)
     for found in level.readings.values():
         if found.colliders:
@@ -95,7 +95,7 @@ def _timed(steps: Steps[_Result]) -> Steps[tuple[_Result, list[float]]]:
             yield share
 
 
-def _move_seconds(level: Level, name: str) -> float:
+def _move_seconds(level: SceneLevel, name: str) -> float:
     """Reads the object and tests its pairs again, as Live would, though it has not moved."""
     obj, tracker = current_scene().objects[name], level.tracker
     tracker.replace([], [])  # Builds what Live builds only once.

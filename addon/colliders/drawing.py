@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...core.level.findings import Collider
 from ...core.linalg import Vec3
-from .level import Level
+from .level import SceneLevel
 from .wireframes import depth_of, lifted, outline_of
 
 _GROUP_SIZE = 64
@@ -26,7 +26,7 @@ class Picture(NamedTuple):
 
 
 class Drawing:
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: SceneLevel) -> None:
         self._level = level
         self._groups: list[dict[int, Picture]] = []
         self._group_of: dict[int, int] = {}

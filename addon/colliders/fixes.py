@@ -15,7 +15,7 @@ from ..scene.matrices import lineage
 from ..scene.relations import children_by_parent, with_descendants
 from ..write.channels import write_channel
 from ..write.journal import Journal, Mark, transaction
-from .level import Level
+from .level import SceneLevel
 from .moves import (
     Move,
     colliders_of,
@@ -38,7 +38,7 @@ class Separation(NamedTuple):
         return Outcome(len(self.distances), self.notes)
 
 
-def separate_pair(first: Object, second: Object, level: Level, swap: bool) -> Separation:
+def separate_pair(first: Object, second: Object, level: SceneLevel, swap: bool) -> Separation:
     """Moves one of the two, with its children."""
     obj = first
     with transaction() as journal:
@@ -59,7 +59,7 @@ def separate_pair(first: Object, second: Object, level: Level, swap: bool) -> Se
 
 
 def separate_objects(
-    objects: Iterable[Object], level: Level, *, cautious: bool = False, trial: bool = False
+    objects: Iterable[Object], level: SceneLevel, *, cautious: bool = False, trial: bool = False
 ) -> Steps[Separation]:
     """Each moves with its children, the smallest first, while all other colliders hold still.
 
@@ -97,12 +97,12 @@ def _children() -> dict[Object, list[Object]]:
     return children_by_parent(current_scene().objects)
 
 
-def _partners(obj: Object, level: Level) -> set[str]:
+def _partners(obj: Object, level: SceneLevel) -> set[str]:
     found = overlaps_of(colliders_of([obj], level), level)
     return {name for finding in found for name in finding.objects}
 
 
-def _free(journal: Journal, family: list[Object], level: Level, cautious: bool) -> float:
+def _free(journal: Journal, family: list[Object], level: SceneLevel, cautious: bool) -> float:
     """How far it had to move."""
     own = colliders_of(family, level)
     ids = set(map(id, own))
@@ -115,7 +115,7 @@ def _free(journal: Journal, family: list[Object], level: Level, cautious: bool) 
     return hypot(*move.offset)
 
 
-def _carry_out(journal: Journal, move: Move, level: Level, family: list[Object]) -> None:
+def _carry_out(journal: Journal, move: Move, level: SceneLevel, family: list[Object]) -> None:
     step = local_step(move, level.options.rules.slack(hypot(*move.obj.location)))
     location = [a + b for a, b in zip(move.obj.location[:], step, strict=True)]
     write_channel(journal, move.obj, "location", location)
@@ -123,7 +123,7 @@ def _carry_out(journal: Journal, move: Move, level: Level, family: list[Object])
     level.update(family)
 
 
-def surplus_duplicates(level: Level) -> set[str]:
+def surplus_duplicates(level: SceneLevel) -> set[str]:
     """All but one of each stack: the original and not Reflect's copy, else the first by name."""
     stacked = [
         finding.pair

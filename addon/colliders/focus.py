@@ -12,7 +12,7 @@ from ...core.linalg import Vec3
 from ..access import current_scene
 from ..notes import UnfitError
 from .drawing import Strokes
-from .level import Level
+from .level import SceneLevel
 from .moves import local_step, move_apart, mover_of
 from .shared_region import shared_area, shared_volume
 from .wireframes import depth_of, lifted, outline_of
@@ -34,7 +34,7 @@ class Focus(NamedTuple):
     """From the point. A shallow overlap's is longer than its move, so that it can be seen."""
 
 
-def focus_on(finding: Finding, level: Level, swap: bool) -> Focus:
+def focus_on(finding: Finding, level: SceneLevel, swap: bool) -> Focus:
     mover, offset, obstacle = _planned(finding, level, swap)
     axes = level.options.axes
     moving, staying = sorted(finding.pair, key=lambda collider: collider.name != mover)
@@ -57,7 +57,7 @@ def focus_on(finding: Finding, level: Level, swap: bool) -> Focus:
     return Focus(mover, distance, obstacle, strokes, other, destination, faces, lines, point, arrow)
 
 
-def _planned(finding: Finding, level: Level, swap: bool) -> tuple[str, Vec3, str]:
+def _planned(finding: Finding, level: SceneLevel, swap: bool) -> tuple[str, Vec3, str]:
     first, second = map(current_scene().objects.get, finding.objects)
     name, still = finding.objects[0], (0.0, 0.0, 0.0)
     if first is None or second is None or finding.code != "overlap":
@@ -71,7 +71,7 @@ def _planned(finding: Finding, level: Level, swap: bool) -> tuple[str, Vec3, str
     return name, move.offset, ""
 
 
-def region_of(finding: Finding, level: Level) -> Box:
+def region_of(finding: Finding, level: SceneLevel) -> Box:
     """What to frame: both colliders, or the smaller where the other would dwarf it."""
     small, large = sorted((box_of(c, level.options.axes) for c in finding.pair), key=size_of)
     if size_of(large) > 3 * size_of(small) > 0:

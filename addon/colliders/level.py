@@ -26,7 +26,7 @@ from .rules import Options
 NO_COLLIDERS = "no collider was found; mark some, or check all objects"
 
 
-class Level:
+class SceneLevel:
     """Of the current scene. Objects are known by `session_uid`, which outlives a rename."""
 
     def __init__(self, options: Options, scope: set[int] | None = None, read: bool = True) -> None:
@@ -46,7 +46,7 @@ class Level:
             finish(self._read_all())
 
     @classmethod
-    def read(cls, options: Options, scope: set[int] | None = None) -> "Steps[Level]":
+    def read(cls, options: Options, scope: set[int] | None = None) -> "Steps[SceneLevel]":
         """Makes one in steps."""
         level = cls(options, scope, read=False)
         yield from level._read_all()

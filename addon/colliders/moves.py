@@ -19,7 +19,7 @@ from ..notes import LINKED, UnfitError
 from ..scene.animation import animated_paths
 from ..scene.matrices import SceneMatrices, lineage, parent_inverse
 from ..scene.relations import is_linked
-from .level import Level
+from .level import SceneLevel
 from .models import Axes
 
 _Near = Callable[[Bounds], Iterable[Collider]]
@@ -31,23 +31,23 @@ class Move(NamedTuple):
     """In the world."""
 
 
-def colliders_of(objects: Iterable[Object], level: Level) -> list[Collider]:
+def colliders_of(objects: Iterable[Object], level: SceneLevel) -> list[Collider]:
     readings = (level.readings.get(obj.session_uid) for obj in objects)
     return [collider for reading in readings if reading for collider in reading.colliders]
 
 
-def overlaps_of(colliders: Iterable[Collider], level: Level) -> Iterator[Finding]:
+def overlaps_of(colliders: Iterable[Collider], level: SceneLevel) -> Iterator[Finding]:
     return (f for c in colliders for f in level.tracker.involving(c) if f.code == "overlap")
 
 
-def sides_of(colliders: list[Collider], level: Level) -> list[float]:
+def sides_of(colliders: list[Collider], level: SceneLevel) -> list[float]:
     """Of the bounds of them all, along the axes that the check looks at."""
     boxes = [box_of(collider, level.options.axes) for collider in colliders] or [(0.0,) * 6]
     axes = level.options.axes[: 3 if level.options.space == "SOLID" else 2]
     return [max(b[axis + 3] for b in boxes) - min(b[axis] for b in boxes) for axis in axes]
 
 
-def mover_of(first: Object, second: Object, level: Level, swap: bool) -> Object:
+def mover_of(first: Object, second: Object, level: SceneLevel, swap: bool) -> Object:
     """The smaller, unless it is fixed or carries the other. Of two alike, the later name."""
     if first == second:
         raise UnfitError("both shapes are its own parts; move one of them in its prefab")
@@ -59,7 +59,7 @@ def mover_of(first: Object, second: Object, level: Level, swap: bool) -> Object:
     return pair[swap]
 
 
-def move_apart(obj: Object, other: Object, level: Level) -> Move:
+def move_apart(obj: Object, other: Object, level: SceneLevel) -> Move:
     """The shortest that frees one object from the other, whatever else is in the way."""
     if obj in lineage(other):
         raise UnfitError(f'"{other.name}" is its child, and would move with it')
@@ -73,7 +73,7 @@ def move_apart(obj: Object, other: Object, level: Level) -> Move:
     return _move(obj, own, level, lambda _: obstacles) if own else Move(obj, (0.0, 0.0, 0.0))
 
 
-def move_free(family: list[Object], level: Level) -> Move:
+def move_free(family: list[Object], level: SceneLevel) -> Move:
     """The shortest that frees an object and its descendants from all other colliders."""
     return _move(family[0], colliders_of(family, level), level, level.tracker.grid.near)
 
@@ -91,7 +91,7 @@ def local_step(move: Move, slack: float) -> Vec3:
     return step
 
 
-def _move(obj: Object, own: list[Collider], level: Level, near: _Near) -> Move:
+def _move(obj: Object, own: list[Collider], level: SceneLevel, near: _Near) -> Move:
     if collider_settings(obj).fixed:
         raise UnfitError("it is marked as fixed")
     if is_linked(obj):

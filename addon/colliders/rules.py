@@ -10,6 +10,7 @@ from ...core.level.physics import Physics
 from ...core.tolerances import FLOAT32_ALLOWANCE
 from ..access import scene_settings
 from ..settings import layer_names
+from ..units import as_typed
 from .accepted import labels_of
 from .bodies import physics_by_layer
 from .models import Axes
@@ -48,16 +49,16 @@ def options_of(scene: Scene, **overrides: Any) -> Options:
     accepted = [pair for pair in settings.accepted if pair.first and pair.second]
     colliders = overrides.get("colliders", settings.colliders)
     rules = Rules(
-        checked_tolerance(_as_typed(overrides.get("tolerance", settings.tolerance))),
+        checked_tolerance(as_typed(overrides.get("tolerance", settings.tolerance))),
         FLOAT32_ALLOWANCE,
-        _as_typed(overrides.get("gap_width", gap_width)),
+        as_typed(overrides.get("gap_width", gap_width)),
         # With PHYSICS, the parts of a body are the shapes of a compound.
         settings.ignore_same_body or as_engine or colliders == "PHYSICS",
         settings.ignore_apart,
         name_pairs(allowed),
         name_pairs((p.first.name, p.second.name) for p in accepted if not p.by_part),
         name_pairs(labels_of(p) for p in accepted if p.by_part),
-        step_height=_as_typed(overrides.get("step_height", step_height)),
+        step_height=as_typed(overrides.get("step_height", step_height)),
         ignore_areas=as_engine,
         ignore_masked=as_engine,
     )
@@ -70,8 +71,3 @@ def options_of(scene: Scene, **overrides: Any) -> Options:
         settings.ignore_same_body,
         physics_by_layer(settings),
     )
-
-
-def _as_typed(value: float) -> float:
-    """0.0001 comes back from a 32-bit property as 0.0000999999975."""
-    return float(f"{value:.7g}")

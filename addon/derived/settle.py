@@ -35,29 +35,35 @@ class _Settlement:
         """Ours, and shown to hold nothing that another block does not."""
 
     def run(self) -> Steps[None]:
-        fresh = self._copies.fresh
-        waiting = [block for block, made in fresh.items() if made.role] + list(self._stale())
-        # Parts before the wholes that are made of them.
-        done = 0
-        for stage in (Action, ID, Object, Collection):
-            self._comparer = Comparer(self._journal, self._related)
-            for block in waiting:
-                if _stage(block) is stage:
-                    self._merge(block)
-                    yield (done := done + 1) / len(waiting)
-        for copy, made in fresh.items():
-            if made.source and _stage(copy) in (ID, Collection):
-                self._successors.setdefault(made.source, copy)
-        built = {block for block, made in fresh.items() if not made.source and not block.users}
-        spare = self._redundant | built
-        gone = discard_unused(
-            self._journal, spare, self._origins, set(filter(self._copies.is_stand_in, spare))
-        )
-        for block, made in fresh.items():
+        yield from self._merge_all()
+        gone = self._discard_spares()
+        for block, made in self._copies.fresh.items():
             if made.role and block not in gone:
                 self._record(block)
         self._hand_over_names(gone)
         self._keep_collections(gone)
+
+    def _merge_all(self) -> Steps[None]:
+        """Parts before the wholes that are made of them."""
+        fresh, done = self._copies.fresh, 0
+        waiting = [block for block, made in fresh.items() if made.role] + list(self._stale())
+        for kind in (Action, ID, Object, Collection):
+            self._comparer = Comparer(self._journal, self._related)
+            for block in waiting:
+                if _round_of(block) is kind:
+                    self._merge(block)
+                    yield (done := done + 1) / len(waiting)
+        for copy, made in fresh.items():
+            if made.source and _round_of(copy) in (ID, Collection):
+                self._successors.setdefault(made.source, copy)
+
+    def _discard_spares(self) -> set[ID]:
+        """Returns those that nothing uses, and so will be deleted."""
+        fresh = self._copies.fresh
+        built = {block for block, made in fresh.items() if not made.source and not block.users}
+        spare = self._redundant | built
+        stand_ins = set(filter(self._copies.is_stand_in, spare))
+        return discard_unused(self._journal, spare, self._origins, stand_ins)
 
     def _stale(self) -> Iterator[ID]:
         """Earlier copies that this edit may have made equal to their source again."""
@@ -68,7 +74,7 @@ class _Settlement:
             return any(member in changed for member in inside)
 
         for block in filter(self._origins.is_unclaimed, self._origins.records):
-            if _stage(block) is not ID and any(map(has_changed, self._origins.relatives(block))):
+            if _round_of(block) is not ID and any(map(has_changed, self._origins.relatives(block))):
                 yield block
 
     def _merge(self, block: ID) -> None:
@@ -88,14 +94,15 @@ class _Settlement:
             return (other for other in origins.relatives(block) if not origins.is_copy(other))
         source = self._first_source(block)
         family = origins.relatives(source) or [source] if source else origins.family(made.family)
-        # An object that the user has renamed has a job of its own.
+        return (o for o in family if o not in self._redundant and not self._is_taken_over(o))
+
+    def _is_taken_over(self, block: ID) -> bool:
+        """A copy of an object that the user has renamed or kept has a job of its own."""
+        origins = self._origins
         return (
-            other
-            for other in family
-            if other not in self._redundant
-            and not (
-                _stage(other) is Object and origins.is_copy(other) > origins.is_unclaimed(other)
-            )
+            _round_of(block) is Object
+            and origins.is_copy(block)
+            and not origins.is_unclaimed(block)
         )
 
     def _match_backwards(self, block: ID, relative: ID) -> dict[ID, ID] | None:
@@ -180,7 +187,7 @@ class _Settlement:
         handed = {
             old: new
             for old, new in self._successors.items()
-            if _stage(old) is ID and new not in gone and not (is_linked(old) or is_linked(new))
+            if _round_of(old) is ID and new not in gone and not (is_linked(old) or is_linked(new))
         }
         used = (
             {obj.data for obj in bpy.data.objects if obj not in gone and obj.users}
@@ -225,6 +232,6 @@ class _Settlement:
         )
 
 
-def _stage(block: ID) -> type[ID]:
+def _round_of(block: ID) -> type[ID]:
     """Which round it is merged in. ID stands for object data."""
     return type(block) if isinstance(block, Action | Object | Collection) else ID

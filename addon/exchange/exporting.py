@@ -7,7 +7,7 @@ from ...core.level.layout import guess_layout
 from ...core.level.model import Level
 from ...core.progress import Steps, finish
 from ..access import current_scene, scene_settings
-from ..colliders.level import Level as SceneLevel
+from ..colliders.level import SceneLevel
 from ..colliders.rules import options_of
 
 

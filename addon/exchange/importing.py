@@ -15,7 +15,7 @@ from ...core.level.physics import BodyKind
 from ...core.notes import Note
 from ...core.progress import Steps, each, portion
 from ..access import current_scene
-from ..colliders.level import Level as SceneLevel
+from ..colliders.level import SceneLevel
 from ..colliders.rules import options_of
 from ..write.journal import transaction
 from .objects import Builder

@@ -14,7 +14,7 @@ from ...core.linalg import Vec3
 from ...core.reports.plain import counted
 from .. import results
 from ..access import scene_settings
-from ..colliders.level import Level as SceneLevel
+from ..colliders.level import SceneLevel
 from ..colliders.wireframes import outline_of
 from ..live import monitor
 

@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ...core.axes import has_shear
 from ...core.linalg import IDENTITY, determinant
-from ...core.progress import Steps, finish
+from ...core.progress import Steps
 from ..notes import Note, Outcome
 from ..scene.audit import audit_by_object
 from ..scene.matrices import SceneMatrices
@@ -22,10 +22,6 @@ _LEFT_OVER = {
     "sheared": "is still sheared",
     "zero_scale": "has a scale of zero",
 }
-
-
-def repair_objects(objects: Iterable[Object], keep_modifiers: bool = False) -> Outcome:
-    return finish(repair_in_steps(objects, keep_modifiers))
 
 
 def repair_in_steps(objects: Iterable[Object], keep_modifiers: bool = False) -> Steps[Outcome]:

@@ -142,7 +142,7 @@ def refuse(operator: type[Operator], reason: str) -> bool:
     return False
 
 
-def in_object_mode(operator: type[Operator], context: Context) -> bool:
+def in_object_mode(operator: type[Operator]) -> bool:
     mode = current_mode()
     mode = "Edit" if mode.startswith("EDIT") else mode.replace("_", " ").title()
     return mode == "Object" or refuse(
@@ -150,7 +150,7 @@ def in_object_mode(operator: type[Operator], context: Context) -> bool:
     )
 
 
-def has_selection(operator: type[Operator], context: Context) -> bool:
+def has_selection(operator: type[Operator]) -> bool:
     selected = next(iter(current_layer().objects.selected), None)
     return selected is not None or refuse(
         operator, "Nothing is selected: select some objects first"
@@ -162,11 +162,11 @@ class EditsSelection(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return in_object_mode(cls, context) and has_selection(cls, context)
+        return in_object_mode(cls) and has_selection(cls)
 
 
 @contextmanager
-def cursor_progress(context: Context) -> Iterator[Progress]:
+def cursor_progress() -> Iterator[Progress]:
     manager = window_manager()
     manager.progress_begin(0, 1)
     try:

@@ -83,7 +83,7 @@ class ShowCostly(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return in_object_mode(cls, context)
+        return in_object_mode(cls)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:

@@ -105,7 +105,7 @@ class FixAsymmetry(BaseOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         chosen = _active_asymmetry() or refuse(cls, "Click a finding of Check Symmetry first")
-        return bool(chosen) and in_object_mode(cls, context)
+        return bool(chosen) and in_object_mode(cls)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:

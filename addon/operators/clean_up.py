@@ -23,7 +23,7 @@ class CleanUp(LongRunning):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return in_object_mode(cls, context)
+        return in_object_mode(cls)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self._lines = [f"{block.id_type.title()}: {block.name}" for block in leftovers()]

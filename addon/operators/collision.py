@@ -15,7 +15,7 @@ from ...core.reports.plain import counted, json_report, summary
 from .. import choices, results
 from ..access import collider_settings, current_scene, editable_collider_settings, scene_settings
 from ..colliders.accepted import forget_deleted
-from ..colliders.level import Level
+from ..colliders.level import SceneLevel
 from ..colliders.marks import Marks
 from ..colliders.rules import options_of
 from ..live import monitor
@@ -64,12 +64,12 @@ class FlagOverlaps(UsesFile, LongRunning):
         # The file browser may have changed the arguments since.
         if self._may_choose and (self.space, self.plane) == (settings.space, settings.plane):
             options = options_of(current_scene(), **self._overrides() | {"space": "SOLID"})
-            level = yield from portion(Level.read(options), 0, start := 0.25)
+            level = yield from portion(SceneLevel.read(options), 0, start := 0.25)
             if boxes := level.boxes():
                 self.space, self.plane = self._chosen = guess_layout(boxes)
         options = options_of(current_scene(), **self._overrides())
         if level is None or level.options != options:
-            level = yield from portion(Level.read(options), start, 0.5)
+            level = yield from portion(SceneLevel.read(options), start, 0.5)
         yield from portion(level.check(), 0.5, 1)
         self._level = level
 
@@ -120,7 +120,7 @@ class MarkColliders(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return has_selection(cls, context)
+        return has_selection(cls)
 
     def run(self, context: Context) -> None:
         marks = Marks()
@@ -153,7 +153,7 @@ class MarkFixed(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return has_selection(cls, context)
+        return has_selection(cls)
 
     def run(self, context: Context) -> None:
         objects = [obj for obj in context.selected_objects if not obj.library]

@@ -13,7 +13,7 @@ from ...core.formats.gltf.document import read_document
 from ...core.output_files import FileKind, write_text
 from ...core.reports.plain import counted
 from ...core.text_files import read_text
-from ...core.transforms.engines import ENGINES, UNITY, UNREAL, engine_named
+from ...core.transforms.engines import ENGINES, UNITY, UNREAL, Engine, engine_named
 from ...core.transforms.layouts import gltf_layout, parse_layout
 from ...core.transforms.parsing import PARTS, Pasted, read_pasted
 from ...core.transforms.sets import format_set, is_set, parse_set, set_entry
@@ -21,7 +21,7 @@ from ...core.transforms.writers import unreal_fields
 from .. import choices
 from ..access import current_layer, scene_settings, window_manager
 from ..scene.assignment import Assignment, assign_layout, assign_set
-from ..scene.engine_space import UNITY_AIM_HINT, extract, is_aimed
+from ..scene.engine_space import UNITY_AIM_HINT, Extracted, extract, is_aimed
 from ..scene.matrices import SceneMatrices
 from ..write.transforms import apply_transforms
 from .base import (
@@ -58,7 +58,7 @@ class ExtractTransform(UsesFile, BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return current_layer().objects.active is not None or has_selection(cls, context)
+        return current_layer().objects.active is not None or has_selection(cls)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -77,16 +77,9 @@ class ExtractTransform(UsesFile, BaseOperator):
         objects = (context.selected_objects if by_name else None) or [active]
         matrices = SceneMatrices(objects)
         found = {obj.name: extract(obj, engine, self.space == "LOCAL", matrices) for obj in objects}
-        text = found[active.name].text if active.name in found else ""
-        if self.part != "ALL":
-            if engine is not UNREAL or by_name:
-                raise SpiritLevelError("a single field is given only for Unreal, and only as text")
-            text = unreal_fields(found[active.name].parts)[self.part.lower()]
-        if by_name:
-            entries = {
-                name: set_entry(engine, e.matrix, e.parts, e.text) for name, e in found.items()
-            }
-            text = format_set(engine, self.space, entries).rstrip()
+        if self.part != "ALL" and (engine is not UNREAL or by_name):
+            raise SpiritLevelError("a single field is given only for Unreal, and only as text")
+        text = self._set_text(engine, found) if by_name else self._one_text(found[active.name])
         if self.filepath:
             write_text(self.path, text + "\n", FileKind.TRANSFORMS)
         else:
@@ -102,6 +95,13 @@ class ExtractTransform(UsesFile, BaseOperator):
         for name, extracted in found.items():
             if extracted.loss:
                 self.say("WARNING", f'"{name}": {extracted.loss}')
+
+    def _one_text(self, found: Extracted) -> str:
+        return found.text if self.part == "ALL" else unreal_fields(found.parts)[self.part.lower()]
+
+    def _set_text(self, engine: Engine, found: dict[str, Extracted]) -> str:
+        entries = {name: set_entry(engine, e.matrix, e.parts, e.text) for name, e in found.items()}
+        return format_set(engine, self.space, entries).rstrip()
 
 
 class ApplyTransform(UsesFile, BaseOperator):
@@ -138,7 +138,7 @@ class ApplyTransform(UsesFile, BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return in_object_mode(cls, context)
+        return in_object_mode(cls)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:

@@ -22,6 +22,7 @@ from ..exchange.importing import import_level, level_to_import, likely_layers
 from ..exchange.preview import preview
 from ..live import monitor
 from ..scene.selection import select_only
+from ..units import as_typed
 from .base import FRESH, BaseOperator, UsesFile, in_object_mode
 from .long_running import LongRunning
 
@@ -61,7 +62,7 @@ class ImportColliders(_Exchange):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return in_object_mode(cls, context)
+        return in_object_mode(cls)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self.offer_scale()
@@ -184,7 +185,7 @@ class ExportColliders(_Exchange):
         reading = level_to_export(self.plane, self.colliders, self.collection)
         level = yield from portion(reading, 0, 0.5)
         source = Path(bpy.data.filepath).name
-        scale = float(f"{self.scale:.7g}")  # As it was typed, before 32 bits held it.
+        scale = as_typed(self.scale)
         options = WriteOptions(scale, self.merge, self.convex, int(self.godot), source)
         written = exported(level, writer, options)
         yield 0.99

@@ -13,7 +13,7 @@ from .. import results
 from ..access import current_scene, present, scene_settings, window_manager
 from ..colliders.accepted import accept, accept_parts
 from ..colliders.fixes import Separation, separate_objects, separate_pair, surplus_duplicates
-from ..colliders.level import NO_COLLIDERS, Level
+from ..colliders.level import NO_COLLIDERS, SceneLevel
 from ..colliders.rules import options_of
 from ..live import monitor
 from ..results import latest, lists
@@ -32,12 +32,12 @@ def _named(name: str) -> Object:
     return obj
 
 
-def _level_to_move_in() -> Steps[Level]:
+def _level_to_move_in() -> Steps[SceneLevel]:
     options = options_of(current_scene(), **monitor.overrides)
     # Moving into an unselected neighbour would only make a new overlap.
     if options.colliders == "SELECTED":
         options = options._replace(colliders="ALL")
-    level = yield from portion(Level.read(options), 0, 0.5)
+    level = yield from portion(SceneLevel.read(options), 0, 0.5)
     yield from portion(level.check(), 0.5, 1)
     if level.has_no_colliders:
         raise SpiritLevelError(NO_COLLIDERS)
@@ -94,7 +94,7 @@ class Separate(LongRunning):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return in_object_mode(cls, context)
+        return in_object_mode(cls)
 
     def steps(self, context: Context) -> Steps[bool]:
         if not (self.first or self.second):
@@ -124,7 +124,7 @@ class SeparateSelection(EditsSelection, LongRunning):
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         try:
-            with monitor.looking_away(), cursor_progress(context) as show:
+            with monitor.looking_away(), cursor_progress() as show:
                 self._trial = finish(_separating(context, cautious=True, trial=True), show)
         except SpiritLevelError:
             return self.execute(context)  # Running it reports the cause.
@@ -164,7 +164,7 @@ class SelectDuplicates(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return in_object_mode(cls, context)
+        return in_object_mode(cls)
 
     def run(self, context: Context) -> None:
         results.deactivate()

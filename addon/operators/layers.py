@@ -34,10 +34,8 @@ class AddLayer(BaseOperator):
         settings = scene_settings()
         number = min(set(range(1, MAX_LAYERS)) - {layer.number for layer in settings.layers})
         layer = settings.layers.add()
-        layer.number, layer.name = (
-            number,
-            self.properties.name if self.given("name") else f"Layer {number}",
-        )
+        layer.number = number
+        layer.name = self.properties.name if self.given("name") else f"Layer {number}"
         settings.active_layer = len(settings.layers) - 1
 
 
@@ -90,7 +88,7 @@ class AssignLayer(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return has_selection(cls, context)
+        return has_selection(cls)
 
     def run(self, context: Context) -> None:
         settings = scene_settings()

@@ -69,7 +69,7 @@ class LongRunning(BaseOperator):
         ended, self._ended = self._ended, None
         if ended:
             return ended.result()
-        with cursor_progress(context) as show:
+        with cursor_progress() as show:
             return finish(self.steps(context), show)
 
     def execute(self, context: Context) -> set[Any]:
@@ -82,7 +82,7 @@ class LongRunning(BaseOperator):
             cleanup.enter_context(monitor.paused())
             cleanup.callback(self._job.stop)
             self._hand_back()
-            cleanup.enter_context(cursor_progress(context))
+            cleanup.enter_context(cursor_progress())
             cleanup.enter_context(_status_bar_progress(context, self.bl_label, self._job))
             timer = window_manager().event_timer_add(0.001, window=cast(Window, context.window))
             cleanup.callback(window_manager().event_timer_remove, timer)

@@ -45,7 +45,7 @@ class Reflect(LongRunning, EditsSelection):
         if len(missing) < 2 and not self.given("mirror_plane"):
             self.mirror_plane = "CUSTOM"
             if missing:
-                normal, point = plane_of(scene_settings(), context)
+                normal, point = plane_of(scene_settings())
                 setattr(self, missing[0], normal if missing == ["normal"] else point)
         super().take_defaults(context)
         # Or a redo would take the normal and point that this run leaves for a script's.
@@ -53,7 +53,7 @@ class Reflect(LongRunning, EditsSelection):
 
     def steps(self, context: Context) -> Steps[bool]:
         # Kept, so that switching to Custom in the redo panel starts from this plane.
-        self.normal, self.point = normal, point = plane_of(self, context)
+        self.normal, self.point = normal, point = plane_of(self)
         outcome = yield from reflect_in_steps(
             context.selected_objects,
             normal,

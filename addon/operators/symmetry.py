@@ -63,7 +63,7 @@ class ChangesCopies(LongRunning):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return in_object_mode(cls, context)
+        return in_object_mode(cls)
 
     def tell_of(self, update: Update, summary: str = "") -> None:
         watch.stop()

@@ -1,10 +1,8 @@
 """Check and repair transforms."""
 
-from typing import Any
-
 from bpy.types import Context
 
-from ...core.level.findings import TRANSFORM_CODES
+from ...core.level.findings import TRANSFORM_CODES, Finding
 from ...core.progress import Steps
 from ...core.reports.plain import tally
 from .. import choices, results
@@ -18,7 +16,7 @@ from .base import FRESH, BaseOperator, EditsSelection
 from .long_running import LongRunning
 
 
-def _list_audit(context: Context) -> list[Any]:
+def _list_audit() -> list[Finding]:
     """Replaces the transform findings in the list, and leaves the others."""
     current_layer().update()
     audited = audit_by_object(current_scene().objects, SceneMatrices.of_scene(current_scene()))
@@ -40,7 +38,7 @@ class AuditTransforms(BaseOperator):
 
     def run(self, context: Context) -> None:
         monitor.drop_if_out_of_date()
-        findings = _list_audit(context)
+        findings = _list_audit()
         if findings:
             select_only(context, (finding.objects[0] for finding in findings))
         self.say("WARNING" if findings else "INFO", tally(findings) or "all transforms are sound")
@@ -59,9 +57,9 @@ class RepairTransforms(LongRunning, EditsSelection):
         outcome = yield from repair_in_steps(context.selected_objects, self.keep_modifiers)
         if any(finding.code in TRANSFORM_CODES for finding in results.latest.active_findings):
             with results.going_on(context):
-                _list_audit(context)
+                _list_audit()
         elif results.latest.findings is not None:
-            _list_audit(context)
+            _list_audit()
         self.tell("Repaired", outcome)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import blf
-from bpy.types import Context, Panel, UILayout
+from bpy.types import Panel, UILayout
 
 from ..access import current_region, user_preferences
 from ..rows import shortened
@@ -90,7 +90,7 @@ def draw_lines(layout: UILayout, lines: list[Line]) -> UILayout:
     return column
 
 
-def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
+def paragraph(layout: UILayout, text: str, icon: Any = "NONE") -> None:
     draw_lines(layout, wrapped(text, icon, pixels_across()))
 
 

@@ -56,10 +56,10 @@ class SPIRIT_LEVEL_PT_benchmark_scene(TabPanel):
         layout, scene = self.layout, latest.benchmark.scene
         if scene is None:
             return
-        paragraph(layout, context, scene_verdict(scene))
+        paragraph(layout, scene_verdict(scene))
         _draw_bars(layout, [(PHASES[t.name], t.seconds) for t in latest.benchmark.group(SCENE)])
         keeps_up, words = live_verdict(scene)
-        paragraph(layout, context, words, "CHECKMARK" if keeps_up else "ERROR")
+        paragraph(layout, words, "CHECKMARK" if keeps_up else "ERROR")
         _draw_costliest(layout, scene.costliest)
 
 
@@ -76,7 +76,7 @@ class _MathsPanel(FoldedPanel):
             caption, bars = self.bars(group)
             self.layout.label(text=caption)
             _draw_bars(self.layout, bars)
-            paragraph(self.layout, context, verdict(group))
+            paragraph(self.layout, verdict(group))
 
     def bars(self, group: list[Timing]) -> tuple[str, list[tuple[str, float]]]:
         """With a caption that says what was timed."""

@@ -60,7 +60,7 @@ class SPIRIT_LEVEL_PT_marking(_SubPanel):
                 layout.prop(collection, "spirit_level_colliders")
         is_auto = obj and collider_settings(obj).shape == "AUTO"
         if obj and is_auto and (shape := marked_shape(obj.name, obj.type != "EMPTY")):
-            paragraph(layout, context, f"The object's name makes it: {shape.title()}", "INFO")
+            paragraph(layout, f"The object's name makes it: {shape.title()}", "INFO")
 
 
 class SPIRIT_LEVEL_PT_rules(_SubPanel):

@@ -33,7 +33,7 @@ class SPIRIT_LEVEL_PT_exchange(FoldedPanel):
         layout.prop(settings, "convex")
         layout.operator("spirit_level.preview_export", icon="OVERLAY", depress=preview.is_shown)
         if preview.is_shown and preview.summary:
-            paragraph(layout, context, printable(preview.summary))
+            paragraph(layout, printable(preview.summary))
 
 
 class _SubPanel(FoldedPanel):
@@ -46,7 +46,7 @@ class SPIRIT_LEVEL_PT_body(_SubPanel):
     def draw(self, context: Context) -> None:
         layout, obj = self.form(), current_layer().objects.active
         if obj is None:
-            paragraph(layout, context, "Select a collider, or the parent of several")
+            paragraph(layout, "Select a collider, or the parent of several")
             return
         settings = editable_collider_settings(obj)
         layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
@@ -57,7 +57,7 @@ class SPIRIT_LEVEL_PT_body(_SubPanel):
         tilt.prop(settings, "one_way_angle")
         _draw_bits(layout, settings)
         if collider_settings(obj).body == "AUTO" and (body := body_above(obj.parent)):
-            paragraph(layout, context, printable(f'Part of "{body.name}"'), icon="INFO")
+            paragraph(layout, printable(f'Part of "{body.name}"'), icon="INFO")
 
 
 class SPIRIT_LEVEL_PT_layer_bits(_SubPanel):

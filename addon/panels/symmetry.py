@@ -52,15 +52,15 @@ class SPIRIT_LEVEL_PT_symmetry(FoldedPanel):
         name = fitted([printable(focus.name)], room) if focus else "none"
         column = layout.column(align=True)
         column.label(text=f"Source: {name}", icon="OUTLINER_COLLECTION", translate=False)
-        _draw_status(column, context, status, bool(focus))
+        _draw_status(column, status, bool(focus))
 
 
-def _draw_status(layout: UILayout, context: Context, status: Status | None, chosen: bool) -> None:
+def _draw_status(layout: UILayout, status: Status | None, chosen: bool) -> None:
     if status is None:
         text = "It has no copies yet" if chosen else "Click one in the Outliner"
         layout.label(text=text, icon="INFO")
     elif status.error:
-        paragraph(layout, context, printable(status.error[0].upper() + status.error[1:]), "ERROR")
+        paragraph(layout, printable(status.error[0].upper() + status.error[1:]), "ERROR")
     elif status.out_of_date:
         layout.label(text=f"{counted(status.out_of_date, 'object')} out of date", icon="TIME")
     elif not status.is_current:
@@ -101,11 +101,11 @@ class SPIRIT_LEVEL_PT_symmetry_copies(_SymmetryPart):
                 button = row.operator("spirit_level.resolve_copies", text=remedy)
                 button.remedy, button.name = remedy.upper(), note.name
             detail = f" ({note.detail})" * bool(note.detail)
-            paragraph(box, context, printable(f'"{note.name}" {note.text}{detail}'), "ERROR")
+            paragraph(box, printable(f'"{note.name}" {note.text}{detail}'), "ERROR")
         if more := conflicts[_CONFLICTS_SHOWN:]:
             layout.label(text=f"And {len(more):,} more")
         elif not conflicts:
-            paragraph(layout, context, "No conflicts. The buttons act on the selected copies.")
+            paragraph(layout, "No conflicts. The buttons act on the selected copies.")
 
 
 class SPIRIT_LEVEL_PT_symmetry_teams(_SymmetryPart):

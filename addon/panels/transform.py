@@ -47,10 +47,10 @@ class SPIRIT_LEVEL_PT_engine(FoldedPanel):
                 ("SCALE", "Scale"),
             ):
                 row.operator("spirit_level.extract_trs", text=label).part = part
-        _draw_numbers(layout.box(), context)
+        _draw_numbers(layout.box())
 
 
-def _draw_numbers(layout: UILayout, context: Context) -> None:
+def _draw_numbers(layout: UILayout) -> None:
     obj, settings = current_layer().objects.active, scene_settings()
     # A panel may not create data, which evaluating a hidden, animated object takes.
     if obj is None or any(map(needs_stage, lineage(obj))):
@@ -60,7 +60,7 @@ def _draw_numbers(layout: UILayout, context: Context) -> None:
     try:
         parts = extract(obj, engine, settings.transform_space == "LOCAL", SceneMatrices()).parts
     except SpiritLevelError as error:
-        paragraph(layout, context, str(error), "ERROR")
+        paragraph(layout, str(error), "ERROR")
         return
     column = layout.column(align=True)
     column.scale_y = 0.85
@@ -79,7 +79,7 @@ def _draw_numbers(layout: UILayout, context: Context) -> None:
     )
     _draw_vector(column, "Scale", parts.scale)
     if engine is UNITY and is_aimed(obj):
-        paragraph(layout, context, f"These are {UNITY_AIM_HINT}", "INFO")
+        paragraph(layout, f"These are {UNITY_AIM_HINT}", "INFO")
     if parts.mirrored:
         layout.label(text="Mirrored", icon="ERROR")
     if parts.sheared:

@@ -8,6 +8,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix, Quaternion, Vector
 
 from ...core.errors import SpiritLevelError
+from ...core.level.symmetry import MAX_PARTS
 from ..access import (
     current_area,
     current_layer,
@@ -25,7 +26,7 @@ from ..plane_choice import is_being_chosen
 from .planes import carried_normal, plane_of
 
 _WITH_A_PLANE = ("SPIRIT_LEVEL_OT_reflect", "SPIRIT_LEVEL_OT_symmetrize")
-_MOST_PARTS = 64
+
 # The directions of a guide, in the order of `Guide.directions`.
 NORMAL, UP, ALONG = range(3)
 
@@ -113,7 +114,7 @@ def guide_of(options: Any, is_redo: bool = False) -> Guide | None:
     point, up = options.point, Vector((0, 0, 1))
     parts, is_rotation, frame = 2, False, Matrix()
     if hasattr(options, "count"):
-        parts, is_rotation = min(max(options.count, 2), _MOST_PARTS), options.symmetry == "ROTATION"
+        parts, is_rotation = min(max(options.count, 2), MAX_PARTS), options.symmetry == "ROTATION"
         if is_rotation or parts == 4:
             up = Vector(options.axis)
         if is_rotation:
@@ -122,7 +123,7 @@ def guide_of(options: Any, is_redo: bool = False) -> Guide | None:
         frame = _parent_frame(options.space if is_redo else options.mirror_space)
         try:
             # An edit leaves the plane that it used, since the object that gave it may have moved.
-            normal, point = (normal, point) if is_redo else plane_of(options, bpy.context)
+            normal, point = (normal, point) if is_redo else plane_of(options)
         except SpiritLevelError:
             return None
     if not all(map(isfinite, (*normal, *point, *up[:]))):

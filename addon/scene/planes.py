@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import inf
 from typing import Any
 
-from bpy.types import Context, Mesh
+from bpy.types import Mesh
 from mathutils import Matrix, Vector
 
 from ...core.errors import GeometryError, SpiritLevelError
@@ -22,7 +22,7 @@ def unclamped(vector: Iterable[float]) -> list[float]:
     return [inf if abs(value) > _CLAMPED else value for value in vector]
 
 
-def plane_of(options: Any, context: Context) -> Plane:
+def plane_of(options: Any) -> Plane:
     """`options` has the mirror settings: the scene's, or an operator's."""
     preset, axis = options.mirror_plane, "XYZ".index(options.mirror_axis)
     if preset.startswith("WORLD_"):

@@ -176,28 +176,36 @@ def references(obj: Object) -> list[Reference]:
     bare = not (obj.modifiers or obj.constraints or obj.animation_data or obj.rigid_body_constraint)
     if bare and obj.type in ("MESH", "EMPTY"):
         return found
+    return [*found, *_targets(obj), *_joined_bodies(obj), *_profiles(obj)]
+
+
+def _targets(obj: Object) -> Iterator[Reference]:
+    """Of its modifiers, constraints and drivers."""
     for holder in _holders(obj):
-        keys = _pointer_keys(type(holder))
-        values = [(key, getattr(holder, key)) for key in keys]
+        values = [(key, getattr(holder, key)) for key in _pointer_keys(type(holder))]
         if isinstance(holder, bpy.types.NodesModifier) and not hasattr(holder, "properties"):
             values += [(f"[{key}]", value) for key, value in holder.items()]
-        found += [
-            Reference(holder, key, value, Use.TARGET)
-            for key, value in values
-            if isinstance(value, Object | Collection) and value != obj
-        ]
+        for key, value in values:
+            if isinstance(value, Object | Collection) and value != obj:
+                yield Reference(holder, key, value, Use.TARGET)
+
+
+def _joined_bodies(obj: Object) -> Iterator[Reference]:
     for key in ("object1", "object2") if obj.rigid_body_constraint else ():
         if body := getattr(obj.rigid_body_constraint, key):
-            found.append(Reference(obj.rigid_body_constraint, key, body, Use.JOINT))
+            yield Reference(obj.rigid_body_constraint, key, body, Use.JOINT)
+
+
+def _profiles(obj: Object) -> Iterator[Reference]:
+    """What its particles scatter, and what shapes its curve or text."""
     for settings in (system.settings for system in obj.particle_systems):
         for key in ("instance_object", "instance_collection"):
             if scattered := getattr(settings, key):
-                found.append(Reference(settings, key, scattered, Use.PROFILE))
+                yield Reference(settings, key, scattered, Use.PROFILE)
     if obj.type in ("CURVE", "FONT"):
         for key in ("bevel_object", "taper_object", "follow_curve"):
             if profile := getattr(obj.data, key, None):
-                found.append(Reference(obj.data, key, profile, Use.PROFILE))
-    return found
+                yield Reference(obj.data, key, profile, Use.PROFILE)
 
 
 def fixed_targets(obj: Object) -> set[Object]:

@@ -1,10 +1,9 @@
 """The collections of one part: the source's tree, once more."""
 
-from functools import partial
 from itertools import count
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Collection
 
 from ...core.level.names import name_stem, names_colliders
 from ..access import current_scene
@@ -17,12 +16,6 @@ from .ledger import Branch
 from .sources import tree_of
 from .survey import Survey, branch_settings
 from .transfer import set_custom
-
-
-def unlink(journal: Journal, home: Collection, member: Object | Collection) -> None:
-    members = home.objects if isinstance(member, Object) else home.children
-    members.unlink(member)  # pyright: ignore[reportArgumentType]
-    journal.on_failure(partial(members.link, member))  # pyright: ignore[reportArgumentType]
 
 
 class Branches:
@@ -87,7 +80,7 @@ class Branches:
         above = [self._token(parent) for parent in parents]
         for old in filter(None, map(self._image, set(was.parents) - set(above))):
             if image.name in old.children:
-                unlink(journal, old, image)
+                journal.unlink(old, image)
         homes = [self.images[p] for p in parents if self._token(p) not in was.parents]
         if not image.users:
             homes = [self.images[parent] for parent in parents] or [_home_of(source)]

@@ -16,7 +16,6 @@ from ..derived.tokens import Tokens
 from ..scene.matrices import rows
 from ..write.journal import Journal
 from .aspects import CHANNELS, HOMES, MATERIALS, STACKS
-from .branches import unlink
 from .copy_prints import CopyPrints, Reading
 from .transfer import keep_materials, materials_of, transfer
 
@@ -112,7 +111,7 @@ def move_homes(
             if model:
                 light_last_like(home, model)
     for home in old - new.keys():
-        unlink(journal, home, copy)
+        journal.unlink(home, copy)
 
 
 def _in_one_order(copy: Object, image: Object, stack: str) -> bool:

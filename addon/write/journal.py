@@ -70,6 +70,11 @@ class Journal:
         members.link(member)
         self.on_failure(partial(members.unlink, member))
 
+    def unlink(self, home: Collection, member: Object | Collection) -> None:
+        members: Any = home.objects if isinstance(member, Object) else home.children
+        members.unlink(member)
+        self.on_failure(partial(members.link, member))
+
     def discard(self, blocks: Iterable[ID]) -> None:
         """Deleting cannot be taken back, so it waits for the very end, and is one step."""
         self._discarded += blocks

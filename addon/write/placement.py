@@ -127,7 +127,8 @@ class Placement:
                 yield undone
             if (
                 flipped
-                and determinant(old) > 0 < determinant(flipped)
+                and determinant(old) > 0
+                and determinant(flipped) > 0
                 and diagonal_of(chain(lead, inverse(old)))
             ):
                 yield flipped
@@ -138,11 +139,14 @@ class Placement:
             yield flipped
 
     def _by_signs(self, rest: Matrix) -> bool:
+        """By flipping and scaling channels, as keys can follow. If False, nothing was done."""
         obj, flips, stretch = self._obj, self._flips(), self._stretch
         found = flips and similarity_of(chain(linear_part(rest), diagonal(*flips)))
-        if not (flips and stretch and found) or found[2] or not self._can_move(rest):
+        if not (flips and stretch and found):
             return False
-        turn, size, _ = found
+        turn, size, mirrors = found
+        if mirrors or not self._can_move(rest):
+            return False
         turning = max(map(abs, turn[1:])) > 1e-7
         into_delta = rotation_key(obj) in self._keyed
         delta_key = rotation_key(obj, True)
@@ -169,6 +173,7 @@ class Placement:
         write_rotation(self._journal, obj, quaternion_product(turn, read_rotation(obj)))
 
     def _by_decomposing(self, rest: Matrix) -> bool:
+        """By a new rotation and scale, which must not be keyed. If False, nothing was done."""
         obj = self._obj
         basis = chain(rest, rows(obj.matrix_basis), self._change)
         wrong_hand = determinant(basis) * prod(self._new_signs) <= 0

@@ -29,13 +29,13 @@ from scenes import (
 from shared_data import LEVELS, SCENES, assert_expected_pairs, data_json, data_path
 
 from spirit_level import core
-from spirit_level.addon.colliders.level import Level
+from spirit_level.addon.colliders.level import SceneLevel
 from spirit_level.addon.colliders.rules import options_of
 from spirit_level.core.collision.shapes import parts_of
 
 
 def shapes(**overrides):
-    level = Level(options_of(bpy.context.scene, **overrides))
+    level = SceneLevel(options_of(bpy.context.scene, **overrides))
     return {collider.label: collider.shape for collider in level.tracker.colliders}
 
 

@@ -6,7 +6,7 @@ from scenes import add, collection, everything, instancer, key, modifier, tile
 
 import spirit_level
 from spirit_level.addon.colliders.drawing import Drawing
-from spirit_level.addon.colliders.level import Level
+from spirit_level.addon.colliders.level import SceneLevel
 from spirit_level.addon.colliders.rules import options_of
 from spirit_level.addon.live import monitor
 from spirit_level.addon.results import latest
@@ -106,7 +106,7 @@ def test_live_results_equal_a_fresh_check(seed, space):
     for number in range(80):
         random_step(rng, number)
         monitor.refresh()
-        fresh = Level(options_of(bpy.context.scene))
+        fresh = SceneLevel(options_of(bpy.context.scene))
         assert messages(latest.findings) == messages(fresh.findings()), number
         assert [row.message for row in bpy.context.window_manager.spirit_level.findings] == [
             row[0].message for row in latest.listed

@@ -9,7 +9,7 @@ from mathutils import Matrix
 from scenes import add, modifier, tile
 
 from spirit_level.addon.colliders.fixes import separate_objects
-from spirit_level.addon.colliders.level import Level
+from spirit_level.addon.colliders.level import SceneLevel
 from spirit_level.addon.colliders.models import Models
 from spirit_level.addon.colliders.rules import options_of
 from spirit_level.addon.live import monitor
@@ -48,7 +48,7 @@ def described(level):
 @pytest.mark.parametrize("seed", range(2))
 def test_objects_read_together_equal_those_read_one_by_one(seed, space):
     linked_duplicates(Random(seed))
-    level = Level(options_of(bpy.context.scene, space=space))
+    level = SceneLevel(options_of(bpy.context.scene, space=space))
     together = described(level)
     assert len(together[0]) > 50
     level.update([], removed=list(level.readings))
@@ -61,7 +61,7 @@ def test_a_chain_deeper_than_the_stack_names_its_mirrored_root():
     root = parent = tile("Root", scale=(-1, 1, 1))
     for index in range(1100):
         parent = tile(str(index), 1, mesh=root.data, parent=parent, hide_viewport=index > 5)
-    level = Level(options_of(bpy.context.scene))
+    level = SceneLevel(options_of(bpy.context.scene))
     assert [f.details["culprit"] for f in level.findings()] == ["Root"] * 1101
     assert min(collider.shape.bounds[0] for collider in level.colliders()) == -1100.5
 
@@ -72,11 +72,11 @@ def test_a_check_that_is_stopped_at_any_step_leaves_nothing_behind():
         modifier(obj, "ARRAY")
 
     def check():
-        level = yield from Level.read(options_of(bpy.context.scene))
+        level = yield from SceneLevel.read(options_of(bpy.context.scene))
         yield from level.check()
         return level
 
-    expected = described(Level(options_of(bpy.context.scene)))
+    expected = described(SceneLevel(options_of(bpy.context.scene)))
     assert described(finish(check())) == expected
     total = len(list(check()))
     assert total > 4
@@ -91,7 +91,7 @@ def test_a_check_that_is_stopped_at_any_step_leaves_nothing_behind():
 def test_separating_that_is_stopped_midway_moves_nothing():
     tiles = [tile(str(index), index * 0.75) for index in range(4)]
     before = [obj.location[:] for obj in tiles]
-    steps = separate_objects(tiles, Level(options_of(bpy.context.scene)))
+    steps = separate_objects(tiles, SceneLevel(options_of(bpy.context.scene)))
     while [obj.location[:] for obj in tiles] == before:
         next(steps)
     steps.close()
