@@ -51,9 +51,8 @@ def fill_with_findings(row: Any, findings: Sequence[Finding]) -> None:
     row.amount, row.count = "" if amount is None else length_text(amount), len(findings)
     row.first, row.second = finding.objects[0], finding.objects[-1]
     if len(findings) > 1:
-        names = [c.label.rpartition(PART_SEPARATOR)[2] for c in finding.pair] or [
-            details["culprit"]
-        ]
+        parts = [c.label.rpartition(PART_SEPARATOR)[2] for c in finding.pair]
+        names = parts or [details.get("culprit", finding.objects[0])]
     else:
         # The smaller first: a floor is in half the rows, and tells none from another.
         names = [c.label for c in sorted(finding.pair, key=lambda c: c.size)] or finding.objects

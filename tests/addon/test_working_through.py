@@ -342,3 +342,15 @@ def test_the_map_keeps_few_badges_among_hundreds_of_findings(space):
         True,
     )
     assert sum("overlap by" in (e.text or "") for e in root) == 435
+
+
+def test_bad_colliders_of_one_name_share_a_row(tmp_path):
+    own = add("Void-col", bpy.data.meshes.new("Void"))
+    library = str(tmp_path / "library.blend")
+    bpy.data.libraries.write(library, {own})
+    with bpy.data.libraries.load(library, link=True) as (offered, taken):
+        taken.objects = offered.objects
+    bpy.context.scene.collection.objects.link(taken.objects[0])
+
+    assert bpy.ops.spirit_level.flag_overlaps() == {"FINISHED"}
+    assert [(row.subjects, row.count) for row in lists().findings] == [("Void", 2)]
