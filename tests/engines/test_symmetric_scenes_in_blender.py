@@ -116,6 +116,9 @@ def test_each_single_fault_is_found_and_nothing_else(level, kind, tmp_path):
             assert np.linalg.norm(found[0]["point"] - place) < reach, (obj.name, found)
         else:
             assert obj.name in found[0]["objects"], (obj.name, found)
-            assert found[0]["kind"] == ("offset" if spoil is nudge else "shape"), (obj.name, found)
+            # One that is moved under its cutters changes shape too.
+            is_cut = any(modifier.type == "BOOLEAN" for modifier in obj.modifiers)
+            kinds = ["shape"] if spoil is dent else ["offset", *["shape"] * is_cut]
+            assert found[0]["kind"] in kinds, (obj.name, found)
         undo()
         bpy.context.view_layer.update()

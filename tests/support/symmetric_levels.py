@@ -72,13 +72,22 @@ def _moved(points, matrix):
 
 
 def distance_between(a, b):
-    return max(KDTree(x, balanced_tree=False).query(y)[0].max() for x, y in ((a, b), (b, a)))
+    return max(_tree(x).query(_thinned(y))[0].max() for x, y in ((a, b), (b, a)))
+
+
+def _tree(points):
+    return KDTree(points, leafsize=64, balanced_tree=False, compact_nodes=False)
+
+
+def _thinned(points):
+    """A forest has millions."""
+    return points[:: len(points) // 200_000 + 1]
 
 
 def asymmetry(**options):
     """The furthest that any point's image is from the level."""
     points = world_points()
-    tree = KDTree(points, balanced_tree=False)
+    tree, points = _tree(points), _thinned(points)
     return max(tree.query(_moved(points, matrix))[0].max() for matrix in transforms_of(**options))
 
 
