@@ -100,13 +100,13 @@ def middle_of(point: Vec3, symmetry: Symmetry, turn: int) -> Vec3:
 
 
 def _sizes_of(figures: Sequence[Piece]) -> dict[str, float]:
-    """Of each whole object. A point is given that of a typical one."""
+    """Of each whole object. Tiny ones count as larger, since a nudge is no smaller for them."""
     boxes: dict[str, list[Box]] = {}
     for figure in figures:
         boxes.setdefault(figure.owner.name, []).append(figure.box)
     sizes = {name: size_of(box_around(own)) for name, own in boxes.items()}
     typical = median([size for size in sizes.values() if size] or [1.0])
-    return {name: size or typical for name, size in sizes.items()}
+    return {name: max(size, typical / 4) if size else typical for name, size in sizes.items()}
 
 
 class _Offer(NamedTuple):

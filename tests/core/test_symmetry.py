@@ -119,3 +119,10 @@ def test_a_tiled_map_is_gated_in_its_own_pixels(tmp_path):
         )
     assert "no Z" in spirit_level("check", path, "--mirror", 0, 0, 1).stderr
     assert "need --mirror" in spirit_level("check", path, "--point", 0, 0, 1).stderr
+
+
+def test_a_tiny_shape_that_is_nudged_past_its_size_is_still_the_counterpart():
+    shapes = {f"wall {x}": core.Rect((x, 5), (1, 1)) for x in (-3, -2, 2, 3)}
+    shapes |= {"a": core.Circle((-4, 0), 0.005), "b": core.Circle((4, 0.05), 0.005)}
+    level = Level([Collider(*item) for item in shapes.items()])
+    assert [f.objects for f in flat_asymmetries(level, symmetry(), 0.001)] == [("a", "b")]
