@@ -10,6 +10,7 @@ import zipfile
 
 import pytest
 from command_line import write_list
+from editor_files import element, objects, tmx
 from shared_data import ROOT
 
 import spirit_level
@@ -82,6 +83,9 @@ def test_pip_installs_need_no_dependency_until_a_scene_is_opened(tmp_path, route
     level = write_list(tmp_path / "level.json", ("A", 0), ("B", 0.5))
     done = run(programs / "spirit-level", "check", level, cwd=tmp_path)
     assert (done.returncode, "overlap by 0.5" in done.stdout) == (1, True)
+    walls = [element("object", id=n, x=6 * n, y=0, width=8, height=8) for n in (1, 2)]
+    done = run(programs / "spirit-level", "check", tmx(tmp_path, objects(*walls)), cwd=tmp_path)
+    assert (done.returncode, "overlap by 2" in done.stdout) == (1, True), done.stderr
     scene = ROOT / "tests" / "fixtures" / "saved_by_4_2.blend"
     done = run(programs / "spirit-level", "check", scene, cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n"), "`blender` extra" in done.stderr) == (
