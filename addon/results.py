@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from itertools import count
+from typing import Any
 
 import bpy
 from bpy.props import (
@@ -17,7 +18,8 @@ from bpy.types import Context, PropertyGroup
 
 from ..core.bench.summary import Results
 from ..core.level.causes import cause_of
-from ..core.level.findings import CODES, COLLIDER_CODES, TRANSFORM_CODES, Finding
+from ..core.level.findings import COLLIDER_CODES, TRANSFORM_CODES, Finding
+from ..core.level.ranking import Ranking
 from ..core.linalg import Vec3
 from ..core.reports.plain import tally
 from .access import collider_settings, current_scene, has_settings, scene_settings, window_manager
@@ -33,15 +35,6 @@ MAX_ROWS = 500
 
 Ghosts = Callable[[Finding], list[Vec3]]
 """The lines of an outline where a finding's object ought to be."""
-
-
-class _Ranked(NamedTuple):
-    code: int
-    minus_depth: float
-    message: str
-    identity: int
-    cause: Hashable
-    finding: Finding
 
 
 class Latest:
@@ -61,10 +54,9 @@ class Latest:
         self.tally = ""
         self.choice = ""
         """What the button chose for a scene that had no settings."""
-        self.ranked: list[_Ranked] = []
+        self.ranking = Ranking()
         self.listed: list[list[Finding]] = []
-        """For each row, the findings of its cause."""
-        self.matching = 0
+        """For each row that is shown, the findings of its cause."""
         self.active: Hashable = None
         """The cause of the row that the user chose, which outlives a new check."""
         self.following = False
@@ -194,26 +186,15 @@ def replace_findings(
 
 
 def _list(findings: list[Finding]) -> None:
-    """A row for each cause: overlaps first, the deepest at the top. The active one stays active."""
+    """The active row stays active."""
     shown = lists()
-    code, search = shown.code.lower(), shown.search.casefold()
     latest.findings, latest.tally = findings, tally(findings)
-    fresh = {id(finding): finding for finding in findings}
-    # While an object is dragged few findings change, so the order of the others is kept.
-    ranked = [entry for entry in latest.ranked if fresh.pop(entry.identity, None)]
-    ranked += [
-        _Ranked(CODES.index(f.code), -f.details.get("depth", 0), f.message, key, cause_of(f), f)
-        for key, f in fresh.items()
-    ]
-    ranked.sort()
-    causes: dict[Hashable, list[Finding]] = {}
-    for _, _, message, _, cause, finding in ranked:
-        if code in ("all", finding.code) and (not search or search in message.casefold()):
-            causes.setdefault(cause, []).append(finding)
-    old, latest.listed = latest.listed, list(causes.values())[:MAX_ROWS]
-    latest.ranked, latest.matching = ranked, len(causes)
+    if latest.ranking.filter != (wanted := (shown.code.lower(), shown.search)):
+        latest.ranking = Ranking(*wanted)
+    latest.ranking.update(findings)
+    old, latest.listed = latest.listed, latest.ranking.rows(MAX_ROWS)
     _update_rows(shown.findings, old, latest.listed)
-    index = list(causes).index(latest.active) if latest.active in causes else -1
+    index = latest.ranking.index(latest.active)
     _follow(index if index < MAX_ROWS else -1)
 
 
@@ -253,9 +234,7 @@ def going_on(context: Context) -> Iterator[None]:
 
 
 def _update_rows(rows: Any, old: list[list[Finding]], new: list[list[Finding]]) -> None:
-    before, after = (
-        {(id(row[0]), len(row)): index for index, row in enumerate(listed)} for listed in (old, new)
-    )
+    before, after = (dict(zip(map(id, listed), count())) for listed in (old, new))
     if len(rows) != len(old) or before.keys().isdisjoint(after):
         rows.clear()
         before = {}

@@ -53,8 +53,8 @@ def _verdict() -> Iterator[Line]:
     level = monitor.level
     if latest.findings:
         yield f"{latest.tally}. Press Next, or click a row.", "NONE"
-        if latest.matching > len(latest.listed):
-            yield f"These are the first {len(latest.listed)} rows of {latest.matching:,}.", "NONE"
+        if (matching := len(latest.ranking)) > len(latest.listed):
+            yield f"These are the first {len(latest.listed)} rows of {matching:,}.", "NONE"
     elif "asymmetric" in latest.checked:
         yield "The level is symmetric", "CHECKMARK"
     elif not level or "overlap" not in latest.checked:
