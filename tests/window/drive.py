@@ -21,6 +21,7 @@ from screen import (
     finished,
     flagged_pixels,
     in_view,
+    interrupt,
     module,
     more_fixes,
     open_tab,
@@ -215,7 +216,7 @@ def long_check():
     with in_view():
         bpy.ops.mesh.primitive_monkey_add()
     monkey = layer.objects.active
-    for index in range(150):
+    for index in range(300):
         copy = monkey.copy()
         copy.name, copy.location.x = f"Monkey {index}-col", 100 + index
         copy.rotation_euler = index, index / 3, 0
@@ -225,9 +226,9 @@ def long_check():
     monkey.select_set(True)
     before = latest.findings
     assert run("flag_overlaps", colliders="ALL", remember=True) == {"RUNNING_MODAL"}
-    yield 0.3
+    yield 0
     pixels("check_running")
-    yield from press("ESC")
+    yield from interrupt()
     assert not window().modal_operators, "Esc did not cancel"
     assert (latest.findings is before, list(layer.objects.selected)) == (True, [monkey])
     assert bpy.context.scene.spirit_level.colliders == "MARKED"
@@ -235,12 +236,12 @@ def long_check():
     while window().modal_operators:
         yield 0.2
     pixels("check_done")
-    assert len(layer.objects.selected) >= 150
+    assert len(layer.objects.selected) >= 300
     places = [obj.location[:] for obj in layer.objects]
     assert run("separate") == {"RUNNING_MODAL"}
     while places == [obj.location[:] for obj in layer.objects]:
-        yield 0.1
-    yield from press("ESC")
+        yield 0
+    yield from interrupt()
     assert places == [obj.location[:] for obj in layer.objects], "Esc did not take Separate back"
 
 

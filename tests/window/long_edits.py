@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 
 sys.path.append(str(Path(__file__).resolve().parent))
-from screen import drive, in_view, pixels, press, run, window
+from screen import drive, in_view, interrupt, pixels, press, run, window
 
 COUNT = 30
 
@@ -52,9 +52,9 @@ def cancel_then_finish(name, operator, **options):
     yield from build()
     before = state()
     assert run(operator, **options) == {"RUNNING_MODAL"}
-    yield 0.3
+    yield 0
     pixels(f"{name}_running")
-    yield from press("ESC")
+    yield from interrupt()
     assert not is_running()
     assert state() == before
     pixels(f"{name}_cancelled")

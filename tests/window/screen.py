@@ -218,6 +218,13 @@ def finished():
         yield 0.2
 
 
+def interrupt():
+    """Esc with no pause before it, in which a fast machine would finish the work."""
+    for value in ("PRESS", "RELEASE"):
+        window().event_simulate("ESC", value, x=600, y=500)
+    yield 0.3
+
+
 def more_fixes(key):
     """An entry of the menu beside Next, by the key of its number."""
     _, y = yield from find("step_finding", "step=1")
