@@ -102,7 +102,8 @@ def test_each_single_fault_is_found_and_nothing_else(level, kind, tmp_path):
         for key in ("object", "mirror_object")
     }
     cutters = {c for o in objects for m in o.modifiers if (c := getattr(m, "collection", None))}
-    targets.update(obj for home in cutters for obj in home.all_objects)
+    prefabs = {obj.instance_collection for obj in objects if obj.instance_collection}
+    targets.update(obj for home in cutters | prefabs for obj in home.all_objects)
     props = [obj for obj in objects if is_prop(obj, targets)]
     for index in range(FAULTS):
         spoil = (nudge, dent, delete)[index % 3]
