@@ -49,7 +49,7 @@ class SPIRIT_LEVEL_PT_symmetry(FoldedPanel):
         plane_eye(row, settings)
         layout.prop(settings, "count")
         room = pixels_across() - ICON_PIXELS - pixels_of("Source: ")
-        name = fitted([printable(focus.name)], room) if focus else "none"
+        name = fitted([printable(focus.name)], room) if focus else "no collection"
         column = layout.column(align=True)
         column.label(text=f"Source: {name}", icon="OUTLINER_COLLECTION", translate=False)
         _draw_status(column, status, bool(focus))
