@@ -132,15 +132,11 @@ def symmetry_axis():
     view.view_rotation, settings.count, settings.plane_in_sight = top, 2, False
 
 
-def gather_the_wing():
-    half = bpy.data.collections["Collection"]
-    for obj in list(bpy.context.scene.collection.objects):
-        bpy.context.scene.collection.objects.unlink(obj)
-        half.objects.link(obj)
-
-
 def symmetrizing():
-    gather_the_wing()
+    yield from set_up()
+    module("results").clear()
+    layer = bpy.context.view_layer
+    layer.active_layer_collection = layer.layer_collection.children["Red Half"]
     choose("Chest.L-col")
     x = bpy.context.object.location.x
     yield from show_tab(["findings", "symmetry"])
@@ -271,6 +267,7 @@ def cancelling_a_dialog():
 
 
 def buttons_stay_put():
+    yield from set_up()
     module("results").clear()
     yield from show_tab(["colliders", "findings", "reflect", "transform"])
     places = []
@@ -298,9 +295,9 @@ def pages_of_sidebar(name):
 def every_panel_in_every_look():
     settings = bpy.context.scene.spirit_level
     settings.convention, settings.mirror_plane = "UNREAL", "CUSTOM"
-    gather_the_wing()
+    yield from set_up()
     with in_view():
-        bpy.ops.spirit_level.symmetrize()
+        bpy.ops.spirit_level.symmetrize(collection="Red Half")
     for name, y in (("Chest.L-col", 3.3), ("Chest.R-col", 3.4), ("USP_Pillar.L", -3.2)):
         bpy.data.objects[name].location.y = y
     for number in range(8):  # Enough rows for a scroll bar, with names of wide characters.
