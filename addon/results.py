@@ -21,7 +21,7 @@ from ..core.level.causes import cause_of
 from ..core.level.findings import COLLIDER_CODES, TRANSFORM_CODES, Finding
 from ..core.level.ranking import Ranking
 from ..core.linalg import Vec3
-from ..core.reports.plain import tally
+from ..core.reports.plain import tally_of_codes
 from .access import collider_settings, current_scene, has_settings, scene_settings, window_manager
 from .colliders.focus import Focus, focus_on, region_of
 from .colliders.level import SceneLevel
@@ -182,17 +182,19 @@ def replace_findings(
 ) -> None:
     """Of a check that looks only for these codes."""
     latest.checked, latest.ghosts = codes, ghosts or latest.ghosts
-    _list([old for old in latest.findings or () if old.code not in codes] + findings)
+    if any(code not in codes for code in +latest.ranking.counts):
+        findings = [old for old in latest.findings or () if old.code not in codes] + findings
+    _list(findings)
 
 
 def _list(findings: list[Finding]) -> None:
     """The active row stays active."""
     shown = lists()
-    latest.findings, latest.tally = findings, tally(findings)
     if latest.ranking.filter != (wanted := (shown.code.lower(), shown.search)):
         latest.ranking = Ranking(*wanted)
     latest.ranking.update(findings)
-    old, latest.listed = latest.listed, latest.ranking.rows(MAX_ROWS)
+    latest.findings, latest.tally = findings, tally_of_codes(latest.ranking.counts)
+    old, latest.listed = latest.listed, latest.ranking.rows[:MAX_ROWS]
     _update_rows(shown.findings, old, latest.listed)
     index = latest.ranking.index(latest.active)
     _follow(index if index < MAX_ROWS else -1)

@@ -53,7 +53,7 @@ def _verdict() -> Iterator[Line]:
     level = monitor.level
     if latest.findings:
         yield f"{latest.tally}. Press Next, or click a row.", "NONE"
-        if (matching := len(latest.ranking)) > len(latest.listed):
+        if (matching := len(latest.ranking.rows)) > len(latest.listed):
             yield f"These are the first {len(latest.listed)} rows of {matching:,}.", "NONE"
     elif "asymmetric" in latest.checked:
         yield "The level is symmetric", "CHECKMARK"

@@ -1,6 +1,7 @@
 """Findings as rows, one for each cause: overlaps first, and the deepest at the top."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -31,16 +32,13 @@ class Ranking:
     def __init__(self, code: str = "all", search: str = "") -> None:
         """It lists only the findings with this code, and with this text in their message."""
         self.filter = code, search
+        self.counts: Counter[str] = Counter()
+        """Of all findings, listed or not, by code."""
+        self.rows: list[list[Finding]] = []
+        """A row that has not changed stays the same list."""
         self._ranked: list[_Row] = []
         self._by_cause: dict[Hashable, _Row] = {}
         self._known: dict[int, Finding] = {}
-
-    def __len__(self) -> int:
-        return len(self._ranked)
-
-    def rows(self, most: int) -> list[list[Finding]]:
-        """A row that has not changed stays the same list."""
-        return [row.findings for row in self._ranked[:most]]
 
     def index(self, cause: Hashable) -> int:
         """Of its row, or -1."""
@@ -49,22 +47,21 @@ class Ranking:
 
     def update(self, findings: Sequence[Finding]) -> None:
         before, self._known = self._known, dict(zip(map(id, findings), findings, strict=True))
-        gone = filter(self._lists, map(before.__getitem__, before.keys() - self._known.keys()))
-        changed: dict[Hashable, list[_Entry]] = {cause_of(finding): [] for finding in gone}
-        for key in self._known.keys() - before.keys():
-            if self._lists(new := self._known[key]):
-                code, depth = CODES.index(new.code), new.details.get("depth", 0)
-                entry = _Entry(code, -depth, new.message, key, new)
-                changed.setdefault(cause_of(new), []).append(entry)
+        changed: dict[Hashable, list[_Entry]] = {}
+        for key in before.keys() ^ self._known.keys():
+            is_new = key not in before
+            finding = self._known[key] if is_new else before[key]
+            self.counts[finding.code] += 1 if is_new else -1
+            if self._lists(finding):
+                added = changed.setdefault(cause_of(finding), [])
+                added += [_entry(finding)] if is_new else []
         renewed = [self._renew(cause, added) for cause, added in changed.items()]
         if len(renewed) > _FEW:
             self._ranked = sorted(self._by_cause.values())
-            return
-        for old, new in renewed:
-            if old:
-                del self._ranked[bisect_left(self._ranked, old)]
-            if new:
-                insort(self._ranked, new)
+            self.rows = [row.findings for row in self._ranked]
+        else:
+            for old, new in renewed:
+                self._replace(old, new)
 
     def _lists(self, finding: Finding) -> bool:
         code, search = self.filter
@@ -79,3 +76,17 @@ class Ranking:
         if entries := sorted(kept + added):
             self._by_cause[cause] = _Row(entries, [entry.finding for entry in entries])
         return old, self._by_cause.get(cause)
+
+    def _replace(self, old: _Row | None, new: _Row | None) -> None:
+        if old:
+            index = bisect_left(self._ranked, old)
+            del self._ranked[index], self.rows[index]
+        if new:
+            index = bisect_left(self._ranked, new)
+            self._ranked.insert(index, new)
+            self.rows.insert(index, new.findings)
+
+
+def _entry(finding: Finding) -> _Entry:
+    depth = finding.details.get("depth", 0)
+    return _Entry(CODES.index(finding.code), -depth, finding.message, id(finding), finding)

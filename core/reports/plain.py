@@ -24,7 +24,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def tally(findings: Iterable[Finding]) -> str:
-    counts = Counter([finding.code for finding in findings])
+    return tally_of_codes(Counter([finding.code for finding in findings]))
+
+
+def tally_of_codes(counts: Counter[str]) -> str:
     nouns = {
         "overlap": "overlap",
         "gap": "gap",

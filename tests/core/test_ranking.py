@@ -1,3 +1,4 @@
+from collections import Counter
 from random import Random
 
 import pytest
@@ -30,9 +31,10 @@ def test_rows_that_are_kept_current_equal_rows_made_afresh(seed, wanted):
         del findings[: rng.choice([0, 1, 3, 100])]
         findings += [random_finding(rng) for _ in range(rng.choice([0, 1, 3, 80]))]
         ranking.update(findings)
-        expected, rows = rows_afresh(findings, *wanted), ranking.rows(1000)
-        assert (rows, len(ranking)) == (list(expected.values()), len(expected))
+        expected, rows = rows_afresh(findings, *wanted), list(ranking.rows)
+        assert rows == list(expected.values())
+        assert ranking.counts == Counter(each.code for each in findings)
         assert [ranking.index(cause) for cause in expected] == list(range(len(expected)))
-        assert (ranking.index(None), ranking.rows(2)) == (-1, rows[:2])
+        assert ranking.index(None) == -1
         assert all(row is before[before.index(row)] for row in rows if row in before)
         before = rows
