@@ -21,7 +21,6 @@ from ..core.level.causes import cause_of
 from ..core.level.findings import COLLIDER_CODES, TRANSFORM_CODES, Finding
 from ..core.level.ranking import Ranking
 from ..core.linalg import Vec3
-from ..core.reports.plain import tally_of_codes
 from .access import collider_settings, current_scene, has_settings, scene_settings, window_manager
 from .colliders.focus import Focus, focus_on, region_of
 from .colliders.level import SceneLevel
@@ -51,7 +50,6 @@ class Latest:
         self.ghosts: Ghosts | None = None
         self.symmetry_options: Mapping[str, Any] = {}
         """Of the last Check Symmetry, for its fixes."""
-        self.tally = ""
         self.choice = ""
         """What the button chose for a scene that had no settings."""
         self.ranking = Ranking()
@@ -182,6 +180,7 @@ def replace_findings(
 ) -> None:
     """Of a check that looks only for these codes."""
     latest.checked, latest.ghosts = codes, ghosts or latest.ghosts
+    # Live comes this way at every move, mostly with no other check's findings to look for.
     if any(code not in codes for code in +latest.ranking.counts):
         findings = [old for old in latest.findings or () if old.code not in codes] + findings
     _list(findings)
@@ -193,7 +192,7 @@ def _list(findings: list[Finding]) -> None:
     if latest.ranking.filter != (wanted := (shown.code.lower(), shown.search)):
         latest.ranking = Ranking(*wanted)
     latest.ranking.update(findings)
-    latest.findings, latest.tally = findings, tally_of_codes(latest.ranking.counts)
+    latest.findings = findings
     old, latest.listed = latest.listed, latest.ranking.rows[:MAX_ROWS]
     _update_rows(shown.findings, old, latest.listed)
     index = latest.ranking.index(latest.active)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...core.level.findings import Finding
-from ...core.reports.plain import counted, printable
+from ...core.reports.plain import counted, printable, tally_of_codes
 from ..access import current_scene
 from ..live import monitor
 from ..results import active_row, latest, lists
@@ -52,7 +52,7 @@ def _of_findings() -> Iterator[Line]:
 def _verdict() -> Iterator[Line]:
     level = monitor.level
     if latest.findings:
-        yield f"{latest.tally}. Press Next, or click a row.", "NONE"
+        yield f"{tally_of_codes(latest.ranking.counts)}. Press Next, or click a row.", "NONE"
         if (matching := len(latest.ranking.rows)) > len(latest.listed):
             yield f"These are the first {len(latest.listed)} rows of {matching:,}.", "NONE"
     elif "asymmetric" in latest.checked:

@@ -54,7 +54,8 @@ class Ranking:
             self.counts[finding.code] += 1 if is_new else -1
             if self._lists(finding):
                 added = changed.setdefault(cause_of(finding), [])
-                added += [_entry(finding)] if is_new else []
+                if is_new:
+                    added.append(_entry(finding))
         renewed = [self._renew(cause, added) for cause, added in changed.items()]
         if len(renewed) > _FEW:
             self._ranked = sorted(self._by_cause.values())
