@@ -13,10 +13,20 @@ from mathutils.kdtree import KDTree
 
 sys.path.append(str(Path(__file__).parent))
 from exchange import choose_file
-from screen import OUT, drive, find, in_view, module, open_tab, picture, press, region, show_tab
+from screen import (
+    DATA,
+    OUT,
+    drive,
+    find,
+    in_view,
+    module,
+    open_tab,
+    picture,
+    press,
+    region,
+    show_tab,
+)
 from symmetry import button
-
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
 
 def vertices():

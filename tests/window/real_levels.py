@@ -11,10 +11,19 @@ from pathlib import Path
 import bpy
 from mathutils import Quaternion
 
-ROOT = Path(__file__).resolve().parents[2]
-DATA = ROOT.parent / "shared" / "data"
-sys.path.append(str(ROOT / "tests" / "window"))
-from screen import click, drive, finished, in_view, module, more_fixes, open_tab, picture, press  # noqa: E402
+sys.path.append(str(Path(__file__).parent))
+from screen import (
+    DATA,
+    click,
+    drive,
+    finished,
+    in_view,
+    module,
+    more_fixes,
+    open_tab,
+    picture,
+    press,
+)
 
 
 def places():

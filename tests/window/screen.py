@@ -16,6 +16,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 MODULE = "bl_ext.user_default.spirit_level"
 OUT = Path(sys.argv[sys.argv.index("--") + 1])
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
 
 class ErrorLog:
