@@ -20,7 +20,7 @@ def signed_depth(a, b):
 def distance_from_origin(points):
     """Of their hull: a least-squares problem in weights that sum to one."""
     system, target = np.vstack([points.T, np.ones(len(points))]), [0, 0, 0, 1]
-    # On some processors `nnls` is wrong for coplanar points, so an answer must prove itself:
+    # `nnls` can be wrong for coplanar points, so an answer must prove itself:
     # no point lies nearer than the plane through the nearest.
     for solve in (
         lambda: nnls(system, target, maxiter=10_000)[0],
