@@ -21,7 +21,7 @@ from bpy.types import (
     WindowManager,
 )
 
-from .settings import (
+from .settings.stored import (
     COLLECTION_MARK,
     GROUP,
     SYMMETRY,

@@ -1,6 +1,6 @@
 """What an edit in Blender tells the user afterwards."""
 
-from ..core.notes import Note, NoteGroup, Outcome
+from ..core.edit.notes import Note, NoteGroup, Outcome
 
 __all__ = ["LINKED", "Note", "NoteGroup", "Outcome", "UnfitError"]
 

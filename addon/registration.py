@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from . import live, plane_choice, preferences, results, settings
+from .check import live, results
 from .exchange.preview import preview
 from .operators import benchmark as benchmark_operators
 from .operators import check_symmetry, clean_up, copy_paste, drag_plane, layers
@@ -17,23 +17,26 @@ from .operators import findings as findings_operators
 from .operators import reflect as reflect_operators
 from .operators import symmetry as symmetry_operators
 from .operators import transform as transform_operators
-from .panels import (
+from .settings import common, plane_choice, stored
+from .settings import layers as layer_settings
+from .symmetry.update import migrate_digests
+from .ui import (
     benchmark,
     collision,
     exchange,
     findings,
     handles,
     menu,
+    preferences,
     reflect,
     symmetry,
     transform,
 )
-from .shortcut import shortcut
-from .symmetry import new_blender
+from .ui.shortcut import shortcut
 
 _CLASSES: tuple[Any, ...] = (
     preferences.Preferences,
-    *settings.CLASSES,
+    *stored.CLASSES,
     *results.CLASSES,
     *reflect_operators.CLASSES,
     *clean_up.CLASSES,
@@ -67,7 +70,7 @@ def register(command_line: Callable[[Sequence[str]], int]) -> None:
         for cls in _CLASSES:
             bpy.utils.register_class(cls)
             undo.callback(bpy.utils.unregister_class, cls)
-        for owner, name, definition in (*settings.PROPERTIES, *results.PROPERTIES):
+        for owner, name, definition in (*stored.PROPERTIES, *results.PROPERTIES):
             setattr(owner, name, definition)
             undo.callback(delattr, owner, name)
         for host, draw in (*menu.MENU_ENTRIES, *exchange.MENU_ENTRIES):
@@ -79,11 +82,11 @@ def register(command_line: Callable[[Sequence[str]], int]) -> None:
         live.register()
         undo.callback(live.unregister)
         undo.callback(symmetry_operators.watch.stop)
-        bpy.app.handlers.load_post.append(new_blender.after_load)
-        undo.callback(bpy.app.handlers.load_post.remove, new_blender.after_load)
+        bpy.app.handlers.load_post.append(migrate_digests.after_load)
+        undo.callback(bpy.app.handlers.load_post.remove, migrate_digests.after_load)
         undo.callback(preview.forget)
         if not bpy.app.background:
-            from . import overlay
+            from .ui import overlay
 
             overlay.register()
             undo.callback(overlay.unregister)
@@ -98,7 +101,7 @@ def _allow_clean_exit(undo: ExitStack) -> None:
     undo.callback(atexit.unregister, unregister)
     # Blender never lets go of a property's callback, and so of its globals, which hold bpy.
     # Python empties those at exit only if their module is still alive.
-    for module in (plane_choice, settings, results):
+    for module in (plane_choice, common, layer_settings, results):
         vars(module)["_itself"] = module
 
 

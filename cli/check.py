@@ -4,18 +4,18 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.errors import ParseError, SpiritLevelError
-from ..core.formats.linked_files import project_files
-from ..core.formats.table import LEVEL_SUFFIXES
-from ..core.level.findings import FileReport
-from ..core.output_files import FileKind, check_output, write_together
-from ..core.reports.baseline import (
+from ..core.check.baseline import (
     Baseline,
     excuse_known,
     format_baseline,
     parse_baseline,
     read_baseline,
 )
+from ..core.check.findings import FileReport
+from ..core.errors import ParseError, SpiritLevelError
+from ..core.formats.linked_files import project_files
+from ..core.formats.output_files import FileKind, check_output, write_together
+from ..core.formats.table import LEVEL_SUFFIXES
 from ..core.reports.github import github_report
 from ..core.reports.junit import junit_report
 from ..core.reports.plain import json_report, text_report

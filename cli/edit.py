@@ -8,15 +8,15 @@ from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
+from ..core.edit.notes import Note, Outcome
 from ..core.errors import SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, Document, NeedsBlenderError, read_document
 from ..core.formats.gltf.edit import reflect_document, repair_document
 from ..core.formats.gltf.losses import list_losses
 from ..core.formats.gltf.saving import save_document
-from ..core.notes import Note, Outcome
-from ..core.output_files import FileKind, check_output
+from ..core.formats.output_files import FileKind, check_output
+from ..core.maths.reflection import householder
 from ..core.progress import finish
-from ..core.reflection import householder
 from ..core.reports.plain import counted, printable
 from .console import CLEAN, FINDINGS, Console
 from .inputs import SCENE_SUFFIXES, check_scene_path, opened, refuse_input_as_output

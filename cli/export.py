@@ -10,8 +10,8 @@ from ..core.formats.export import (
     exported,
     writer_for,
 )
+from ..core.formats.output_files import write_together
 from ..core.formats.writing import WriteOptions
-from ..core.output_files import write_together
 from ..core.reports.plain import printable
 from .console import CLEAN, FINDINGS, Console
 from .edit import tell_notes

@@ -4,12 +4,12 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
+from ..core.check.findings import FileReport
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.godot.resources import TEXT_SUFFIXES, project_root
 from ..core.formats.options import NotALevelError
-from ..core.level.findings import FileReport
+from ..core.formats.text_files import read_text
 from ..core.progress import finish
-from ..core.text_files import read_text
 from .console import Console
 from .inputs import SCENE_SUFFIXES, check_scene_path, level_in, overrides_of, read_options_of
 from .symmetry import add_asymmetries, symmetry_to_check

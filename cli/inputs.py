@@ -7,11 +7,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ..core.check.level import Level
+from ..core.check.pairs import ENGINE_RULES
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.options import ReadOptions
 from ..core.formats.table import UnknownFormatError, read_level
-from ..core.level.check import ENGINE_RULES
-from ..core.level.model import Level
 from .console import Console
 
 SCENE_SUFFIXES = (".blend", ".glb", ".gltf")

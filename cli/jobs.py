@@ -17,8 +17,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ..core.collision.shapes import Point
-from ..core.level.findings import Collider, FileReport
+from ..core.check.findings import Collider, FileReport
+from ..core.flat.shapes import Point
 from .console import Console
 from .file_check import check_file
 

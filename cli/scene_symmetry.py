@@ -4,16 +4,16 @@ import bpy
 from bpy.types import Collection
 
 from ..addon.access import current_scene, symmetry_settings
-from ..addon.symmetry.check import check_symmetry
-from ..addon.symmetry.focus import collection_named
-from ..addon.symmetry.recipe import Options, options_for, set_team_words
-from ..addon.symmetry.sources import sources_in
-from ..addon.symmetry.symmetrize import symmetrize, update_all
-from ..addon.symmetry.update import Update
+from ..addon.symmetry.check.run import check_symmetry
+from ..addon.symmetry.stored.focus import collection_named
+from ..addon.symmetry.stored.recipe import Options, options_for, set_team_words
+from ..addon.symmetry.stored.sources import sources_in
+from ..addon.symmetry.update.steps import Update
+from ..addon.symmetry.update.symmetrize import symmetrize, update_all
+from ..core.check.findings import FileReport
 from ..core.errors import SpiritLevelError
-from ..core.level.findings import FileReport
-from ..core.level.symmetry import Symmetry
 from ..core.progress import finish
+from ..core.symmetry.symmetry import Symmetry
 
 
 def add_scene_asymmetries(report: FileReport, symmetry: Symmetry, tolerance: float) -> None:

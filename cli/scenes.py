@@ -13,20 +13,20 @@ from bpy.types import Object
 
 from .. import register
 from ..addon.access import current_scene
-from ..addon.benchmarks import measure
-from ..addon.colliders.level import SceneLevel
-from ..addon.colliders.rules import options_of
+from ..addon.check.benchmarks import measure
+from ..addon.check.level import SceneLevel
 from ..addon.mirror.reflect import reflect_in_steps
 from ..addon.mirror.repair import repair_in_steps
 from ..addon.mirror.request import Goal
+from ..addon.scene.colliders.options import options_of
+from ..core.check.findings import FileReport, report_order
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
 from ..core.formats.gltf.saving import save_document
 from ..core.formats.gltf.scenes import keep_scene, scene_names
-from ..core.level.findings import FileReport, report_order
-from ..core.level.names import named_by
-from ..core.output_files import replacing
+from ..core.formats.output_files import replacing
 from ..core.progress import Steps, finish, portion
+from ..core.scene.marks import named_by
 
 __all__ = [
     "Goal",

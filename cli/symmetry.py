@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from ..core.check.findings import FileReport
+from ..core.check.level import Level
 from ..core.errors import SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
-from ..core.level.findings import FileReport
-from ..core.level.flat_symmetry import flat_asymmetries
-from ..core.level.model import Level
-from ..core.level.symmetry import Symmetry, symmetry_of
-from ..core.tolerances import SYMMETRY_TOLERANCE
+from ..core.maths.tolerances import SYMMETRY_TOLERANCE
+from ..core.symmetry.flat import flat_asymmetries
+from ..core.symmetry.symmetry import Symmetry, symmetry_of
 from .console import CLEAN, FINDINGS, Console
 from .edit import check_scene_output, tell_losses, tell_notes
 from .flags import VECTOR, add_scene_files, count, distance

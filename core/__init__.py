@@ -1,22 +1,14 @@
 """The maths of Spirit Level, on the standard library alone. `__all__` is the supported API."""
 
-from .collision.overlaps import Overlap, OverlapKind, OverlapLimitWarning, find_overlaps
-from .collision.queries import Contact, Relation, contact, relate
-from .collision.shapes import (
-    Capsule,
-    Circle,
-    Compound,
-    Point,
-    Polygon,
-    Rect,
-    Segment,
-    Shape,
-    Triangle,
-)
-from .collision.triangles import barycentric, point_in_triangle, points_in_triangle
 from .errors import AmbiguousTextError, GeometryError, ParseError, SpiritLevelError
+from .flat.outline.merge import merge
+from .flat.outline.pieces import convex_pieces
+from .flat.overlaps import Overlap, OverlapKind, OverlapLimitWarning, find_overlaps
+from .flat.queries import Contact, Relation, contact, relate
+from .flat.shapes import Capsule, Circle, Compound, Point, Polygon, Rect, Segment, Shape, Triangle
+from .flat.triangles import barycentric, point_in_triangle, points_in_triangle
 from .formats.table import read_level
-from .linalg import (
+from .maths.linalg import (
     inverse,
     matrix_difference,
     matrix_product,
@@ -26,12 +18,10 @@ from .linalg import (
     scalar_quotient,
     transpose,
 )
-from .outline.merge import merge
-from .outline.pieces import convex_pieces
-from .reflection import householder, reflect_pose
+from .maths.reflection import householder, reflect_pose
+from .maths.trs import Decomposition, compose, decompose
 from .transforms.parsing import parse_transform
 from .transforms.writers import ShearLostWarning, format_transform
-from .trs import Decomposition, compose, decompose
 
 __all__ = [
     "AmbiguousTextError",

@@ -12,8 +12,8 @@ import shapely
 from peers import Row, best_times, growth, require, versus
 
 from spirit_level.core import Polygon, Rect, Shape, merge
-from spirit_level.core.collision.shapes import parts_of
-from spirit_level.core.outline.tracing import traced
+from spirit_level.core.flat.outline.tracing import traced
+from spirit_level.core.flat.shapes import parts_of
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data"
 # Of the 54 trees, which share one mesh and differ only in their tilt and size.
@@ -67,7 +67,7 @@ def _merged_tiles(cells: list[tuple[int, int]]) -> list[Shape]:
 def trees() -> Iterator[Row]:
     import bpy
 
-    from spirit_level.addon.colliders.models import Models
+    from spirit_level.addon.scene.colliders.models import Models
 
     if not (path := DATA / "scenes/terrain_trees.glb").exists():
         return

@@ -14,8 +14,8 @@ from exactness import open_and_select_all
 from peers import DATA, Row, best_times, growth, require, shapely_polygons, shapely_rects, speed
 
 import spirit_level
-from spirit_level.addon import results
-from spirit_level.addon.live import monitor
+from spirit_level.addon.check import results
+from spirit_level.addon.check.live import monitor
 from spirit_level.core.bench.summary import duration
 
 Pairs = set[tuple[int, ...]]

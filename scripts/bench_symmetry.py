@@ -7,7 +7,7 @@ import bpy
 from peers import Row, require, speed, timed
 
 import spirit_level
-from spirit_level.addon.results import latest
+from spirit_level.addon.check.results import latest
 
 _OBJECTS, _MESHES, _ROUNDS = 5_000, 50, 2
 

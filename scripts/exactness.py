@@ -13,7 +13,7 @@ from mathutils import Vector
 from world_geometry import fault, mirror_matrix, show_everything, snapshot
 
 import spirit_level
-from spirit_level.addon.results import latest
+from spirit_level.addon.check.results import latest
 
 NORMAL, POINT = (1.0, 2.0, 0.5), (0.3, -0.2, 0.7)
 

@@ -11,29 +11,19 @@ from shared_data import ROOT
 
 # A module may import from its own layer and from those before it.
 ADDON_LAYERS = [
-    "choices",
-    "plane_choice",
     "settings",
     "access",
     "notes",
     "units",
-    "rows",
-    "sidebar",
-    "shortcut",
-    "preferences",
     "scene",
     "write",
     "derived",
-    "colliders",
     "mirror",
+    "check",
     "symmetry",
-    "benchmarks",
-    "results",
-    "live",
     "exchange",
-    "overlay",
     "operators",
-    "panels",
+    "ui",
     "registration",
 ]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import ID, Action, Collection, Mesh, Object
 
-from ...core.level.names import marked_mesh_shape, marked_shape, name_stem, names_colliders
+from ...core.scene.marks import marked_mesh_shape, marked_shape, name_stem, names_colliders
 from ..access import collider_settings, has_settings
 from ..scene.geometry import array_of
 

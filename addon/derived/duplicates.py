@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from ...core.level.copy_names import names_for_copies
 from ...core.progress import Steps, each
+from ...core.symmetry.copy_names import names_for_copies
 from ..access import current_scene, present
 from ..scene.relations import (
     Use,
@@ -16,7 +16,7 @@ from ..scene.relations import (
     homes_by_object,
     references,
 )
-from ..settings import COLLECTION_MARK
+from ..settings.common import COLLECTION_MARK
 from ..write.journal import Journal
 from .copies import Copies
 from .records import Record, Role, new_token, write_record

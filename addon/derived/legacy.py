@@ -7,7 +7,7 @@ from functools import partial
 import bpy
 from bpy.types import ID
 
-from ..settings import LEGACY_ORIGIN
+from ..settings.common import LEGACY_ORIGIN
 from ..write.journal import Journal
 from .records import (
     Record,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import bpy
 from bpy.types import ID
 
-from ..settings import RECORD
+from ..settings.common import RECORD
 from ..write.journal import Journal
 
 _VERSION = 2

@@ -2,13 +2,13 @@
 
 import bpy
 
+from ...core.check.layout import guess_layout
+from ...core.check.level import Level
 from ...core.errors import SpiritLevelError
-from ...core.level.layout import guess_layout
-from ...core.level.model import Level
 from ...core.progress import Steps, finish
 from ..access import current_scene, scene_settings
-from ..colliders.level import SceneLevel
-from ..colliders.rules import options_of
+from ..check.level import SceneLevel
+from ..scene.colliders.options import options_of
 
 
 def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[Level]:

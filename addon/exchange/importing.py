@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
+from ...core.check.findings import Collider, FileReport, Finding
+from ...core.check.level import Level
+from ...core.edit.notes import Note
 from ...core.errors import SpiritLevelError
 from ...core.formats.conversion import in_units
 from ...core.formats.table import read_level
-from ...core.level.findings import Collider, FileReport, Finding
-from ...core.level.model import Level
-from ...core.level.physics import BodyKind
-from ...core.notes import Note
 from ...core.progress import Steps, each, portion
+from ...core.scene.physics import BodyKind
 from ..access import current_scene
-from ..colliders.level import SceneLevel
-from ..colliders.rules import options_of
+from ..check.level import SceneLevel
+from ..scene.colliders.options import options_of
 from ..write.journal import transaction
 from .objects import Builder
 from .scene_rules import accept_pairs, add_layers, adopt_rules

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Mesh
 
-from ...core.collision.predicates import Ring, Vec2
-from ...core.collision.rings import signed_area
-from ...core.collision.shapes import Capsule, Circle, Point, Rect, Shape, parts_of
+from ...core.flat.outline.pieces import without_holes
+from ...core.flat.outline.tracing import traced
+from ...core.flat.predicates import Ring, Vec2
+from ...core.flat.rings import signed_area
+from ...core.flat.shapes import Capsule, Circle, Point, Rect, Shape, parts_of
 from ...core.formats.writing import plainest
-from ...core.outline.pieces import without_holes
-from ...core.outline.tracing import traced
-from ...core.tolerances import FLOAT64_NOISE
-from ..colliders.wireframes import Axes, lifted
+from ...core.maths.tolerances import FLOAT64_NOISE
+from ..check.wireframes import Axes, lifted
 
 _FITS = {Rect: "RECT", Circle: "CIRCLE", Capsule: "CAPSULE", Point: "POINT"}
 _CIRCLE_CORNERS = 48

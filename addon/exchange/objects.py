@@ -6,15 +6,15 @@ import bpy
 from bpy.types import Collection, Mesh, Object
 from mathutils import Vector
 
+from ...core.check.findings import Collider
+from ...core.edit.notes import Note
 from ...core.formats.conversion import tilt_of
-from ...core.level.findings import Collider
-from ...core.level.physics import BodyKind, Physics
-from ...core.notes import Note
 from ...core.reports.plain import printable
+from ...core.scene.physics import BodyKind, Physics
 from ..access import editable_collider_settings, scene_settings
-from ..colliders.bodies import physics_by_layer
-from ..colliders.wireframes import Axes, depth_of, lifted
+from ..check.wireframes import Axes, depth_of, lifted
 from ..derived.duplicates import longest_name
+from ..scene.colliders.bodies import physics_by_layer
 from ..write.journal import Journal
 from .meshes import Flat, flat_of, new_mesh
 from .scene_rules import set_bits

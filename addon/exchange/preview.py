@@ -4,19 +4,19 @@ from time import perf_counter
 
 from bpy.app import timers
 
-from ...core.collision.shapes import parts_of
+from ...core.check.level import Level
 from ...core.errors import SpiritLevelError
+from ...core.flat.shapes import parts_of
 from ...core.formats.conversion import in_units
 from ...core.formats.export import prepared
 from ...core.formats.writing import WriteOptions
-from ...core.level.model import Level
-from ...core.linalg import Vec3
+from ...core.maths.linalg import Vec3
 from ...core.reports.plain import counted
-from .. import results
 from ..access import scene_settings
-from ..colliders.level import SceneLevel
-from ..colliders.wireframes import outline_of
-from ..live import monitor
+from ..check import results
+from ..check.level import SceneLevel
+from ..check.live import monitor
+from ..check.wireframes import outline_of
 
 # Seconds. A preview that takes longer than the first waits for the scene to rest for the second.
 _QUICK, _REST = 0.03, 0.4

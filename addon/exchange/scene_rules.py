@@ -8,13 +8,13 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.level.check import Rules
-from ...core.level.model import Level
-from ...core.level.physics import Physics
+from ...core.check.level import Level
+from ...core.check.pairs import Rules
 from ...core.reports.plain import printable
+from ...core.scene.physics import Physics
 from ..access import current_scene, scene_settings
-from ..colliders.marks import Marks
-from ..settings import MAX_LAYERS, layer_names
+from ..scene.colliders.marks import Marks
+from ..settings.layers import MAX_LAYERS, layer_names
 from ..write.journal import Journal
 
 

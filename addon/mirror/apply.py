@@ -7,10 +7,18 @@ from functools import partial
 from bpy.types import Collection, Object
 
 from ...core.errors import GeometryError
-from ...core.linalg import FLIP_X, IDENTITY, Matrix, chain, determinant, inverse, transform_point
+from ...core.maths.linalg import (
+    FLIP_X,
+    IDENTITY,
+    Matrix,
+    chain,
+    determinant,
+    inverse,
+    transform_point,
+)
+from ...core.maths.rotations import quaternion_to_matrix
+from ...core.maths.trs import decompose_affine
 from ...core.progress import Steps, portion
-from ...core.rotations import quaternion_to_matrix
-from ...core.trs import decompose_affine
 from ..derived.copies import Copies
 from ..derived.records import Role
 from ..notes import Note, UnfitError

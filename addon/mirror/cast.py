@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 
 from bpy.types import Object
 
-from ...core.axes import has_shear
 from ...core.errors import GeometryError
-from ...core.linalg import FLIP_X, IDENTITY, chain, determinant
+from ...core.maths.axes import has_shear
+from ...core.maths.linalg import FLIP_X, IDENTITY, chain, determinant
 from ...core.progress import Steps, each, portion
 from ..derived.copies import Copies
 from ..derived.stand_ins import StandIns

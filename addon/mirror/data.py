@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object
 
-from ...core.linalg import FLIP_X, IDENTITY
+from ...core.maths.linalg import FLIP_X, IDENTITY
 from ...core.progress import Steps
 from ..derived.copies import Copies
 from ..derived.records import Role

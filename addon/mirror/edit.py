@@ -5,7 +5,7 @@ from collections.abc import Container
 import bpy
 from bpy.types import Object
 
-from ...core.linalg import is_finite
+from ...core.maths.linalg import is_finite
 from ...core.progress import Steps, finish, portion
 from ..derived.copies import Copies
 from ..derived.duplicates import duplicate_in_steps

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from bpy.types import Mesh, Modifier, Object
 
-from ...core.linalg import FLIP_X, IDENTITY, Matrix
+from ...core.maths.linalg import FLIP_X, IDENTITY, Matrix
 from ..scene.appearance import Look, difference
 from ..scene.geometry import Piece, positions, transformed
 from ..scene.relations import references

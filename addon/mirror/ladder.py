@@ -8,7 +8,7 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Mesh, Object
 
-from ...core.linalg import FLIP_X, IDENTITY, Matrix, inverse
+from ...core.maths.linalg import FLIP_X, IDENTITY, Matrix, inverse
 from ..derived.copies import Copies
 from ..derived.records import clear_record
 from ..scene.animation import drivers_of

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Mesh, NodeTree, Object
 
-from ...core.linalg import FLIP_X, Matrix, determinant
+from ...core.maths.linalg import FLIP_X, Matrix, determinant
 from ..derived.comparison import Comparer
 from ..derived.copies import Copies
 from ..derived.records import Record, Role, new_token, read_record, write_record

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from bpy.types import Object
 
-from ...core.linalg import FLIP_X, Matrix
+from ...core.maths.linalg import FLIP_X, Matrix
 from ..scene.animation import data_drivers
 from ..write.poses import Pose, finite_poses, turn_of
 from .ladder import TOP

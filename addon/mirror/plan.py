@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 
 from bpy.types import Object
 
-from ...core.axes import diagonal_of, has_shear, similarity_of, squaring, tidied
-from ...core.level.audit import is_flat, is_stretched
-from ...core.linalg import (
+from ...core.maths.axes import diagonal_of, has_shear, similarity_of, squaring, tidied
+from ...core.maths.linalg import (
     FLIP_X,
     IDENTITY,
     Matrix,
@@ -26,7 +25,8 @@ from ...core.linalg import (
     linear_part,
     translation_matrix,
 )
-from ...core.trs import decompose_affine
+from ...core.maths.trs import decompose_affine
+from ...core.rules.audit import is_flat, is_stretched
 from ..scene.audit import audit_content
 from ..scene.matrices import SceneMatrices, lineage, parent_inverse, total_scale
 from ..scene.relations import children_by_parent, instanced_collection

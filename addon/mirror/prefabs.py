@@ -5,7 +5,7 @@ from functools import partial
 
 from bpy.types import Collection, Object
 
-from ...core.linalg import IDENTITY, Matrix, chain, inverse, translation_matrix
+from ...core.maths.linalg import IDENTITY, Matrix, chain, inverse, translation_matrix
 from ..access import present
 from ..derived.copies import Copies
 from ..derived.records import Role

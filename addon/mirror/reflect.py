@@ -10,11 +10,10 @@ import bpy
 from bpy.types import Object
 
 from ...core.errors import GeometryError
-from ...core.linalg import Matrix, chain, inverse, is_finite
+from ...core.maths.linalg import Matrix, chain, inverse, is_finite
+from ...core.maths.reflection import householder
 from ...core.progress import Steps, finish
-from ...core.reflection import householder
 from ..access import current_layer, current_scene
-from ..colliders.accepted import accept_among_copies
 from ..derived.records import Origins
 from ..notes import Note, Outcome
 from ..scene.matrices import SceneMatrices
@@ -28,6 +27,7 @@ from ..scene.relations import (
     references,
     with_descendants,
 )
+from ..write.accepted import accept_among_copies
 from ..write.journal import Journal, transaction
 from .edit import edit_in_steps
 from .request import NO_PLACE, Goal, Request

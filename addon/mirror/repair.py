@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from bpy.types import Object
 
-from ...core.axes import has_shear
-from ...core.linalg import IDENTITY, determinant
+from ...core.maths.axes import has_shear
+from ...core.maths.linalg import IDENTITY, determinant
 from ...core.progress import Steps
 from ..notes import Note, Outcome
 from ..scene.audit import audit_by_object

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bpy.types import ID, Collection, Object
 
-from ...core.linalg import Matrix, diagonal
+from ...core.maths.linalg import Matrix, diagonal
 from ..notes import Note
 
 FLIP_Y = diagonal(1.0, -1.0, 1.0)

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from bpy.types import Object
 
-from ...core.linalg import chain, determinant
+from ...core.maths.linalg import chain, determinant
 from ...core.progress import Steps, portion
 from ..access import present
 from ..scene.animation import drivers_of

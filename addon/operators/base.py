@@ -12,7 +12,6 @@ from bpy.types import Context, Event, Operator
 from ...core.errors import SpiritLevelError
 from ...core.progress import Progress
 from ...core.reports.plain import counted, printable
-from .. import results
 from ..access import (
     current_layer,
     current_mode,
@@ -22,9 +21,10 @@ from ..access import (
     scene_settings,
     window_manager,
 )
+from ..check import results
 from ..notes import Outcome
-from ..plane_choice import end_choice
-from ..sidebar import open_tab
+from ..settings.plane_choice import end_choice
+from .sidebar import open_tab
 
 # An argument that is left out takes the panel's setting, not the one from the last call.
 FRESH: Any = {"SKIP_SAVE"}

@@ -7,15 +7,15 @@ from bpy.types import Context
 
 from ...core.bench.summary import live_verdict, results_json, scene_verdict
 from ...core.errors import SpiritLevelError
-from ...core.output_files import FileKind, check_output, write_text
+from ...core.formats.output_files import FileKind, check_output, write_text
 from ...core.progress import Steps
 from ...core.reports.plain import counted
-from .. import choices
 from ..access import current_layer, window_manager
-from ..benchmarks import measure
-from ..live import monitor
-from ..results import latest
+from ..check.benchmarks import measure
+from ..check.live import monitor
+from ..check.results import latest
 from ..scene.selection import show_objects
+from ..settings import choices
 from .base import FRESH, BaseOperator, UsesFile, in_object_mode, refuse
 from .long_running import LongRunning
 

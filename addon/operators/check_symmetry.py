@@ -6,24 +6,25 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context
 
+from ...core.check.findings import FileReport, Finding
 from ...core.errors import SpiritLevelError
-from ...core.level.asymmetries import MISSING, OFFSET
-from ...core.level.findings import FileReport, Finding
-from ...core.linalg import chain, inverse
-from ...core.output_files import FileKind, check_output, write_text
+from ...core.formats.output_files import FileKind, check_output, write_text
+from ...core.maths.linalg import chain, inverse
+from ...core.maths.tolerances import SYMMETRY_TOLERANCE
 from ...core.progress import Steps, finish
 from ...core.reports.plain import counted, json_report
-from ...core.tolerances import SYMMETRY_TOLERANCE
-from .. import choices, results
+from ...core.symmetry.asymmetries import MISSING, OFFSET
 from ..access import current_scene
-from ..live import monitor
+from ..check import results
+from ..check.live import monitor
 from ..notes import Outcome
-from ..symmetry import fixes
-from ..symmetry.check import SymmetryCheck, check_symmetry
-from ..symmetry.focus import collection_in_focus
-from ..symmetry.recipe import SHAPE_KEYS, Options, recipe_for, symmetry_in
-from ..symmetry.sources import sources_in
-from ..symmetry.symmetrize import restore
+from ..settings import choices
+from ..symmetry.check import fixes
+from ..symmetry.check.run import SymmetryCheck, check_symmetry
+from ..symmetry.stored.focus import collection_in_focus
+from ..symmetry.stored.recipe import SHAPE_KEYS, Options, recipe_for, symmetry_in
+from ..symmetry.stored.sources import sources_in
+from ..symmetry.update.symmetrize import restore
 from .base import FRESH, BaseOperator, UsesFile, in_object_mode, refuse
 from .long_running import LongRunning
 from .symmetry import ChoosesSymmetry, watch

@@ -6,21 +6,22 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Event
 
+from ...core.check.layout import Layout, guess_layout
 from ...core.collector import collector_paused
 from ...core.errors import SpiritLevelError
-from ...core.level.layout import Layout, guess_layout
-from ...core.output_files import FileKind, check_output, write_text
+from ...core.formats.output_files import FileKind, check_output, write_text
 from ...core.progress import Steps, portion
 from ...core.reports.plain import counted, json_report, summary
-from .. import choices, results
 from ..access import collider_settings, current_scene, editable_collider_settings, scene_settings
-from ..colliders.accepted import forget_deleted
-from ..colliders.level import SceneLevel
-from ..colliders.marks import Marks
-from ..colliders.rules import options_of
-from ..live import monitor
+from ..check import results
+from ..check.level import SceneLevel
+from ..check.live import monitor
+from ..scene.colliders.marks import Marks
+from ..scene.colliders.options import options_of
 from ..scene.geometry import MESH_LIKE
 from ..scene.selection import select_only
+from ..settings import choices
+from ..write.accepted import forget_deleted
 from .base import FRESH, BaseOperator, UsesFile, has_selection
 from .long_running import LongRunning
 

@@ -10,8 +10,8 @@ from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_
 from mathutils import Quaternion, Vector
 from mathutils.geometry import intersect_line_line, intersect_line_plane
 
-from .. import results
 from ..access import current_area, current_region, current_view, present, window_manager
+from ..check import results
 from ..scene.guides import NORMAL, Guide, shown_guide
 from ..units import length_text
 

@@ -7,21 +7,21 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, FileHandler
 
+from ...core.edit.notes import Note, Outcome
 from ...core.errors import SpiritLevelError
 from ...core.formats.export import WRITERS, export_summary, export_warnings, exported, writer_for
+from ...core.formats.output_files import write_together
 from ...core.formats.table import LEVEL_SUFFIXES
 from ...core.formats.writing import WriteOptions
-from ...core.notes import Note, Outcome
-from ...core.output_files import write_together
 from ...core.progress import Steps, portion
 from ...core.reports.plain import counted
-from .. import choices
 from ..access import current_area, present, scene_settings, window_manager
+from ..check.live import monitor
 from ..exchange.exporting import level_to_export, likely_colliders, likely_plane
 from ..exchange.importing import import_level, level_to_import, likely_layers
 from ..exchange.preview import preview
-from ..live import monitor
 from ..scene.selection import select_only
+from ..settings import choices
 from ..units import as_typed
 from .base import FRESH, BaseOperator, UsesFile, in_object_mode
 from .long_running import LongRunning

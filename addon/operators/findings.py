@@ -5,20 +5,20 @@ from typing import Any
 from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object
 
+from ...core.check.findings import Finding
 from ...core.errors import SpiritLevelError
-from ...core.level.findings import Finding
 from ...core.progress import Steps, finish, portion
 from ...core.reports.plain import counted, printable
-from .. import results
 from ..access import current_scene, present, scene_settings, window_manager
-from ..colliders.accepted import accept, accept_parts
-from ..colliders.fixes import Separation, separate_objects, separate_pair, surplus_duplicates
-from ..colliders.level import NO_COLLIDERS, SceneLevel
-from ..colliders.rules import options_of
-from ..live import monitor
-from ..results import latest, lists
+from ..check import results
+from ..check.level import NO_COLLIDERS, SceneLevel
+from ..check.live import monitor
+from ..check.results import latest, lists
+from ..check.separating import Separation, separate_objects, separate_pair, surplus_duplicates
+from ..scene.colliders.options import options_of
 from ..scene.selection import select_only
 from ..units import length_text
+from ..write.accepted import accept, accept_parts
 from .base import FRESH, BaseOperator, EditsSelection, cursor_progress, in_object_mode, refuse
 from .long_running import LongRunning
 

@@ -7,10 +7,10 @@ from bpy.types import Context
 from ...core.errors import SpiritLevelError
 from ...core.reports.plain import counted
 from ..access import collider_settings, current_scene, editable_collider_settings, scene_settings
-from ..live import monitor
-from ..results import active_row
+from ..check.live import monitor
+from ..check.results import active_row
 from ..scene.relations import is_linked, with_instanced
-from ..settings import MAX_LAYERS, layer_names
+from ..settings.layers import MAX_LAYERS, layer_names
 from .base import FRESH, BaseOperator, has_selection, refuse
 
 

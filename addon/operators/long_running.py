@@ -10,7 +10,7 @@ from bpy.types import Context, Event, Window
 
 from ...core.progress import Steps, finish
 from ..access import window_manager
-from ..live import monitor
+from ..check.live import monitor
 from ..write.unkeyed import update_keeping_unkeyed
 from .base import BaseOperator, cursor_progress
 

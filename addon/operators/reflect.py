@@ -3,11 +3,11 @@
 from bpy.types import Context
 
 from ...core.progress import Steps
-from .. import choices
 from ..access import current_layer, present, scene_settings
 from ..mirror.reflect import reflect_in_steps
 from ..mirror.request import Goal
 from ..scene.planes import plane_of
+from ..settings import choices
 from .base import FRESH, EditsSelection
 from .long_running import LongRunning
 

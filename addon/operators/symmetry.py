@@ -9,7 +9,6 @@ from bpy.types import Collection, Context, Event, UILayout
 from ...core.errors import SpiritLevelError
 from ...core.progress import Steps
 from ...core.reports.plain import counted
-from .. import choices, results
 from ..access import (
     collider_settings,
     current_scene,
@@ -18,13 +17,15 @@ from ..access import (
     present,
     window_manager,
 )
+from ..check import results
 from ..notes import Outcome
-from ..symmetry.focus import collection_in_focus, collection_named, settings_in_focus
-from ..symmetry.recipe import OPTION_KEYS, options_for, set_team_words, team_words
-from ..symmetry.sources import sources_in
-from ..symmetry.status import Watch
-from ..symmetry.symmetrize import Remedy, detach_all, resolve, symmetrize
-from ..symmetry.update import Update
+from ..settings import choices
+from ..symmetry.stored.focus import collection_in_focus, collection_named, settings_in_focus
+from ..symmetry.stored.recipe import OPTION_KEYS, options_for, set_team_words, team_words
+from ..symmetry.stored.sources import sources_in
+from ..symmetry.stored.status import Watch
+from ..symmetry.update.steps import Update
+from ..symmetry.update.symmetrize import Remedy, detach_all, resolve, symmetrize
 from .base import FRESH, BaseOperator, EditsSelection, in_object_mode, refuse
 from .long_running import LongRunning
 

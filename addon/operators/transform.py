@@ -2,16 +2,17 @@
 
 from bpy.types import Context
 
-from ...core.level.findings import TRANSFORM_CODES, Finding
+from ...core.check.findings import TRANSFORM_CODES, Finding
 from ...core.progress import Steps
 from ...core.reports.plain import tally
-from .. import choices, results
 from ..access import current_layer, current_scene
-from ..live import monitor
+from ..check import results
+from ..check.live import monitor
 from ..mirror.repair import repair_in_steps
 from ..scene.audit import audit_by_object
 from ..scene.matrices import SceneMatrices
 from ..scene.selection import select_only
+from ..settings import choices
 from .base import FRESH, BaseOperator, EditsSelection
 from .long_running import LongRunning
 

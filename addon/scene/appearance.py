@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ...core.linalg import Matrix, determinant, linear_part
+from ...core.maths.linalg import Matrix, determinant, linear_part
 from .geometry import Piece, evaluated_pieces, transformed, turned_normals
 from .matrices import rows
 from .stage import Stage

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ...core.linalg import IDENTITY, Matrix
-from ...core.notes import Note
+from ...core.edit.notes import Note
+from ...core.maths.linalg import IDENTITY, Matrix
 from ...core.transforms.layouts import Layout
 from ...core.transforms.matching import Matches, exported_roots, match_names, world_matrices
 from ...core.transforms.parsing import Pasted, in_blender_space

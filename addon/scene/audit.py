@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.level.audit import Culprits, Link, audit_link, audit_transform
-from ...core.level.findings import Finding
-from ...core.linalg import Matrix
-from ...core.tolerances import SKEW_TOLERANCE, ZERO_SCALE
+from ...core.check.findings import Finding
+from ...core.maths.linalg import Matrix
+from ...core.maths.tolerances import SKEW_TOLERANCE, ZERO_SCALE
+from ...core.rules.audit import Culprits, Link, audit_link, audit_transform
 from .matrices import SceneMatrices, lineage, unknown_lineage
 from .relations import instance_members
 

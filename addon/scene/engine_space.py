@@ -6,11 +6,11 @@ from typing import NamedTuple
 from bpy.types import ArmatureModifier, Object
 
 from ...core.errors import GeometryError
-from ...core.linalg import IDENTITY, Matrix, Vec3, chain, inverse, is_finite
-from ...core.rotations import nearest_euler
+from ...core.maths.linalg import IDENTITY, Matrix, Vec3, chain, inverse, is_finite
+from ...core.maths.rotations import nearest_euler
+from ...core.maths.trs import Decomposition
 from ...core.transforms.engines import BLENDER, GLTF, UNITY, Engine
 from ...core.transforms.writers import engine_text, shear_loss
-from ...core.trs import Decomposition
 from .matrices import SceneMatrices, rows, total_scale
 
 # glTFast leaves the node as glTF has it, and adds a turned child to hold the camera or light.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 
-from ...core.linalg import Matrix
+from ...core.maths.linalg import Matrix
 from .matrices import rows
 
 MESH_LIKE = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})

@@ -8,7 +8,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix, Quaternion, Vector
 
 from ...core.errors import SpiritLevelError
-from ...core.level.symmetry import MAX_PARTS
+from ...core.symmetry.symmetry import MAX_PARTS
 from ..access import (
     current_area,
     current_layer,
@@ -22,7 +22,7 @@ from ..access import (
     symmetry_settings,
     window_manager,
 )
-from ..plane_choice import is_being_chosen
+from ..settings.plane_choice import is_being_chosen
 from .planes import carried_normal, plane_of
 
 _WITH_A_PLANE = ("SPIRIT_LEVEL_OT_reflect", "SPIRIT_LEVEL_OT_symmetrize")

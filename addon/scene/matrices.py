@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.linalg import IDENTITY, Matrix, Vec3, chain, inverse
+from ...core.maths.linalg import IDENTITY, Matrix, Vec3, chain, inverse
 from ..access import current_layer
 from .stage import staged
 

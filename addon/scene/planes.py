@@ -8,7 +8,7 @@ from bpy.types import Mesh
 from mathutils import Matrix, Vector
 
 from ...core.errors import GeometryError, SpiritLevelError
-from ...core.linalg import IDENTITY, column
+from ...core.maths.linalg import IDENTITY, column
 from ..access import current_layer, current_scene, current_view
 
 Plane = tuple[Sequence[float], Sequence[float]]

@@ -18,8 +18,8 @@ from bpy.types import (
     Object,
 )
 
-from ...core.level.names import names_colliders
-from ...core.linalg import Matrix, chain, translation_matrix
+from ...core.maths.linalg import Matrix, chain, translation_matrix
+from ...core.scene.marks import names_colliders
 from ..access import is_marked_collection
 from .animation import data_drivers, driver_targets, drivers_of
 from .matrices import SceneMatrices, lineage

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.rotations import (
+from ...core.maths.rotations import (
     NO_ROTATION,
     Quaternion,
     as_quaternion,
@@ -16,7 +16,7 @@ from ...core.rotations import (
     quaternion_product,
     quaternion_to_axis_angle,
 )
-from ...core.trs import Decomposition
+from ...core.maths.trs import Decomposition
 from .journal import Journal
 
 

@@ -12,8 +12,8 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ...core.axes import diagonal_of, has_shear, similarity_of
-from ...core.linalg import (
+from ...core.maths.axes import diagonal_of, has_shear, similarity_of
+from ...core.maths.linalg import (
     IDENTITY,
     Matrix,
     Vec3,
@@ -25,8 +25,8 @@ from ...core.linalg import (
     linear_part,
     matrices_close,
 )
-from ...core.rotations import NO_ROTATION, Quaternion, quaternion_product
-from ...core.trs import decompose_affine, with_signs
+from ...core.maths.rotations import NO_ROTATION, Quaternion, quaternion_product
+from ...core.maths.trs import decompose_affine, with_signs
 from ..notes import UnfitError
 from ..scene.animation import animated_paths, drivers_of
 from ..scene.matrices import parent_inverse, rows, total_scale

@@ -10,8 +10,8 @@ from bpy.types import Object
 from mathutils import Euler
 from mathutils import Matrix as BlenderMatrix
 
-from ...core.axes import similarity_of
-from ...core.linalg import FLIP_X, Matrix, chain, linear_part
+from ...core.maths.axes import similarity_of
+from ...core.maths.linalg import FLIP_X, Matrix, chain, linear_part
 from ..scene.geometry import array_of
 from .journal import Journal
 

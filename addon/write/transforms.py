@@ -5,11 +5,11 @@ from math import copysign, degrees, isclose
 
 from bpy.types import Object
 
-from ...core.axes import unsheared
 from ...core.errors import GeometryError
-from ...core.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inverse
+from ...core.maths.axes import unsheared
+from ...core.maths.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inverse
+from ...core.maths.trs import Decomposition, decompose_affine, with_signs
 from ...core.transforms.parsing import Pasted
-from ...core.trs import Decomposition, decompose_affine, with_signs
 from ..access import current_layer
 from ..notes import LINKED, Note, Outcome
 from ..scene.appearance import same_place

@@ -5,15 +5,15 @@ from itertools import combinations, combinations_with_replacement
 from math import cos, sin, tau
 from random import Random
 
-from ..collision.broad_phase import Box, candidate_pairs
-from ..collision.overlaps import overlap_boxes
-from ..collision.predicates import Vec2
-from ..collision.queries import relate
-from ..collision.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, Triangle
-from ..collision.triangles import point_in_triangle
-from ..linalg import Matrix, matrices_close
-from ..reflection import reflect_pose
-from ..trs import Decomposition, compose, decompose
+from ..flat.broad_phase import Box, candidate_pairs
+from ..flat.overlaps import overlap_boxes
+from ..flat.predicates import Vec2
+from ..flat.queries import relate
+from ..flat.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, Triangle
+from ..flat.triangles import point_in_triangle
+from ..maths.linalg import Matrix, matrices_close
+from ..maths.reflection import reflect_pose
+from ..maths.trs import Decomposition, compose, decompose
 from .runner import Case
 
 TRIANGLE, DECOMPOSE, REFLECT = "Point in triangle", "Decompose", "Reflect"

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ..collision.predicates import Vec2
-from ..collision.shapes import Shape
+from ..check.findings import Collider, Finding, Place
+from ..check.level import Level
+from ..check.pairs import ENGINE_RULES, Rules
 from ..errors import ParseError
-from ..level.check import ENGINE_RULES, Rules
-from ..level.findings import Collider, Finding, Place
-from ..level.model import Level
-from ..level.physics import STATIC, Physics
-from ..outline.placing import shifted
-from ..tolerances import FLOAT32_ALLOWANCE
+from ..flat.outline.placing import shifted
+from ..flat.predicates import Vec2
+from ..flat.shapes import Shape
+from ..maths.tolerances import FLOAT32_ALLOWANCE
+from ..scene.physics import STATIC, Physics
 from .figures import corner_count
 from .options import ReadOptions
 

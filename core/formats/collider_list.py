@@ -5,25 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..collision.queries import checked_tolerance
-from ..collision.shapes import (
-    Capsule,
-    Circle,
-    Compound,
-    Point,
-    Polygon,
-    Rect,
-    Segment,
-    Shape,
-    Triangle,
-)
+from ..check.findings import Collider, Finding
+from ..check.level import Level
+from ..check.pairs import Rules, name_pairs
 from ..errors import ParseError, SpiritLevelError
-from ..level.check import Rules, name_pairs
-from ..level.findings import Collider, Finding
-from ..level.model import Level
-from ..level.physics import STATIC, BodyKind, Physics
-from ..text_files import check_version, parse_json
+from ..flat.queries import checked_tolerance
+from ..flat.shapes import Capsule, Circle, Compound, Point, Polygon, Rect, Segment, Shape, Triangle
+from ..scene.physics import STATIC, BodyKind, Physics
 from .options import NotALevelError, ReadOptions
+from .text_files import check_version, parse_json
 
 _VERSION = 1
 _TYPES: dict[str, type[Shape]] = {

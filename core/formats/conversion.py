@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from math import atan2, cos, isfinite, sin
 
-from ..collision.predicates import Vec2
-from ..collision.shapes import Capsule, Circle, Compound, Polygon, Rect, Shape
+from ..check.findings import Collider
+from ..check.level import Level
 from ..errors import GeometryError, SpiritLevelError
-from ..level.findings import Collider
-from ..level.model import Level
-from ..outline.placing import placed
+from ..flat.outline.placing import placed
+from ..flat.predicates import Vec2
+from ..flat.shapes import Capsule, Circle, Compound, Polygon, Rect, Shape
 
 # Pixels. A coordinate that only rounding keeps from a multiple of this was meant to be one.
 _PIXEL_GRID = 1 / 8

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from math import frexp, ldexp
 
-from ..collision.predicates import Ring, Vec2, bounds_of, convex_hull, extent
-from ..collision.rings import ring_edges, signed_area
-from ..collision.shapes import Compound, Polygon, Shape
 from ..errors import GeometryError
-from ..outline.placing import placed
-from ..outline.polygons import polygons_of
-from ..outline.union import is_crowded, summed, union_boundary
+from ..flat.outline.placing import placed
+from ..flat.outline.polygons import polygons_of
+from ..flat.outline.union import is_crowded, summed, union_boundary
+from ..flat.predicates import Ring, Vec2, bounds_of, convex_hull, extent
+from ..flat.rings import ring_edges, signed_area
+from ..flat.shapes import Compound, Polygon, Shape
 from .figures import scaling
 
 _GRID_BITS, _ROUNDING_STEPS = 48, 4

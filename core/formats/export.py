@@ -3,15 +3,15 @@
 from pathlib import Path
 from statistics import median
 
+from ..check.level import Level
+from ..check.pairs import collider_order
 from ..collector import collector_paused
 from ..errors import SpiritLevelError
-from ..level.check import collider_order
-from ..level.merging import convex_level, holeless_level, merged_level
-from ..level.model import Level
-from ..output_files import check_output
 from ..reports.plain import counted
 from .conversion import in_pixels
 from .list_writer import LIST_WRITER
+from .merging import convex_level, holeless_level, merged_level
+from .output_files import check_output
 from .table import FORMATS
 from .writing import WriteOptions, Writer, Written
 

@@ -3,11 +3,11 @@
 from functools import reduce
 from math import atan2, cos, hypot, isfinite, sin
 
-from ..collision.predicates import Vec2, convex_hull
-from ..collision.shapes import Capsule, Circle, Polygon, Rect, Shape, parts_of
 from ..errors import GeometryError
-from ..outline.placing import Affine, placed, placed_circle
-from ..outline.tracing import capsule_ring
+from ..flat.outline.placing import Affine, placed, placed_circle
+from ..flat.outline.tracing import capsule_ring
+from ..flat.predicates import Vec2, convex_hull
+from ..flat.shapes import Capsule, Circle, Polygon, Rect, Shape, parts_of
 
 IDENTITY: Affine = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 TRANSPOSE: Affine = (0.0, 1.0, 0.0, 1.0, 0.0, 0.0)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..collision.shapes import parts_of
-from ..level.findings import Collider
-from ..level.model import Level
-from ..output_files import FileKind
+from ..check.findings import Collider
+from ..check.level import Level
+from ..flat.shapes import parts_of
 from .collider_list import format_collider_list
+from .output_files import FileKind
 from .writing import WriteOptions, Writer, Written
 
 

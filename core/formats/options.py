@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from ..check.findings import Collider
 from ..errors import ParseError
-from ..level.findings import Collider
 
 _MAX_STEPS, _MAX_LISTED = 32, 12
 

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from ..check.level import Level
 from ..collector import collector_paused
 from ..errors import ParseError
-from ..level.model import Level
-from ..text_files import NotTextError, read_text
 from .collider_list import read_collider_list
 from .godot.reader import read_scene
 from .godot.writer import GODOT_WRITER
 from .list_writer import LIST_WRITER
 from .options import NotALevelError, ReadOptions
+from .text_files import NotTextError, read_text
 from .tiled.reader import read_map
 from .tiled.writer import TILED_WRITER
 from .writing import Writer

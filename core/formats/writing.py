@@ -5,14 +5,14 @@ from math import acos, ceil, pi
 from typing import NamedTuple
 from zlib import crc32
 
-from ..collision.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, body_of
-from ..level.findings import Collider
-from ..level.model import Level
-from ..notes import Note
-from ..outline.pieces import convex_pieces
-from ..outline.tracing import capsule_ring
-from ..output_files import FileKind
+from ..check.findings import Collider
+from ..check.level import Level
+from ..edit.notes import Note
+from ..flat.outline.pieces import convex_pieces
+from ..flat.outline.tracing import capsule_ring
+from ..flat.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, body_of
 from .conversion import unturned
+from .output_files import FileKind
 
 PLACES = 9
 """The decimals of a written number."""

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..level.findings import FileReport, report_order
+from ..check.findings import FileReport, report_order
 from .plain import counted, printable, tally
 
 

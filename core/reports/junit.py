@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..level.findings import FileReport, report_order
+from ..check.findings import FileReport, report_order
 from .plain import printable, summary
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from unicodedata import category
 
-from ..level.findings import CODES, FileReport, Finding, report_order
+from ..check.findings import CODES, FileReport, Finding, report_order
 
 REPORT_VERSION = 1
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from math import cos, dist, sin
 from xml.etree.ElementTree import Element, SubElement
 
-from ..collision.predicates import Vec2, bounds_around
-from ..level.findings import Collider, FileReport, Finding, report_order
-from ..outline.tracing import traced
+from ..check.findings import Collider, FileReport, Finding, report_order
+from ..flat.outline.tracing import traced
+from ..flat.predicates import Vec2, bounds_around
 from .junit import xml_text
 from .plain import summary
 

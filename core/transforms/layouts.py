@@ -10,9 +10,9 @@ from ..errors import GeometryError, ParseError
 from ..formats.gltf.document import Document
 from ..formats.gltf.hierarchy import Hierarchy
 from ..formats.godot.syntax import Call, Section, parse_sections
-from ..linalg import Matrix, as_numbers, from_columns, transpose
-from ..text_files import parse_json
-from ..trs import compose
+from ..formats.text_files import parse_json
+from ..maths.linalg import Matrix, as_numbers, from_columns, transpose
+from ..maths.trs import compose
 from .engines import GLTF, GODOT, Engine
 
 _MAX_DEPTH = 200

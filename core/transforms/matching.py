@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from ..linalg import IDENTITY, Matrix, chain
+from ..maths.linalg import IDENTITY, Matrix, chain
 from .layouts import Node
 
 _GODOT_FORBIDS = re.compile(r'[.:@/"%]')

@@ -5,9 +5,9 @@ from math import degrees
 from typing import Any
 
 from ..errors import ParseError, SpiritLevelError
-from ..linalg import Matrix, as_matrix, as_numbers
-from ..text_files import check_version, parse_json
-from ..trs import Decomposition
+from ..formats.text_files import check_version, parse_json
+from ..maths.linalg import Matrix, as_matrix, as_numbers
+from ..maths.trs import Decomposition
 from .engines import Engine, engine_named
 from .parsing import SET_FORMAT, Pasted, in_blender_space
 from .readers import Reading

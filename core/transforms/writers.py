@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Iterable
 from math import degrees
 
-from ..linalg import Matrix, MatrixLike, as_affine, transpose
-from ..trs import Decomposition
+from ..maths.linalg import Matrix, MatrixLike, as_affine, transpose
+from ..maths.trs import Decomposition
 from .engines import BLENDER, GLTF, GODOT, THREEJS, UNITY, UNREAL, Engine, engine_named
 
 

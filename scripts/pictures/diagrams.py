@@ -6,7 +6,7 @@ from drawing import BLUE, GRAY, MAGENTA, Figure, Vec2, row
 
 from spirit_level import core
 from spirit_level.core import Circle, Polygon, Rect, Shape, Triangle
-from spirit_level.core.linalg import Matrix
+from spirit_level.core.maths.linalg import Matrix
 
 
 def touching() -> str:

@@ -6,7 +6,7 @@ from math import atan2, cos, sin
 from xml.sax.saxutils import escape
 
 from spirit_level.core import Shape
-from spirit_level.core.outline.tracing import traced
+from spirit_level.core.flat.outline.tracing import traced
 
 Vec2 = tuple[float, float]
 

@@ -6,8 +6,8 @@ from command_line import spirit_level
 from layouts import drawn
 from scenes import primitive, tile
 
-from spirit_level.addon.colliders import costs
-from spirit_level.addon.live import monitor
+from spirit_level.addon.check import costs
+from spirit_level.addon.check.live import monitor
 
 
 def test_the_operator_and_the_command_run_the_same_cases(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from scenes import add, block, collection, cube, everything, instancer, key, mesh_of, modifier
 from symmetric_levels import MIRROR, asymmetries, asymmetry, symmetrize
 
-from spirit_level.addon.results import activate, latest
+from spirit_level.addon.check.results import activate, latest
 from spirit_level.cli import main
 
 

@@ -29,9 +29,9 @@ from scenes import (
 from shared_data import LEVELS, SCENES, assert_expected_pairs, data_json, data_path
 
 from spirit_level import core
-from spirit_level.addon.colliders.level import SceneLevel
-from spirit_level.addon.colliders.rules import options_of
-from spirit_level.core.collision.shapes import parts_of
+from spirit_level.addon.check.level import SceneLevel
+from spirit_level.addon.scene.colliders.options import options_of
+from spirit_level.core.flat.shapes import parts_of
 
 
 def shapes(**overrides):

@@ -22,11 +22,11 @@ from scenes import add, block, collection, configure, everything, flag, instance
 from shared_data import data_path
 
 from spirit_level import core
+from spirit_level.addon.check.live import monitor
+from spirit_level.addon.check.results import latest
 from spirit_level.addon.exchange import importing
 from spirit_level.addon.exchange.preview import preview
-from spirit_level.addon.live import monitor
 from spirit_level.addon.operators.exchange import ExportColliders
-from spirit_level.addon.results import latest
 
 ops = bpy.ops.spirit_level
 SCALES = [float(scale) for scale in os.environ.get("SCALES", "1 32 100").split()]

@@ -5,11 +5,11 @@ import pytest
 from scenes import add, collection, everything, instancer, key, modifier, tile
 
 import spirit_level
-from spirit_level.addon.colliders.drawing import Drawing
-from spirit_level.addon.colliders.level import SceneLevel
-from spirit_level.addon.colliders.rules import options_of
-from spirit_level.addon.live import monitor
-from spirit_level.addon.results import latest
+from spirit_level.addon.check.drawing import Drawing
+from spirit_level.addon.check.level import SceneLevel
+from spirit_level.addon.check.live import monitor
+from spirit_level.addon.check.results import latest
+from spirit_level.addon.scene.colliders.options import options_of
 
 
 def messages(findings):

@@ -8,11 +8,11 @@ import pytest
 from mathutils import Matrix
 from scenes import add, modifier, tile
 
-from spirit_level.addon.colliders.fixes import separate_objects
-from spirit_level.addon.colliders.level import SceneLevel
-from spirit_level.addon.colliders.models import Models
-from spirit_level.addon.colliders.rules import options_of
-from spirit_level.addon.live import monitor
+from spirit_level.addon.check.level import SceneLevel
+from spirit_level.addon.check.live import monitor
+from spirit_level.addon.check.separating import separate_objects
+from spirit_level.addon.scene.colliders.models import Models
+from spirit_level.addon.scene.colliders.options import options_of
 from spirit_level.core.progress import finish
 
 SETTINGS = {

@@ -5,7 +5,7 @@ import pytest
 from command_line import checked
 from scenes import add, block, configure, flag, mesh_of, primitive, tile
 
-from spirit_level.addon.live import monitor
+from spirit_level.addon.check.live import monitor
 
 LIP = 0.003
 

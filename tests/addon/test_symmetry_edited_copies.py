@@ -15,7 +15,7 @@ from symmetric_levels import (
     symmetrize,
 )
 
-from spirit_level.addon.symmetry.status import status_of
+from spirit_level.addon.symmetry.stored.status import status_of
 
 
 @pytest.fixture

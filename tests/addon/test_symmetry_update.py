@@ -27,9 +27,9 @@ from symmetric_levels import (
     symmetrize,
 )
 
-from spirit_level.addon.symmetry.recipe import options_for
-from spirit_level.addon.symmetry.status import status_of
-from spirit_level.addon.symmetry.symmetrize import symmetrize as symmetrize_in_steps
+from spirit_level.addon.symmetry.stored.recipe import options_for
+from spirit_level.addon.symmetry.stored.status import status_of
+from spirit_level.addon.symmetry.update.symmetrize import symmetrize as symmetrize_in_steps
 from spirit_level.addon.write.journal import Journal
 
 

@@ -8,12 +8,13 @@ from layouts import drawn
 from scenes import block, configure, select
 
 import spirit_level
-from spirit_level.addon import registration, results
+from spirit_level.addon import registration
+from spirit_level.addon.check import results
+from spirit_level.addon.check.results import latest, lists
 from spirit_level.addon.exchange.exporting import likely_colliders
 from spirit_level.addon.exchange.importing import likely_layers
 from spirit_level.addon.notes import Note, Outcome
-from spirit_level.addon.panels.captions import captions
-from spirit_level.addon.results import latest, lists
+from spirit_level.addon.ui.captions import captions
 from spirit_level.core.errors import SpiritLevelError
 
 ops, types = bpy.ops.spirit_level, bpy.types

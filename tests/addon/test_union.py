@@ -7,12 +7,12 @@ import shapely
 from random_shapes import reference
 from shared_data import data_path
 
-from spirit_level.addon.colliders import silhouette
-from spirit_level.addon.colliders.exposure import exposed
-from spirit_level.addon.colliders.union import summed, union_boundary, welded
-from spirit_level.core.collision.shapes import Polygon, parts_of
-from spirit_level.core.outline import union as core_union
-from spirit_level.core.outline.polygons import polygons_of
+from spirit_level.addon.scene.colliders import silhouette
+from spirit_level.addon.scene.colliders.exposure import exposed
+from spirit_level.addon.scene.colliders.union import summed, union_boundary, welded
+from spirit_level.core.flat.outline import union as core_union
+from spirit_level.core.flat.outline.polygons import polygons_of
+from spirit_level.core.flat.shapes import Polygon, parts_of
 
 
 def union_of(faces, blur):

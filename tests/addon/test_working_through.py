@@ -24,11 +24,11 @@ from scenes import (
 )
 from shared_data import data_path
 
-from spirit_level.addon import preferences
-from spirit_level.addon.live import monitor
-from spirit_level.addon.results import latest, lists
-from spirit_level.addon.rows import shortened
-from spirit_level.core.level.layout import guess_layout
+from spirit_level.addon.check.live import monitor
+from spirit_level.addon.check.results import latest, lists
+from spirit_level.addon.check.rows import shortened
+from spirit_level.addon.ui import preferences
+from spirit_level.core.check.layout import guess_layout
 from spirit_level.core.reports.svg import svg_report
 
 ops = bpy.ops.spirit_level

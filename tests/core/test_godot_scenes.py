@@ -21,8 +21,8 @@ from editor_files import (
 from native_levels import region
 
 from spirit_level.core import read_level
-from spirit_level.core.level.check import ENGINE_RULES
-from spirit_level.core.level.physics import BodyKind, Physics
+from spirit_level.core.check.pairs import ENGINE_RULES
+from spirit_level.core.scene.physics import BodyKind, Physics
 
 ROOT = node("/Level", "Node2D")
 

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from spirit_level.core.errors import ParseError
-from spirit_level.core.linalg import IDENTITY
+from spirit_level.core.maths.linalg import IDENTITY
 from spirit_level.core.transforms.layouts import parse_layout
 from spirit_level.core.transforms.matching import match_names, world_matrices
 

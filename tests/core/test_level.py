@@ -7,19 +7,16 @@ import pytest
 from random_shapes import KINDS, random_shape
 
 from spirit_level.core import Compound, ParseError, Rect
+from spirit_level.core.check.findings import Collider, FileReport
+from spirit_level.core.check.level import Level
+from spirit_level.core.check.pairs import Rules, check_colliders, name_pairs
 from spirit_level.core.formats.collider_list import format_collider_list, parse_collider_list
-from spirit_level.core.level.check import Rules, check_colliders, name_pairs
-from spirit_level.core.level.copy_names import names_for_copies, other_side
-from spirit_level.core.level.findings import Collider, FileReport
-from spirit_level.core.level.model import Level
-from spirit_level.core.level.names import (
-    marked_mesh_shape,
-    marked_shape,
-)
-from spirit_level.core.level.physics import BodyKind, Physics
 from spirit_level.core.reports.junit import junit_report
 from spirit_level.core.reports.plain import json_report, text_report
 from spirit_level.core.reports.svg import svg_report
+from spirit_level.core.scene.marks import marked_mesh_shape, marked_shape
+from spirit_level.core.scene.physics import BodyKind, Physics
+from spirit_level.core.symmetry.copy_names import names_for_copies, other_side
 
 
 def tile(name, x, **fields):

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from spirit_level import core
-from spirit_level.core.rotations import euler_to_quaternion, quaternion_to_euler
+from spirit_level.core.maths.rotations import euler_to_quaternion, quaternion_to_euler
 
 
 def affine(linear, translation=(0, 0, 0)):

@@ -33,8 +33,8 @@ from spirit_level.core import (
     convex_pieces,
     merge,
 )
-from spirit_level.core.outline.areas import corners_of
-from spirit_level.core.outline.pieces import without_holes
+from spirit_level.core.flat.outline.areas import corners_of
+from spirit_level.core.flat.outline.pieces import without_holes
 
 ROUNDS = int(os.environ.get("OUTLINE_ROUNDS", "1"))
 

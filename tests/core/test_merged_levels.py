@@ -1,12 +1,12 @@
 import pytest
 
 from spirit_level.core import Circle, Compound, Polygon, Rect
-from spirit_level.core.collision.shapes import parts_of
-from spirit_level.core.level.check import Rules
-from spirit_level.core.level.findings import Collider
-from spirit_level.core.level.merging import convex_level, holeless_level, merged_level
-from spirit_level.core.level.model import Level
-from spirit_level.core.level.physics import BodyKind, Physics
+from spirit_level.core.check.findings import Collider
+from spirit_level.core.check.level import Level
+from spirit_level.core.check.pairs import Rules
+from spirit_level.core.flat.shapes import parts_of
+from spirit_level.core.formats.merging import convex_level, holeless_level, merged_level
+from spirit_level.core.scene.physics import BodyKind, Physics
 
 
 def tile(name, x, y=0, **fields):

@@ -10,7 +10,7 @@ from native_levels import NATIVE_LEVELS, region
 from shared_data import ROOT, data_json, data_path
 
 from spirit_level.core import read_level
-from spirit_level.core.level.physics import BodyKind
+from spirit_level.core.scene.physics import BodyKind
 
 
 @pytest.mark.parametrize("name", NATIVE_LEVELS)

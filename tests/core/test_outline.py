@@ -6,10 +6,10 @@ import shapely
 from random_shapes import KINDS, moved, random_shape, reference
 
 from spirit_level.core import Circle, Polygon, contact, relate
-from spirit_level.core.collision.predicates import convex_hull
-from spirit_level.core.outline.fitting import fit_capsule, fit_circle, fit_hull, fit_rect
-from spirit_level.core.outline.placing import placed, placed_circle, shifted
-from spirit_level.core.outline.tracing import traced
+from spirit_level.core.flat.outline.fitting import fit_capsule, fit_circle, fit_hull, fit_rect
+from spirit_level.core.flat.outline.placing import placed, placed_circle, shifted
+from spirit_level.core.flat.outline.tracing import traced
+from spirit_level.core.flat.predicates import convex_hull
 
 
 def test_fitted_rects_and_circles_are_the_smallest():

@@ -7,7 +7,7 @@ import pytest
 from command_line import write_list
 
 from spirit_level.cli import main
-from spirit_level.core import output_files
+from spirit_level.core.formats import output_files
 
 OUTPUTS = {"--write-baseline": "known.json", "-o": "report.json", "--svg": "map.svg"}
 FOREIGN = {

@@ -6,7 +6,7 @@ from random_shapes import KINDS, moved, random_shape
 from shared_data import LEVELS, assert_expected_pairs, data_json, shape_of
 
 from spirit_level.core import OverlapLimitWarning, Rect, find_overlaps, relate
-from spirit_level.core.collision.broad_phase import candidate_pairs
+from spirit_level.core.flat.broad_phase import candidate_pairs
 
 PLACEMENTS = {
     "as_given": {},

@@ -5,7 +5,7 @@ import pytest
 from random_shapes import CONVEX_KINDS, KINDS, moved, random_shape, reference_depth
 
 from spirit_level.core import Rect, relate
-from spirit_level.core.level.separation import shortest_escape
+from spirit_level.core.flat.separation import shortest_escape
 
 
 def escape(shape, obstacles):

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 from solid_references import signed_depth
 
-from spirit_level.core.collision.solids.convex import Convex, measure_solids
+from spirit_level.core.solid.convex import Convex, measure_solids
 
 CUBE = np.array(list(product((-1, 1), repeat=3)), float)
 

@@ -8,11 +8,11 @@ import pytest
 from command_line import checked, spirit_level
 
 from spirit_level import core
-from spirit_level.core.level.findings import Collider
-from spirit_level.core.level.flat_symmetry import flat_asymmetries
-from spirit_level.core.level.model import Level
-from spirit_level.core.level.symmetry import symmetry_of
-from spirit_level.core.level.teams import DEFAULT_TEAMS, Teams
+from spirit_level.core.check.findings import Collider
+from spirit_level.core.check.level import Level
+from spirit_level.core.symmetry.flat import flat_asymmetries
+from spirit_level.core.symmetry.symmetry import symmetry_of
+from spirit_level.core.symmetry.teams import DEFAULT_TEAMS, Teams
 
 
 def symmetry(kind="MIRROR", count=2, normal=(1, 0, 0), point=(0, 0, 0)):

@@ -20,7 +20,7 @@ from symmetric_levels import (
 )
 
 import spirit_level
-from spirit_level.addon.symmetry.status import status_of
+from spirit_level.addon.symmetry.stored.status import status_of
 
 EDITS, FAULTS = (int(os.environ.get(*setting)) for setting in (("EDITS", 2), ("FAULTS", 3)))
 LEVELS = [*(f"scenes/{name}" for name in SCENES), "levels-3d/top_down.blend"]

@@ -3,11 +3,10 @@
 import json
 import math
 import os
-import shutil
 import subprocess
 
-import pytest
 import shapely
+from programs import program
 from shapely import affinity
 
 _ARC_SIDES = 64
@@ -48,12 +47,6 @@ func walk(root, node, above, found):
     for child in node.get_children():
         walk(root, child, here, found)
 """
-
-
-def program(name):
-    if not (path := shutil.which(name)):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
-    return path
 
 
 def run_godot(folder, script, *flags):

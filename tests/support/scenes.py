@@ -8,7 +8,7 @@ from exactness import NORMAL, POINT
 from mathutils import Matrix
 from world_geometry import fault, mirror_matrix, snapshot
 
-from spirit_level.addon.results import latest
+from spirit_level.addon.check.results import latest
 from spirit_level.addon.scene.animation import curves_in
 
 OBLIQUE = {"normal": NORMAL, "point": POINT}

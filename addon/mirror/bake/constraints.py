@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from bpy.types import Object
 
-from ....core.axes import diagonal_of, permutation_of
-from ....core.linalg import (
+from ....core.maths.axes import diagonal_of, permutation_of
+from ....core.maths.linalg import (
     IDENTITY,
     Matrix,
     chain,
@@ -16,8 +16,8 @@ from ....core.linalg import (
     linear_part,
     matrices_close,
 )
-from ....core.rotations import quaternion_to_euler
-from ....core.trs import decompose_affine
+from ....core.maths.rotations import quaternion_to_euler
+from ....core.maths.trs import decompose_affine
 from ...scene.animation import animated_paths
 from ...scene.matrices import rows
 from ...write.setting_edits import SettingEdits

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ....core.axes import diagonal_of, similarity_of
-from ....core.level.names import marked_shape
-from ....core.linalg import FLIP_X, Matrix
+from ....core.maths.axes import diagonal_of, similarity_of
+from ....core.maths.linalg import FLIP_X, Matrix
+from ....core.scene.marks import marked_shape
 from ...access import collider_settings
 from ...scene.animation import animated_blocks, data_drivers
 from ...scene.appearance import Surface

@@ -9,8 +9,8 @@ import numpy as np
 from bpy.types import Mesh
 from mathutils import Matrix as BlenderMatrix
 
-from ....core.axes import similarity_of
-from ....core.linalg import FLIP_X, Matrix, determinant
+from ....core.maths.axes import similarity_of
+from ....core.maths.linalg import FLIP_X, Matrix, determinant
 from ...notes import UnfitError
 from ...scene.geometry import array_of, turned_normals
 from ...scene.relations import is_linked

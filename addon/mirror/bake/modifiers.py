@@ -9,7 +9,7 @@ from typing import Any
 
 from bpy.types import HookModifier, Object
 
-from ....core.linalg import Matrix, chain, inverse
+from ....core.maths.linalg import Matrix, chain, inverse
 from ...scene.matrices import rows
 from ...write.setting_edits import SettingEdits
 

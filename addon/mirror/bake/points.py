@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Curve, Lattice
 from mathutils import Matrix as BlenderMatrix
 
-from ....core.linalg import FLIP_X
+from ....core.maths.linalg import FLIP_X
 from ...scene.geometry import array_of, positions, strokes_of, transformed
 
 

@@ -3,9 +3,9 @@
 from array import array
 from collections.abc import Iterator, Mapping
 
-from ...axes import has_shear, similarity_of
-from ...linalg import FLIP_X, IDENTITY, Matrix, chain, determinant
-from ...notes import Note
+from ...edit.notes import Note
+from ...maths.axes import has_shear, similarity_of
+from ...maths.linalg import FLIP_X, IDENTITY, Matrix, chain, determinant
 from .accessors import add_accessor
 from .copies import holders_of
 from .document import Json, extension

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from copy import deepcopy
 
-from ...level.copy_names import names_for_copies
-from ...notes import Note
+from ...edit.notes import Note
+from ...symmetry.copy_names import names_for_copies
 from .document import Document, Json, extension
 from .hierarchy import DEFAULTS, Hierarchy, channels_of, lower_details
 from .meshes import MAX_NAME_BYTES

@@ -6,12 +6,12 @@ half edited, and must not be saved.
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...level.audit import is_flat
-from ...linalg import FLIP_X, IDENTITY, chain
-from ...notes import Note, Outcome
-from ...reflection import householder
+from ...edit.notes import Note, Outcome
+from ...maths.linalg import FLIP_X, IDENTITY, chain
+from ...maths.reflection import householder
+from ...maths.trs import decompose_affine
+from ...rules.audit import is_flat
 from ...transforms.engines import GLTF
-from ...trs import decompose_affine
 from .accessors import read_columns
 from .apply import apply_steps
 from .copies import duplicate_nodes, stand_in_rigs

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...errors import ParseError
-from ...level.names import name_stem, named_by
-from ...linalg import IDENTITY, Matrix, chain, determinant
-from ...trs import compose
+from ...maths.linalg import IDENTITY, Matrix, chain, determinant
+from ...maths.trs import compose
+from ...scene.marks import name_stem, named_by
 from .document import Document, Json, extension
 from .maps import from_column_major
 from .schema import LEVELS_OF_DETAIL, LIGHTS, POINTER, damaged

@@ -4,7 +4,7 @@ from array import array
 from copy import deepcopy
 from dataclasses import dataclass
 
-from ...linalg import FLIP_X, Matrix, chain, determinant
+from ...maths.linalg import FLIP_X, Matrix, chain, determinant
 from .accessors import Columns, add_accessor, read_columns
 from .document import Document, Json, extension
 from .hierarchy import DEFAULTS, Hierarchy, local_matrix

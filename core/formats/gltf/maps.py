@@ -8,7 +8,7 @@ from math import hypot
 from operator import mul
 from typing import Any
 
-from ...linalg import IDENTITY, Matrix, chain, transpose
+from ...maths.linalg import IDENTITY, Matrix, chain, transpose
 from .accessors import Columns
 from .schema import damaged
 

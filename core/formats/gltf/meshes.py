@@ -4,8 +4,8 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ...level.copy_names import names_for_copies
-from ...linalg import FLIP_X, Matrix, determinant, inverse, transpose
+from ...maths.linalg import FLIP_X, Matrix, determinant, inverse, transpose
+from ...symmetry.copy_names import names_for_copies
 from .accessors import add_accessor, read_columns
 from .document import Document, Json, NeedsBlenderError
 from .maps import TRIANGLES, Affine, Directions, Rewinding, vector_map

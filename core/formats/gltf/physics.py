@@ -6,8 +6,8 @@ Boxes, spheres, capsules and cylinders are their own mirror images. Meshes and m
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...linalg import Matrix
-from ...notes import Note
+from ...edit.notes import Note
+from ...maths.linalg import Matrix
 from .document import Json
 from .hierarchy import Hierarchy
 from .sharing import unshare

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import combinations
 from math import atan2, cos, prod, sin
 
-from ...axes import diagonal_of, has_shear, similarity_of
-from ...linalg import (
+from ...maths.axes import diagonal_of, has_shear, similarity_of
+from ...maths.linalg import (
     FLIP_X,
     IDENTITY,
     Matrix,
@@ -18,8 +18,8 @@ from ...linalg import (
     linear_part,
     transpose,
 )
-from ...rotations import NO_ROTATION, quaternion_product
-from ...trs import decompose_affine
+from ...maths.rotations import NO_ROTATION, quaternion_product
+from ...maths.trs import decompose_affine
 from .document import Json
 from .hierarchy import DEFAULTS, local_matrix
 from .maps import Affine, column_major, point_map, vector_map

@@ -8,10 +8,10 @@ So a local matrix L becomes C·L·D, where C is what the parent hands down.
 from functools import cached_property
 from typing import NamedTuple
 
-from ...axes import diagonal_of, has_shear, similarity_of, squaring, tidied
-from ...level.audit import is_flat, is_stretched
-from ...linalg import FLIP_X, IDENTITY, Matrix, chain, inverse, linear_part
-from ...trs import decompose_affine
+from ...maths.axes import diagonal_of, has_shear, similarity_of, squaring, tidied
+from ...maths.linalg import FLIP_X, IDENTITY, Matrix, chain, inverse, linear_part
+from ...maths.trs import decompose_affine
+from ...rules.audit import is_flat, is_stretched
 from .document import extension
 from .hierarchy import Hierarchy
 from .physics import has_physics

@@ -12,9 +12,9 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
+from ...edit.notes import Note
 from ...errors import ParseError, SpiritLevelError
-from ...notes import Note
-from ...output_files import replacing
+from ..output_files import replacing
 from .document import (
     BINARY_CHUNK,
     JSON_CHUNK,

@@ -2,9 +2,9 @@
 
 from math import cos, radians, sin
 
-from ...collision.shapes import Circle, Rect, Shape
-from ...level.physics import BodyKind, Physics
-from ...outline.placing import Affine
+from ...flat.outline.placing import Affine
+from ...flat.shapes import Circle, Rect, Shape
+from ...scene.physics import BodyKind, Physics
 from ..drawn_rings import filled
 from ..figures import IDENTITY, chained, rotation, scaling, stadium, translation
 from .resources import Fields, UnsupportedError

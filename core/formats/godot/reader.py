@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ...collision.predicates import Vec2
-from ...collision.shapes import Shape
+from ...check.findings import Collider, Place
+from ...check.level import Level
 from ...errors import GeometryError, ParseError
-from ...level.findings import Collider, Place
-from ...level.model import Level
-from ...level.physics import Physics
-from ...outline.placing import Affine
+from ...flat.outline.placing import Affine
+from ...flat.predicates import Vec2
+from ...flat.shapes import Shape
+from ...scene.physics import Physics
 from ..builder import NO_AREA, CellLayer, LevelBuilder, Piece
 from ..drawn_rings import filled
 from ..figures import (

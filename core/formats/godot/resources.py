@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...collision.predicates import Vec2
 from ...errors import ParseError, SpiritLevelError
-from ...outline.placing import Affine
-from ...text_files import decoded, read_text
+from ...flat.outline.placing import Affine
+from ...flat.predicates import Vec2
 from ..figures import IDENTITY
 from ..linked_files import NO_SUCH_FILE, inside, located, normalised, project_files
+from ..text_files import decoded, read_text
 from .syntax import Call, Section, parse_sections
 
 TEXT_SUFFIXES = (".tscn", ".tres", ".escn")

@@ -3,22 +3,12 @@
 from collections.abc import Iterable, Iterator
 from math import atan2, cos, dist, pi, remainder, sin
 
-from ...collision.body import between
-from ...collision.predicates import Vec2
-from ...collision.shapes import (
-    Capsule,
-    Circle,
-    Point,
-    Polygon,
-    Rect,
-    Segment,
-    Shape,
-    body_of,
-    parts_of,
-)
-from ...level.findings import Collider
-from ...notes import Note
-from ...outline.pieces import convex_pieces
+from ...check.findings import Collider
+from ...edit.notes import Note
+from ...flat.body import between
+from ...flat.outline.pieces import convex_pieces
+from ...flat.predicates import Vec2
+from ...flat.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, body_of, parts_of
 from ..conversion import tilt_of
 from ..writing import (
     PLACES,

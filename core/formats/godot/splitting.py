@@ -8,8 +8,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from math import atan2, dist, gcd, hypot, tau
 
-from ...collision.predicates import Vec2
-from ...collision.rings import signed_area
+from ...flat.predicates import Vec2
+from ...flat.rings import signed_area
 
 # Per pixel from the node's origin: the rounding of three points, and of the test on them.
 _ROUNDING = 2.0**-21

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ...errors import ParseError
-from ...text_files import MAX_NESTING
+from ..text_files import MAX_NESTING
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _BLANK = re.compile(r"(?:\s++|;[^\n]*+)*+")

@@ -4,11 +4,11 @@ import struct
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ...collision.predicates import Vec2
-from ...collision.shapes import Shape
 from ...errors import ParseError
-from ...level.physics import Physics
-from ...outline.placing import Affine
+from ...flat.outline.placing import Affine
+from ...flat.predicates import Vec2
+from ...flat.shapes import Shape
+from ...scene.physics import Physics
 from .resources import Fields, Link
 
 Cells = Mapping[tuple[int, int], Any]

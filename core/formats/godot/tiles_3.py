@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from math import floor
 
-from ...collision.predicates import Vec2
 from ...errors import ParseError
-from ...level.physics import BodyKind, Physics
-from ...outline.placing import Affine
+from ...flat.outline.placing import Affine
+from ...flat.predicates import Vec2
+from ...scene.physics import BodyKind, Physics
 from ..figures import TRANSPOSE, chained, flipping, mapped, translation, untranslated
 from ..linked_files import png_size
 from .nodes import bits_of, shape_of

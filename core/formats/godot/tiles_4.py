@@ -5,10 +5,10 @@ from base64 import b64decode
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from ...collision.predicates import Vec2
-from ...collision.shapes import Shape
 from ...errors import ParseError
-from ...level.physics import BodyKind, Physics
+from ...flat.predicates import Vec2
+from ...flat.shapes import Shape
+from ...scene.physics import BodyKind, Physics
 from ..drawn_rings import filled
 from ..figures import IDENTITY, TRANSPOSE, chained, flipping
 from .nodes import bits_of

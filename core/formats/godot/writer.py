@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ...collision.predicates import Vec2, bounds_around
-from ...level.findings import Collider
-from ...level.model import Level
-from ...level.physics import STATIC, BodyKind, Physics
-from ...output_files import EXPORT_MARK, FileKind
+from ...check.findings import Collider
+from ...check.level import Level
+from ...flat.predicates import Vec2, bounds_around
+from ...scene.physics import STATIC, BodyKind, Physics
+from ..output_files import EXPORT_MARK, FileKind
 from ..writing import UniqueNames, WriteOptions, Writer, Written, name_in_layer, note_on
 from .shape_nodes import ShapeNodes, placement
 

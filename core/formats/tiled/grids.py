@@ -1,9 +1,9 @@
 """Where Tiled draws a cell or a point, in each orientation of a map."""
 
-from ...collision.predicates import Vec2
-from ...collision.shapes import Polygon
 from ...errors import ParseError
-from ...outline.placing import Affine
+from ...flat.outline.placing import Affine
+from ...flat.predicates import Vec2
+from ...flat.shapes import Polygon
 from ..figures import IDENTITY
 from .records import Record
 

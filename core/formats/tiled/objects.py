@@ -2,9 +2,9 @@
 
 from math import radians
 
-from ...collision.predicates import Vec2
-from ...collision.shapes import Circle, Rect, Shape
-from ...outline.placing import Affine
+from ...flat.outline.placing import Affine
+from ...flat.predicates import Vec2
+from ...flat.shapes import Circle, Rect, Shape
 from ..drawn_rings import filled
 from ..figures import (
     chained,

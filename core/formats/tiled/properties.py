@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from math import degrees, isfinite, radians
 
-from ...level.physics import STATIC, BodyKind, Physics
+from ...scene.physics import STATIC, BodyKind, Physics
 from ..conversion import one_way_at, tilt_of
 
 BODY = "body"

@@ -6,12 +6,12 @@ from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple
 
-from ...collision.predicates import Vec2
-from ...collision.shapes import Rect, Shape
+from ...check.findings import Collider, Place
+from ...check.level import Level
 from ...errors import GeometryError, ParseError
-from ...level.findings import Collider, Place
-from ...level.model import Level
-from ...outline.placing import Affine
+from ...flat.outline.placing import Affine
+from ...flat.predicates import Vec2
+from ...flat.shapes import Rect, Shape
 from ..builder import NO_AREA, Cell, CellLayer, LevelBuilder, Piece
 from ..figures import chained, transformed, translation
 from ..linked_files import inside

@@ -6,9 +6,9 @@ from math import isfinite
 from typing import Any
 from xml.parsers import expat
 
-from ...collision.predicates import Vec2
 from ...errors import ParseError
-from ...text_files import parse_json
+from ...flat.predicates import Vec2
+from ..text_files import parse_json
 
 MAX_XML_DEPTH = 100
 _LINE = "#line"

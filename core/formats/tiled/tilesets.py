@@ -4,12 +4,12 @@ from math import radians
 from pathlib import Path
 from typing import NamedTuple
 
-from ...collision.predicates import Vec2
 from ...errors import ParseError
-from ...outline.placing import Affine
-from ...text_files import read_text
+from ...flat.outline.placing import Affine
+from ...flat.predicates import Vec2
 from ..figures import IDENTITY, TRANSPOSE, chained, flipping, rotation, scaling, translation
 from ..linked_files import inside, located, png_size, required
+from ..text_files import read_text
 from .grids import Grid, isometric_projection
 from .objects import SHAPE_KEYS
 from .records import Record, parse_record

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from math import ceil, cos, degrees, sin
 from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
-from ...collision.predicates import Vec2
-from ...collision.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, parts_of
-from ...level.findings import Collider
-from ...level.model import Level
-from ...notes import Note
-from ...output_files import EXPORT_MARK, FileKind
+from ...check.findings import Collider
+from ...check.level import Level
+from ...edit.notes import Note
+from ...flat.predicates import Vec2
+from ...flat.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, parts_of
+from ..output_files import EXPORT_MARK, FileKind
 from ..writing import (
     UniqueNames,
     WriteOptions,

@@ -1,0 +1,1 @@
+"""The check of the open scene: its results, Live, and the fixes."""

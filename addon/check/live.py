@@ -1,0 +1,245 @@
+"""Keeping the last check current: handlers note what changed, and a timer rechecks just that.
+
+No check writes to the scene or pushes an undo step.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any
+
+import bpy
+from bpy.app import handlers, timers
+from bpy.types import Depsgraph, Scene
+
+from ...core.collector import collector_paused
+from ..access import current_layer, current_scene, has_settings, scene_settings
+from ..derived.legacy import upgrade_records
+from ..scene.colliders.options import options_of
+from ..write.journal import Journal
+from . import results
+from .changes import Changes
+from .drawing import Drawing
+from .level import SceneLevel
+
+# Seconds between looks at hidden objects, whose changes Blender does not report.
+_IDLE_INTERVAL = 0.5
+
+
+def _is_live(scene: Scene) -> bool:
+    return has_settings(scene) and scene_settings(scene).live
+
+
+class Monitor:
+    def __init__(self) -> None:
+        self._paused = False
+        self.forget()
+
+    @property
+    def level(self) -> SceneLevel | None:
+        return results.latest.level
+
+    def forget(self) -> None:
+        results.latest.level = None
+        self.out_of_date = False
+        self._drawing: Drawing | None = None
+        self._changes: Changes | None = None
+        self._overrides: dict[str, tuple[Any, Any]] = {}
+        self._scene = 0
+        self._busy = False
+
+    @property
+    def drawing(self) -> Drawing | None:
+        if self._drawing is None and self.level and self._scene == current_scene().session_uid:
+            self._drawing = Drawing(self.level)
+        return self._drawing if self._scene == current_scene().session_uid else None
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """Where the last check departed from the panel. That holds until the panel is changed."""
+        settings = scene_settings()
+        return {
+            key: value
+            for key, (value, was) in self._overrides.items()
+            if getattr(settings, key) == was
+        }
+
+    @collector_paused()
+    def check(self, overrides: dict[str, Any] | None = None) -> SceneLevel:
+        """A full check, which the list and the overlay then show. By default, as the last one."""
+        scene = current_scene()
+        same_scope = overrides is None and self.level and self._scene == scene.session_uid
+        scope = self.level.scope if same_scope and self.level else None
+        overrides = self.overrides if overrides is None else overrides
+        level = SceneLevel(options_of(scene, **overrides), scope)
+        self.show(level, overrides)
+        return level
+
+    def show(self, level: SceneLevel, overrides: dict[str, Any]) -> None:
+        """Makes a check of the scene as it stands the last one."""
+        scene = current_scene()
+        current_layer().update()  # Evaluating hidden objects must not count as a change.
+        self.forget()
+        results.latest.level, self._scene = level, scene.session_uid
+        self._overrides = {
+            key: (value, getattr(scene_settings(scene), key)) for key, value in overrides.items()
+        }
+        if _is_live(scene):
+            self._changes = Changes()
+        results.list_findings(level.findings())
+
+    def refresh(self, at_hidden: bool = True) -> None:
+        """In live mode, rechecks what has changed. Otherwise notes whether anything has."""
+        scene = current_scene()
+        if self._paused or (self.level is None and not _is_live(scene)):
+            return
+        current_layer().update()
+        options = options_of(scene, **self.overrides)
+        same_question = (
+            self.level and options == self.level.options and self._scene == scene.session_uid
+        )
+        if not _is_live(scene):
+            self._changes = None
+            if not same_question:
+                self.invalidate()
+        elif self.level is None or self._changes is None or not same_question:
+            self.check()
+            results.redraw()
+        else:
+            self._changes.look(at_hidden)
+            if self._changes:
+                self._update(self.level, self._changes)
+
+    def _update(self, level: SceneLevel, changes: Changes) -> None:
+        try:
+            with self.looking_away():  # Evaluating a hidden object sets off the handlers.
+                gone, touched = level.update(*changes.take())
+        except ReferenceError:  # Something was deleted since it was noted.
+            self.check()
+            return
+        if self._drawing:
+            self._drawing.redo(gone, touched)
+        results.list_findings(level.findings())
+        results.redraw()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """While other work is half done. Changes are still noted, and checked afterwards."""
+        self._paused = True
+        try:
+            yield
+        finally:
+            self._paused = False
+
+    @contextmanager
+    def looking_away(self) -> Iterator[None]:
+        """For what leaves the scene as it was."""
+        self._busy = True
+        try:
+            yield
+        finally:
+            self._busy = False
+
+    def note(self, depsgraph: Depsgraph, new_frame: bool) -> None:
+        if self._busy:
+            return
+        if self._changes is not None:
+            self._changes.note(depsgraph)
+            if new_frame:
+                self._changes.note_frame()
+        elif results.latest.findings is not None and any(
+            isinstance(update.id, bpy.types.Object | bpy.types.Collection)
+            for update in depsgraph.updates
+        ):
+            self.invalidate()
+
+    def drop_if_out_of_date(self) -> None:
+        """Before another check adds to the list, which would else stay marked as out of date."""
+        current_layer().update()
+        if self.out_of_date:
+            self.forget()
+            results.latest.findings = None
+
+    def invalidate(self) -> None:
+        """Also lets go of every object, which undo may have freed."""
+        self._changes = None
+        if not self.out_of_date and results.latest.findings is not None:
+            self.out_of_date = True
+            results.redraw()
+
+
+monitor = Monitor()
+
+
+def _refresh_now() -> None:
+    monitor.refresh(at_hidden=False)
+
+
+def _refresh_when_idle() -> float:
+    started = perf_counter()
+    if not bpy.app.is_job_running("RENDER"):
+        monitor.refresh()
+    # Looking at thousands of hidden objects must not take more than a twentieth of the time.
+    return min(max(_IDLE_INTERVAL, 20 * (perf_counter() - started)), 5.0)
+
+
+def _noted(scene: Scene, depsgraph: Depsgraph | None, new_frame: bool) -> None:
+    if depsgraph and depsgraph.mode == "VIEWPORT" and scene == bpy.context.scene:
+        monitor.note(depsgraph, new_frame)
+        if not bpy.app.background and _is_live(scene) and not timers.is_registered(_refresh_now):
+            timers.register(_refresh_now)
+
+
+@handlers.persistent
+def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
+    _noted(scene, depsgraph, new_frame=False)
+
+
+@handlers.persistent
+def _after_frame(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
+    _noted(scene, depsgraph, new_frame=True)
+
+
+@handlers.persistent
+def _before_undo(*_: Any) -> None:
+    monitor.invalidate()
+
+
+@handlers.persistent
+def _around_load(*_: Any) -> None:
+    monitor.forget()
+    results.clear()
+
+
+@handlers.persistent
+def _after_load(*_: Any) -> None:
+    upgrade_records(Journal())
+
+
+_HANDLERS: tuple[tuple[Any, Any], ...] = (
+    (handlers.depsgraph_update_post, _after_update),
+    (handlers.frame_change_post, _after_frame),
+    (handlers.undo_pre, _before_undo),
+    (handlers.redo_pre, _before_undo),
+    (handlers.load_pre, _around_load),
+    (handlers.load_post, _around_load),
+    (handlers.load_post, _after_load),
+)
+
+
+def register() -> None:
+    for hooks, handler in _HANDLERS:
+        hooks.append(handler)
+    if not bpy.app.background:
+        timers.register(_refresh_when_idle, first_interval=_IDLE_INTERVAL, persistent=True)
+
+
+def unregister() -> None:
+    for timer in (_refresh_now, _refresh_when_idle):
+        if timers.is_registered(timer):
+            timers.unregister(timer)
+    for hooks, handler in _HANDLERS:
+        if handler in hooks:
+            hooks.remove(handler)
+    monitor.forget()
+    results.latest.clear()

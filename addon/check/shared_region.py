@@ -1,0 +1,84 @@
+"""What two overlapping colliders have in common, as triangles to draw."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.check.findings import Collider
+from ...core.maths.linalg import Vec3, dot
+from ..scene.colliders.solids.meshes import MeshPair, thinned
+from ..scene.colliders.solids.shell import area_vectors, cross, dots, units
+from ..scene.colliders.solids.solid import PlacedSolid
+from ..scene.colliders.solids.triangles import meeting_lines
+from .wireframes import Axes, faceted, triangles_of
+
+# It is worked out on a click, and must not keep the user waiting.
+_MOST_CUTS = 150_000
+_Plane = tuple[Vec3, float]
+"""An outward normal, and the plane's distance from the origin along it."""
+
+
+def shared_area(a: Collider, b: Collider, axes: Axes, depth: float) -> list[Vec3]:
+    """On a plane: each triangle of one, cut to each of the other that is near."""
+    first, second = triangles_of(a, axes, depth), triangles_of(b, axes, depth)
+    sides = second[:, (1, 2, 0)] - second
+    outward = units(cross(sides, area_vectors(second)[:, None]))
+    found: list[Vec3] = []
+    for triangle, normals in zip(second, outward, strict=True):
+        if normals.any() and len(found) < _MOST_CUTS:
+            found += _cut(_within(first, triangle), _planes(normals, triangle))
+    return found
+
+
+def shared_volume(a: Collider, b: Collider) -> tuple[list[Vec3], list[Vec3]]:
+    """The faces of each that lie in the other, if that is convex; and where they cross."""
+    if not (isinstance(a.solid, PlacedSolid) and isinstance(b.solid, PlacedSolid)):
+        return [], []
+    forms = faceted(a.solid.form), faceted(b.solid.form)
+    origins = np.array([a.solid.origin, b.solid.origin])
+    if not (len(forms[0].triangles) and len(forms[1].triangles)):
+        return [], []
+    faces: list[Vec3] = []
+    for side in (0, 1):
+        host, corners = forms[side], forms[side].faces.corners + origins[side]
+        if host.convex and host.encloses:
+            planes = _planes(host.faces.normals, corners[:, 0])
+            near = _within(
+                forms[1 - side].faces.corners + origins[1 - side], corners.reshape(-1, 3)
+            )
+            faces += _cut(thinned(near, _MOST_CUTS // len(planes)), planes)
+    touching = MeshPair(*forms, origins[1] - origins[0], 1e-6).touching()
+    ends = [np.stack(meeting_lines(pairs, 1e-6)[1:], 1).reshape(-1, 3) for pairs in touching]
+    return faces, [(x, y, z) for line in ends for x, y, z in (line + origins[0]).tolist()]
+
+
+def _within(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return triangles[
+        ((triangles.min(1) <= points.max(0)) & (triangles.max(1) >= points.min(0))).all(1)
+    ]
+
+
+def _planes(normals: np.ndarray, anchors: np.ndarray) -> list[_Plane]:
+    rows = np.unique(np.c_[normals, dots(normals, anchors)].round(7), axis=0)
+    return [((x, y, z), height) for x, y, z, height in rows.tolist()]
+
+
+def _cut(triangles: np.ndarray, planes: list[_Plane]) -> Iterator[Vec3]:
+    for triangle in triangles.tolist():
+        ring = triangle
+        for normal, height in planes:
+            if ring:
+                ring = list(_behind(ring, [dot(point, normal) - height - 1e-6 for point in ring]))
+        for index in range(2, len(ring)):
+            yield from (ring[0], ring[index - 1], ring[index])
+
+
+def _behind(ring: list[Vec3], heights: list[float]) -> Iterator[Vec3]:
+    for index, (point, height) in enumerate(zip(ring, heights, strict=True)):
+        last, last_height = ring[index - 1], heights[index - 1]
+        if height * last_height < 0:
+            share = last_height / (last_height - height)
+            x, y, z = (p + share * (q - p) for p, q in zip(last, point, strict=True))
+            yield x, y, z
+        if height <= 0:
+            yield point

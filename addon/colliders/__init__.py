@@ -1,1 +1,0 @@
-"""From the objects of a scene to colliders in 2D or 3D, and keeping their findings current."""

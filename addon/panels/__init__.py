@@ -1,1 +1,0 @@
-"""The sidebar tab and the menu: layout only."""

@@ -1,0 +1,1 @@
+"""Objects as shapes and solids."""

@@ -1,0 +1,73 @@
+"""A scene's settings as the rules of a check."""
+
+from typing import Any, NamedTuple
+
+from bpy.types import Scene
+
+from ....core.check.pairs import Rules, name_pairs
+from ....core.flat.queries import checked_tolerance
+from ....core.maths.tolerances import FLOAT32_ALLOWANCE
+from ....core.scene.physics import Physics
+from ...access import scene_settings
+from ...settings.layers import layer_names
+from ...units import as_typed
+from ..accepted import labels_of
+from .bodies import physics_by_layer
+from .models import Axes
+
+
+class Options(NamedTuple):
+    """All that a check depends on, besides the objects."""
+
+    space: str
+    plane: str
+    colliders: str
+    rules: Rules
+    layers: dict[int, str]
+    bodies_by_parent: bool
+    layer_physics: dict[int, Physics]
+
+    @property
+    def axes(self) -> Axes:
+        first, second = map("XYZ".index, self.plane)
+        return first, second, 3 - first - second
+
+
+def options_of(scene: Scene, **overrides: Any) -> Options:
+    """`overrides` may replace the space, plane, colliders, tolerance, gap width or step height."""
+    settings = scene_settings(scene)
+    names = layer_names(settings)
+    allowed = (
+        (names[layer.number], name)
+        for layer in settings.layers
+        for number, name in names.items()
+        if number <= layer.number and layer.may_overlap[number]
+    )
+    gap_width = settings.gap_width if settings.find_gaps else 0.0
+    step_height = settings.step_height if settings.find_steps else 0.0
+    as_engine = settings.ignore_as_engine
+    accepted = [pair for pair in settings.accepted if pair.first and pair.second]
+    colliders = overrides.get("colliders", settings.colliders)
+    rules = Rules(
+        checked_tolerance(as_typed(overrides.get("tolerance", settings.tolerance))),
+        FLOAT32_ALLOWANCE,
+        as_typed(overrides.get("gap_width", gap_width)),
+        # With PHYSICS, the parts of a body are the shapes of a compound.
+        settings.ignore_same_body or as_engine or colliders == "PHYSICS",
+        settings.ignore_apart,
+        name_pairs(allowed),
+        name_pairs((p.first.name, p.second.name) for p in accepted if not p.by_part),
+        name_pairs(labels_of(p) for p in accepted if p.by_part),
+        step_height=as_typed(overrides.get("step_height", step_height)),
+        ignore_areas=as_engine,
+        ignore_masked=as_engine,
+    )
+    return Options(
+        overrides.get("space", settings.space),
+        overrides.get("plane", settings.plane),
+        colliders,
+        rules,
+        names,
+        settings.ignore_same_body,
+        physics_by_layer(settings),
+    )

@@ -1,0 +1,1 @@
+"""Solids made of Blender's meshes."""

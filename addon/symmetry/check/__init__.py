@@ -1,0 +1,1 @@
+"""Check Symmetry, and its fixes."""

@@ -1,0 +1,1 @@
+"""What a symmetric level remembers, and what has changed since."""

@@ -1,0 +1,55 @@
+"""A source that was duplicated, or appended a second time, with or without its copies."""
+
+from bpy.types import ID, Collection
+
+from ....core.scene.marks import name_stem
+from ...derived.records import token_on
+from ...derived.tokens import Tokens
+from .ledger import Branch, Ledger
+from .sources import tree_of
+
+
+def ledger_of_duplicate(source: Collection, old: Ledger, tokens: Tokens) -> Ledger:
+    """All its blocks bear the original's tokens. Those that are duplicates get their own."""
+    renewed = _renew(source, tokens)
+    ledger = Ledger(tokens.of(source), shared=old.shared)
+    for turn, branches in old.branches.items():
+        roots = tokens.duplicates(branches[old.owner].copy) if old.owner in branches else []
+        if not roots:
+            continue  # This part was not duplicated, and is made anew.
+        root = min(roots, key=lambda other: _distance(other, source))
+        own = renewed | _renew(root, tokens) if isinstance(root, Collection) else {}
+        ledger.branches[turn] = {
+            own[token]: _adopted(branch, own, tokens)
+            for token, branch in branches.items()
+            if token in own and branch.copy in own
+        }
+        ledger.links[turn] = {
+            own.get(token, token): link._replace(copy=own[link.copy])
+            for token, link in old.links.get(turn, {}).items()
+            if link.copy in own
+        }
+    return ledger
+
+
+def _renew(root: Collection, tokens: Tokens) -> dict[str, str]:
+    """For the former token of each duplicate in the tree, its new one."""
+    blocks: list[ID] = [block for c in tree_of(root) for block in (c, *c.objects)]
+    former = {block: token_on(block) for block in blocks}
+    return {old: new for block, old in former.items() if old and (new := tokens.of(block)) != old}
+
+
+def _adopted(branch: Branch, own: dict[str, str], tokens: Tokens) -> Branch:
+    image = tokens.find(own[branch.copy])
+    is_numbered = image and name_stem(image.name) == name_stem(branch.name)
+    return branch._replace(
+        copy=own[branch.copy],
+        name=image.name if image and is_numbered else branch.name,
+        parents=[own.get(parent, parent) for parent in branch.parents],
+    )
+
+
+def _distance(a: ID, b: ID) -> tuple[bool, int]:
+    """Blocks that came together mostly got the same number, and were made one after another."""
+    numbers = (block.name.removeprefix(name_stem(block.name)) for block in (a, b))
+    return len(set(numbers)) > 1, abs(a.session_uid - b.session_uid)

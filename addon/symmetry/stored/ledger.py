@@ -1,0 +1,133 @@
+"""What a source collection remembers of its last update. Blocks are known by their tokens."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import bpy
+from bpy.types import Collection
+
+from ....core.errors import SpiritLevelError
+from ...access import is_source, symmetry_settings
+from ...write.journal import Journal
+
+_VERSION = 1
+BLENDER = "{}.{}".format(*bpy.app.version)
+NO_SOURCE = "source"
+"""Among a link's conflicts: the copy is no longer asked for, but is not ours alone."""
+NAME = "name"
+
+
+class Stamp(NamedTuple):
+    """A source object as it was last read."""
+
+    name: str
+    place: str
+    rest: str
+
+
+class Need(NamedTuple):
+    """What copies a source object needs, and what that was judged on."""
+
+    turns: list[int]
+    twins: list[str]
+    """Other sources that are its images already."""
+    center: list[float]
+    """Of its bounds, so that a twin finds it without reading the whole level."""
+    follows_users: bool = False
+
+
+class Source(NamedTuple):
+    stamp: Stamp
+    need: Need
+
+
+class Link(NamedTuple):
+    """A source's copy in one turn."""
+
+    copy: str
+    packed_base: str = ""
+    """As one text, since every update loads and saves thousands that it never looks at."""
+    axes: str | None = None
+    """Which of its axes was reversed, if any. None where that is not all that was done."""
+    name: str = ""
+    """As we gave it."""
+    conflicts: tuple[str, ...] = ()
+    detached: bool = False
+
+    @property
+    def base(self) -> dict[str, str]:
+        """For each aspect, the digest of what it should be. A copy that differs was edited."""
+        entries = (entry.partition(" ") for entry in self.packed_base.split("\0") if entry)
+        return {aspect: digest for digest, _, aspect in entries}
+
+    def with_base(self, base: Mapping[str, str]) -> "Link":
+        return self._replace(packed_base="\0".join(f"{base[key]} {key}" for key in sorted(base)))
+
+
+class Branch(NamedTuple):
+    """A collection's copy in one turn, and what was last written to it."""
+
+    copy: str
+    name: str
+    wished_name: str
+    parents: list[str]
+    settings: dict[str, object]
+
+
+@dataclass
+class Ledger:
+    owner: str = ""
+    recipe: str = ""
+    tree: str = ""
+    sources: dict[str, Source] = field(default_factory=dict)
+    links: dict[int, dict[str, Link]] = field(default_factory=dict)
+    branches: dict[int, dict[str, Branch]] = field(default_factory=dict)
+    """These two by turn, and then by source."""
+    shared: list[str] = field(default_factory=list)
+    """Blocks that copies have had in common with a source. To change one is to edit no copy."""
+    blender: str = BLENDER
+    """The version in which the digests were taken."""
+
+
+def read_ledger(collection: Collection) -> Ledger:
+    if not is_source(collection):
+        return Ledger()
+    try:
+        stored = json.loads(symmetry_settings(collection).ledger)
+        if stored["version"] != _VERSION:
+            raise SpiritLevelError(
+                f'the symmetry of "{collection.name}" was saved by a later Spirit Level; update it'
+            )
+        return Ledger(
+            stored["owner"],
+            stored["recipe"],
+            stored["tree"],
+            {
+                k: Source(Stamp(*stamp), Need(*need))
+                for k, (stamp, need) in stored["sources"].items()
+            },
+            {int(t): {k: Link(*v) for k, v in own.items()} for t, own in stored["links"].items()},
+            {
+                int(t): {k: Branch(*v) for k, v in own.items()}
+                for t, own in stored["branches"].items()
+            },
+            stored["shared"],
+            stored["blender"],
+        )
+    except SpiritLevelError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise SpiritLevelError(
+            f'the record of the symmetry of "{collection.name}" is damaged; use Detach All'
+        ) from None
+
+
+def write_ledger(journal: Journal, collection: Collection, ledger: Ledger) -> None:
+    settings = symmetry_settings(collection)
+    text = json.dumps(
+        {"version": _VERSION, **vars(ledger)}, separators=(",", ":"), check_circular=False
+    ).encode()
+    if text != settings.ledger:
+        journal.set(settings, "ledger", text)

@@ -1,0 +1,1 @@
+"""Making the copies, and bringing them up to date."""

@@ -1,0 +1,100 @@
+"""Deleting the copies that are no longer asked for, unless they are edited or in use."""
+
+from collections.abc import Mapping, Set
+
+import bpy
+from bpy.types import ID, Collection, Object, Scene
+
+from ...derived.duplicates import rename
+from ...derived.leftovers import discard_unused
+from ...derived.records import Origins, Role
+from ...derived.tokens import note_name
+from ...scene.relations import is_linked
+from ...write.journal import Journal
+from ..stored.copy_digests import CopyPrints
+from ..stored.ledger import NO_SOURCE, Need
+from ..stored.source_changes import Survey
+from .naming import is_named_by_user
+from .part import Tally
+
+
+def retire_copies(
+    journal: Journal,
+    survey: Survey,
+    prints: CopyPrints,
+    needs: Mapping[str, Need],
+    resets: Set[tuple[int, str]],
+    tally: Tally,
+) -> int:
+    """Returns how many go. One that is reset goes in any case."""
+    surplus: dict[Object, tuple[int, str]] = {}
+    for turn, token, link in survey.links():
+        if token not in needs or turn not in needs[token].turns:
+            copy = survey.copies[turn].get(token)
+            if copy and not link.detached:
+                surplus[copy] = turn, token
+            elif not copy or token not in needs:
+                del survey.ledger.links[turn][token]
+    doomed = set()
+    for copy, (turn, token) in surplus.items():
+        link = survey.ledger.links[turn][token]
+        digests, derived, _ = prints.read(copy, survey.homes.get(copy, ()))
+        if not (prints.edited(copy, digests, link.base) or is_named_by_user(copy, link)):
+            doomed.add(copy)
+            tally.spare.update(*derived.values())
+    forced = {copy for copy, key in surplus.items() if key in resets}
+    doomed = _unused(doomed | forced, forced, tally.spare, journal.discarded)
+    for copy, (turn, token) in surplus.items():
+        links = survey.ledger.links[turn]
+        if copy in doomed:
+            del links[token], survey.copies[turn][token]
+        else:
+            links[token] = links[token]._replace(conflicts=(NO_SOURCE,))
+    journal.discard(doomed)
+    return len(doomed)
+
+
+def _unused(copies: set[Object], forced: Set[Object], spare: Set[ID], gone: Set[ID]) -> set[Object]:
+    """Lying in a collection is no use. A spare block uses a copy only if it is used in turn."""
+    if not copies:
+        return set()
+    users = bpy.data.user_map(subset=[*copies, *spare])
+    cameras = {scene.camera for scene in bpy.data.scenes}
+    for block, found in users.items():
+        if isinstance(block, Object):
+            found -= {u for u in found if isinstance(u, Collection | Scene) and u not in spare}
+    unused: set[ID] = {*(copies - cameras), *spare, *forced}
+    while needed := {block for block in unused - forced if users[block] - unused - gone}:
+        unused -= needed
+    return {copy for copy in copies if copy in unused}
+
+
+def discard_spares(journal: Journal, tally: Tally) -> None:
+    """Exports name meshes, so what takes the place of one takes its name too."""
+    if not tally.spare:
+        return
+    origins = Origins()
+    fresh = tally.spare & tally.made
+    ours = fresh | {block for block in tally.spare - fresh if _is_ours(block, origins)}
+    gone = discard_made(journal, ours, origins)
+    heirs = {
+        new: old for old, new in tally.successors.items() if old in gone and new in fresh - gone
+    }
+    names = {new: old.name for new, old in heirs.items()}
+    rename(journal, {old: f"..{old.session_uid}" for old in heirs.values()} | names)
+    for block in names:
+        note_name(journal, block)
+
+
+def discard_made(journal: Journal, blocks: Set[ID], origins: Origins) -> set[ID]:
+    """Returns those that nothing uses. Lying in a collection is no use."""
+    left = set(blocks - journal.discarded)
+    return discard_unused(journal, left, origins, {b for b in left if isinstance(b, Object)})
+
+
+def _is_ours(block: ID, origins: Origins) -> bool:
+    """A mesh of the user's may serve as an image, where it happens to be one."""
+    record = origins.records.get(block)
+    if record is None:
+        return not is_linked(block)
+    return record.role is not Role.SOURCE and origins.is_unclaimed(block)

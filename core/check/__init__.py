@@ -1,0 +1,1 @@
+"""From a scene to its findings: settings, the run, baselines, and keeping it current."""

@@ -1,0 +1,1 @@
+"""What edits share, whether they change Blender's scene or a file."""

@@ -1,0 +1,1 @@
+"""2D shapes, their pairs and the broad phase."""

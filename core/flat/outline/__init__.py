@@ -1,0 +1,1 @@
+"""Outlines: fitting, merging and cutting into convex pieces."""

@@ -1,0 +1,1 @@
+"""Matrices, rotations, reflections and tolerances."""

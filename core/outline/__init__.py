@@ -1,1 +1,0 @@
-"""Making collider shapes out of projected geometry: unions, fits and placements."""

@@ -1,0 +1,1 @@
+"""The read-only tree that every reader fills."""

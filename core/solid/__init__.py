@@ -1,0 +1,1 @@
+"""Solids in 3D: convex ones, and meshes."""

@@ -1,0 +1,1 @@
+"""Orbits, asymmetries and teams."""
