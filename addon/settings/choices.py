@@ -106,9 +106,8 @@ axis = partial(
 share_meshes = partial(
     BoolProperty,
     name="Share Meshes",
-    description="Share a mesh that is its own mirror image, so that engines keep batching it. "
-    "Its texture is then not mirrored",
-    default=True,
+    description="Let a copy use its source's mesh if that is symmetric, so that engines batch the "
+    "two. Its texture is then not mirrored, and an edit of either changes both",
 )
 
 convention = _enum("Engine", "Whose numbers and text to give", *_ENGINES)

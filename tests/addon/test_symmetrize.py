@@ -169,13 +169,13 @@ def test_suns_the_scenes_camera_and_what_is_left_out_are_not_copied(half):
 
 
 @pytest.mark.parametrize("share", [True, False])
-def test_a_symmetric_mesh_is_shared_unless_that_is_switched_off(half, share):
+def test_a_symmetric_mesh_is_shared_only_when_that_is_asked_for(half, share):
     bpy.context.view_layer.active_layer_collection = (
         bpy.context.view_layer.layer_collection.children[0]
     )
     crate = primitive("cube", "Crate", location=(-4, 0, 0), rotation=(0.2, 0.3, 0.4))
     rock = cube("Rock", into=half)
-    symmetrize(**({} if share else {"share_meshes": False}))
+    symmetrize(**({"share_meshes": True} if share else {}))
     assert (objects()["Crate.001"].data == crate.data) == share
     assert objects()["Rock.001"].data != rock.data
     assert asymmetry(**MIRROR) < 1e-4

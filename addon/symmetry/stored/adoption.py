@@ -5,7 +5,7 @@ from bpy.types import ID, Collection
 from ....core.scene.marks import name_stem
 from ...derived.records import token_on
 from ...derived.tokens import Tokens
-from .ledger import Branch, Ledger
+from .ledger import CollectionCopy, Ledger
 from .sources import tree_of
 
 
@@ -39,7 +39,7 @@ def _renew(root: Collection, tokens: Tokens) -> dict[str, str]:
     return {old: new for block, old in former.items() if old and (new := tokens.of(block)) != old}
 
 
-def _adopted(branch: Branch, own: dict[str, str], tokens: Tokens) -> Branch:
+def _adopted(branch: CollectionCopy, own: dict[str, str], tokens: Tokens) -> CollectionCopy:
     image = tokens.find(own[branch.copy])
     is_numbered = image and name_stem(image.name) == name_stem(branch.name)
     return branch._replace(

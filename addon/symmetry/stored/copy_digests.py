@@ -8,27 +8,27 @@ from bpy.types import ID, Collection, Material, Object
 from ...derived.fingerprints import Fingerprints, digest
 from ...write.journal import Journal
 from .aspects import HOMES, digests_of
-from .source_changes import SHARED_TYPES, Survey
+from .source_changes import SHARED_TYPES, SourceChanges
 
 
-class Reading(NamedTuple):
+class Digested(NamedTuple):
     digests: dict[str, str]
     derived: dict[str, set[ID]]
     """For each aspect, the blocks behind it that are the copy's, and no source's."""
     reached: dict[str, set[ID]]
 
 
-class CopyPrints:
+class CopyDigests:
     """What was derived for a copy counts by its content, and all else by which block it is."""
 
-    def __init__(self, journal: Journal, survey: Survey) -> None:
-        self._journal, self._survey, self._tokens = journal, survey, survey.tokens
-        self._shared = set(survey.ledger.shared)
+    def __init__(self, journal: Journal, changes: SourceChanges) -> None:
+        self._journal, self._changes, self._tokens = journal, changes, changes.tokens
+        self._shared = set(changes.ledger.shared)
         self._shared_before = frozenset(self._shared)
         self._former_prints = Fingerprints(self._identify_as_before)
         self._named: dict[ID, str | None] = {}
         self._prints = Fingerprints(self._identify)
-        self._lasting = {link.copy for _, _, link in survey.links()}
+        self._lasting = {link.copy for _, _, link in changes.links()}
 
     @property
     def shared(self) -> list[str]:
@@ -41,14 +41,14 @@ class CopyPrints:
         self._lasting.add(token := self._tokens.written(self._journal, block))
         return token
 
-    def read(self, copy: Object, homes: Iterable[Collection]) -> Reading:
+    def read(self, copy: Object, homes: Iterable[Collection]) -> Digested:
         digests, reached = digests_of(copy, self._prints)
         digests[HOMES] = digest(sorted(self._tokens.written(self._journal, home) for home in homes))
         derived = {
             aspect: {block for block in blocks if block != copy and not self._identify(block)}
             for aspect, blocks in reached.items()
         }
-        return Reading(digests, derived, reached)
+        return Digested(digests, derived, reached)
 
     def edited(self, copy: Object, digests: Mapping[str, str], base: Mapping[str, str]) -> set[str]:
         """The aspects in which it has left its base.
@@ -76,10 +76,10 @@ class CopyPrints:
             return self._tokens.written(self._journal, block)
         if block.id_type in SHARED_TYPES:
             return block.name_full
-        token, survey = self._tokens.of(block), self._survey
+        token, changes = self._tokens.of(block), self._changes
         if token in self._lasting:
             return token
-        if block in survey.reached or block in survey.token_of or token in self._shared:
+        if block in changes.reached or block in changes.token_of or token in self._shared:
             self._shared.add(token)
             return self._tokens.written(self._journal, block)
         return None

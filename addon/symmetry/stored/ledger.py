@@ -27,7 +27,7 @@ class Stamp(NamedTuple):
     rest: str
 
 
-class Need(NamedTuple):
+class Requirement(NamedTuple):
     """What copies a source object needs, and what that was judged on."""
 
     turns: list[int]
@@ -40,10 +40,10 @@ class Need(NamedTuple):
 
 class Source(NamedTuple):
     stamp: Stamp
-    need: Need
+    required: Requirement
 
 
-class Link(NamedTuple):
+class CopyEntry(NamedTuple):
     """A source's copy in one turn."""
 
     copy: str
@@ -62,11 +62,11 @@ class Link(NamedTuple):
         entries = (entry.partition(" ") for entry in self.packed_base.split("\0") if entry)
         return {aspect: digest for digest, _, aspect in entries}
 
-    def with_base(self, base: Mapping[str, str]) -> "Link":
+    def with_base(self, base: Mapping[str, str]) -> "CopyEntry":
         return self._replace(packed_base="\0".join(f"{base[key]} {key}" for key in sorted(base)))
 
 
-class Branch(NamedTuple):
+class CollectionCopy(NamedTuple):
     """A collection's copy in one turn, and what was last written to it."""
 
     copy: str
@@ -82,8 +82,8 @@ class Ledger:
     recipe: str = ""
     tree: str = ""
     sources: dict[str, Source] = field(default_factory=dict)
-    links: dict[int, dict[str, Link]] = field(default_factory=dict)
-    branches: dict[int, dict[str, Branch]] = field(default_factory=dict)
+    links: dict[int, dict[str, CopyEntry]] = field(default_factory=dict)
+    branches: dict[int, dict[str, CollectionCopy]] = field(default_factory=dict)
     """These two by turn, and then by source."""
     shared: list[str] = field(default_factory=list)
     """Blocks that copies have had in common with a source. To change one is to edit no copy."""
@@ -105,12 +105,15 @@ def read_ledger(collection: Collection) -> Ledger:
             stored["recipe"],
             stored["tree"],
             {
-                k: Source(Stamp(*stamp), Need(*need))
+                k: Source(Stamp(*stamp), Requirement(*need))
                 for k, (stamp, need) in stored["sources"].items()
             },
-            {int(t): {k: Link(*v) for k, v in own.items()} for t, own in stored["links"].items()},
             {
-                int(t): {k: Branch(*v) for k, v in own.items()}
+                int(t): {k: CopyEntry(*v) for k, v in own.items()}
+                for t, own in stored["links"].items()
+            },
+            {
+                int(t): {k: CollectionCopy(*v) for k, v in own.items()}
                 for t, own in stored["branches"].items()
             },
             stored["shared"],

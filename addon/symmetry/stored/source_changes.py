@@ -17,12 +17,12 @@ from ...scene.relations import homes_by_object
 from ...settings.common import COLLECTION_MARK
 from .adoption import ledger_of_duplicate
 from .aspects import label_of
-from .ledger import BLENDER, NO_SOURCE, Link, Stamp, read_ledger
+from .ledger import BLENDER, NO_SOURCE, CopyEntry, Stamp, read_ledger
 from .recipe import options_in, recipe_of, team_words
 from .sources import taking_part, tree_of
 from .stamps import Stamper
 
-_BRANCH_SETTINGS = ("hide_viewport", "hide_render", "hide_select", "color_tag", COLLECTION_MARK)
+_COLLECTION_SETTINGS = ("hide_viewport", "hide_render", "hide_select", "color_tag", COLLECTION_MARK)
 # Copies share these, so only which one it is matters.
 SHARED_TYPES = frozenset({
     "BRUSH", "CACHEFILE", "FONT", "IMAGE", "LIBRARY", "LINESTYLE", "MASK", "MATERIAL", "MOVIECLIP",
@@ -33,7 +33,7 @@ SHARED_TYPES = frozenset({
 _BY_NAME = SHARED_TYPES - {"TEXTURE"}
 
 
-def branch_settings(collection: Collection) -> dict[str, object]:
+def collection_settings(collection: Collection) -> dict[str, object]:
     """What its copies take from it: some settings, and its custom numbers and texts."""
     custom = {
         key: value for key, value in collection.items() if isinstance(value, str | float | int)
@@ -41,7 +41,7 @@ def branch_settings(collection: Collection) -> dict[str, object]:
     own = {
         f"[{key}]": custom[key] for key in sorted(custom) if key not in collection.bl_rna.properties
     }
-    return {**{key: getattr(collection, key) for key in _BRANCH_SETTINGS}, **own}
+    return {**{key: getattr(collection, key) for key in _COLLECTION_SETTINGS}, **own}
 
 
 def closure(start: Iterable[str], links: Mapping[str, Set[str]]) -> set[str]:
@@ -55,7 +55,7 @@ def closure(start: Iterable[str], links: Mapping[str, Set[str]]) -> set[str]:
     return seen
 
 
-class Survey:
+class SourceChanges:
     def __init__(self, source: Collection) -> None:
         settings = symmetry_settings(source)
         self.source, self.recipe = source, recipe_of(options_in(settings), team_words(settings))
@@ -94,7 +94,7 @@ class Survey:
 
     @cached_property
     def tree_stamp(self) -> str:
-        return digest([(c.name, c.children.keys(), branch_settings(c)) for c in self.tree])
+        return digest([(c.name, c.children.keys(), collection_settings(c)) for c in self.tree])
 
     @cached_property
     def changed(self) -> set[str]:
@@ -103,7 +103,9 @@ class Survey:
         changed = {
             t for t, stamp in self.stamps.items() if t not in known or known[t].stamp != stamp
         }
-        twins = (twin for t in changed | self.gone if t in known for twin in known[t].need.twins)
+        twins = (
+            twin for t in changed | self.gone if t in known for twin in known[t].required.twins
+        )
         return changed | (self.members.keys() & set(twins)) | {token for _, token in self.orphans}
 
     @cached_property
@@ -111,16 +113,17 @@ class Survey:
         return self.ledger.sources.keys() - self.members.keys()
 
     @property
-    def out_of_date(self) -> int:
-        """How many source objects have changes that their copies lack."""
-        return len(closure(self.changed, self.users)) + len(self.gone)
+    def outdated_names(self) -> list[str]:
+        """Of the source objects with changes that their copies lack."""
+        changed = (self.stamps[token].name for token in closure(self.changed, self.users))
+        return sorted([*changed, *(self.ledger.sources[token].stamp.name for token in self.gone)])
 
     @property
     def is_current(self) -> bool:
         same = (self.ledger.recipe, self.ledger.tree) == (self.recipe.stamp, self.tree_stamp)
         return same and not (self.changed or self.gone)
 
-    def links(self) -> Iterator[tuple[int, str, Link]]:
+    def links(self) -> Iterator[tuple[int, str, CopyEntry]]:
         for turn, own in self.ledger.links.items():
             yield from ((turn, token, link) for token, link in list(own.items()))
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import bpy
 from bpy.app import handlers, timers
-from bpy.types import Collection
+from bpy.types import Collection, Scene
 
 from ....core.errors import SpiritLevelError
 from ...access import is_source, window_manager
 from ...notes import Note
-from .source_changes import Survey
+from .source_changes import SourceChanges
+from .sources import sources_in
 
 # Seconds from a redraw to the next look, and how many times a look's length must pass too.
 _DELAY, _RESTS = 0.2, 5
@@ -29,10 +30,33 @@ class Status(NamedTuple):
 
 def status_of(source: Collection) -> Status:
     try:
-        survey = Survey(source)
+        changes = SourceChanges(source)
     except SpiritLevelError as error:
         return Status(error=str(error))
-    return Status(survey.out_of_date, survey.is_current, tuple(survey.conflict_notes()))
+    return Status(len(changes.outdated_names), changes.is_current, tuple(changes.conflict_notes()))
+
+
+class Outdated(NamedTuple):
+    source: Collection
+    names: list[str]
+    """Of the objects with changes that their copies lack, deleted ones too. Empty if only
+    collections have changed."""
+    error: str = ""
+    """Why it cannot be told, as when the source's record is damaged."""
+
+
+def outdated_sources(scene: Scene) -> list[Outdated]:
+    """The sources whose copies are out of date. It changes nothing."""
+    found = []
+    for source in sources_in(scene.collection):
+        try:
+            changes = SourceChanges(source)
+        except SpiritLevelError as error:
+            found.append(Outdated(source, [], str(error)))
+            continue
+        if not changes.is_current:
+            found.append(Outdated(source, changes.outdated_names))
+    return found
 
 
 class Watch:

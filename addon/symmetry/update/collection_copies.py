@@ -12,21 +12,21 @@ from ...derived.tokens import note_name
 from ...scene.relations import collider_collections, is_linked
 from ...settings.common import COLLECTION_MARK
 from ...write.journal import Journal
-from ..stored.ledger import Branch
-from ..stored.source_changes import Survey, branch_settings
+from ..stored.ledger import CollectionCopy
+from ..stored.source_changes import SourceChanges, collection_settings
 from ..stored.sources import tree_of
 from .transfer import set_custom
 
 
-class Branches:
-    def __init__(self, journal: Journal, survey: Survey, turn: int) -> None:
-        self._journal, self._survey, self._turn = journal, survey, turn
-        self._known = survey.ledger.branches.setdefault(turn, {})
+class CollectionCopies:
+    def __init__(self, journal: Journal, changes: SourceChanges, turn: int) -> None:
+        self._journal, self._changes, self._turn = journal, changes, turn
+        self._known = changes.ledger.branches.setdefault(turn, {})
         self.images: dict[Collection, Collection] = {}
 
     def follow(self) -> None:
         """A name, setting or place that the user gave one stays until the source's changes."""
-        tree = self._survey.tree
+        tree = self._changes.tree
         new = [source for source in tree if self._find_or_make(source)]
         for source in tree:
             self._follow(source, [parent for parent in tree if source.name in parent.children])
@@ -54,10 +54,10 @@ class Branches:
                 del self._known[token]
 
     def _token(self, collection: Collection) -> str:
-        return self._survey.tokens.written(self._journal, collection)
+        return self._changes.tokens.written(self._journal, collection)
 
     def _image(self, token: str) -> Collection | None:
-        found = token in self._known and self._survey.tokens.find(self._known[token].copy)
+        found = token in self._known and self._changes.tokens.find(self._known[token].copy)
         return found if isinstance(found, Collection) else None
 
     def _find_or_make(self, source: Collection) -> bool:
@@ -65,8 +65,8 @@ class Branches:
         image = self._image(token)
         self.images[source] = made = image or self._journal.made(bpy.data.collections.new(".new"))
         if image is None:
-            settings = branch_settings(made)
-            self._known[token] = Branch(self._token(made), made.name, "", [], settings)
+            settings = collection_settings(made)
+            self._known[token] = CollectionCopy(self._token(made), made.name, "", [], settings)
         return image is None
 
     def _follow(self, source: Collection, parents: list[Collection]) -> None:
@@ -87,13 +87,13 @@ class Branches:
         for home in homes:
             if image.name not in home.children:
                 journal.link(home, image)
-        self._known[token] = Branch(was.copy, name, wish, above, settings)
+        self._known[token] = CollectionCopy(was.copy, name, wish, above, settings)
 
     def _follow_settings(self, source: Collection, was: dict[str, object]) -> dict[str, object]:
         image = self.images[source]
-        settings = branch_settings(source)
-        teams = self._survey.recipe.teams
-        if source == self._survey.source and source in collider_collections():
+        settings = collection_settings(source)
+        teams = self._changes.recipe.teams
+        if source == self._changes.source and source in collider_collections():
             settings[COLLECTION_MARK] = True
         for key in sorted({*was, *settings}):
             value, is_custom = settings.get(key), key.startswith("[")
@@ -109,8 +109,8 @@ class Branches:
         return settings
 
     def _wished_name(self, source: Collection) -> str:
-        name = self._survey.recipe.teams.name(source.name, self._turn)
-        plain = name == source.name and source == self._survey.source and not names_colliders(name)
+        name = self._changes.recipe.teams.name(source.name, self._turn)
+        plain = name == source.name and source == self._changes.source and not names_colliders(name)
         stem = name_stem(name)
         return f"{stem} Mirror{name[len(stem) :]}" if plain else name
 

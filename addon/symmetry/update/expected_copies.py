@@ -14,23 +14,23 @@ from ...mirror.reflect import loose_ties
 from ...mirror.request import Result
 from ...scene.relations import references
 from ...write.journal import Journal
-from ..stored.source_changes import Survey
+from ..stored.source_changes import SourceChanges
 from .transfer import set_material
 
 
-def fresh_images(
+def expected_copies(
     journal: Journal,
-    survey: Survey,
+    changes: SourceChanges,
     turn: int,
     sources: list[Object],
     branches: Mapping[Collection, Collection],
 ) -> Steps[Result]:
     """They lie in no scene. Each is to become a copy, or to show one what it should be."""
-    recipe, copies = survey.recipe, survey.copies[turn]
+    recipe, copies = changes.recipe, changes.copies[turn]
     transforms = dict.fromkeys(sources, recipe.symmetry.transforms[turn])
-    result = yield from edit_in_steps(journal, recipe.request(transforms, set(survey.tree)))
+    result = yield from edit_in_steps(journal, recipe.request(transforms, set(changes.tree)))
     result.notes += loose_ties(result.images)
-    lasting = {s: copies.get(survey.token_of[s], image) for s, image in result.images.items()}
+    lasting = {s: copies.get(changes.token_of[s], image) for s, image in result.images.items()}
     passing: dict[ID, ID] = {
         result.images[s]: c for s, c in lasting.items() if c != result.images[s]
     }

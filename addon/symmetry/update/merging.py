@@ -16,7 +16,7 @@ from ...derived.tokens import Tokens
 from ...scene.matrices import rows
 from ...write.journal import Journal
 from ..stored.aspects import CHANNELS, HOMES, MATERIALS, STACKS
-from ..stored.copy_digests import CopyPrints, Reading
+from ..stored.copy_digests import CopyDigests, Digested
 from .transfer import keep_materials, materials_of, transfer
 
 
@@ -30,14 +30,14 @@ class Merged(NamedTuple):
 
 
 class Merger:
-    def __init__(self, journal: Journal, tokens: Tokens, prints: CopyPrints) -> None:
+    def __init__(self, journal: Journal, tokens: Tokens, prints: CopyDigests) -> None:
         self._journal, self._tokens, self._prints = journal, tokens, prints
 
     def merge(
         self,
         copy: Object,
         image: Object,
-        readings: tuple[Reading, Reading],
+        readings: tuple[Digested, Digested],
         base: Mapping[str, str],
         clashing: Iterable[str],
         overruled: Set[str],

@@ -16,7 +16,7 @@ from ...access import current_mode, current_scene
 from ...write.journal import transaction
 from ..stored.ledger import BLENDER, read_ledger
 from ..stored.sources import sources_in
-from .steps import survey_of, update_copies
+from .steps import changes_in, update_copies
 
 
 @handlers.persistent
@@ -32,6 +32,6 @@ def _take_digests_again(source: Collection) -> None:
     """By an update that changes no copy. One that would is left for the user to ask for."""
     with transaction() as journal:
         start = journal.mark()
-        update = finish(update_copies(journal, survey_of(source)))
+        update = finish(update_copies(journal, changes_in(source)))
         if update.added or update.changed or update.deleted:
             journal.roll_back(start)

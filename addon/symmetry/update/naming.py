@@ -12,30 +12,32 @@ from ....core.symmetry.teams import Teams
 from ...derived.duplicates import longest_name, rename
 from ...derived.tokens import note_name
 from ...write.journal import Journal
-from ..stored.ledger import NAME, NO_SOURCE, Link
-from ..stored.source_changes import Survey
+from ..stored.ledger import NAME, NO_SOURCE, CopyEntry
+from ..stored.source_changes import SourceChanges
 
 
-def is_named_by_user(copy: Object, link: Link) -> bool:
+def is_named_by_user(copy: Object, link: CopyEntry) -> bool:
     """Appending may change only a name's number."""
     return bool(link.name) and name_stem(copy.name) != name_stem(link.name)
 
 
-def name_copies(journal: Journal, survey: Survey, resets: Set[tuple[int, str]]) -> set[Object]:
+def name_copies(
+    journal: Journal, changes: SourceChanges, resets: Set[tuple[int, str]]
+) -> set[Object]:
     """Returns those that it renamed."""
     leaving = {block.name: block for block in journal.discarded if isinstance(block, Object)}
-    chosen = {turn: _to_name(survey, turn, resets) for turn in survey.recipe.symmetry.turns}
-    copies = [survey.copies[turn][token] for turn, tokens in chosen.items() for token in tokens]
+    chosen = {turn: _to_name(changes, turn, resets) for turn in changes.recipe.symmetry.turns}
+    copies = [changes.copies[turn][token] for turn, tokens in chosen.items() for token in tokens]
     if not copies:
         return set()
     taken = _names_of_others({*leaving.values(), *copies})
     names: dict[Object, str] = {}
     for turn, tokens in chosen.items():
-        sources = {survey.stamps[token].name: token for token in tokens}
-        for_turn = partial(survey.recipe.teams.name, turn=turn)
+        sources = {changes.stamps[token].name: token for token in tokens}
+        for_turn = partial(changes.recipe.teams.name, turn=turn)
         for old, new in names_for_copies([*sources], taken, longest_name(), for_turn).items():
-            links, token = survey.ledger.links[turn], sources[old]
-            names[survey.copies[turn][token]] = new
+            links, token = changes.ledger.links[turn], sources[old]
+            names[changes.copies[turn][token]] = new
             conflicts = tuple(aspect for aspect in links[token].conflicts if aspect != NAME)
             links[token] = links[token]._replace(name=new, conflicts=conflicts)
             taken.add(new)
@@ -62,29 +64,29 @@ def _names_of_others(objects: Set[Object]) -> set[str]:
     return {obj.name for obj in bpy.data.objects if obj not in objects}
 
 
-def _to_name(survey: Survey, turn: int, resets: Set[tuple[int, str]]) -> list[str]:
+def _to_name(changes: SourceChanges, turn: int, resets: Set[tuple[int, str]]) -> list[str]:
     """Engines tie a mesh to its colliders and levels of detail by name, so those go together."""
-    ledger, links, copies = survey.ledger, survey.ledger.links[turn], survey.copies[turn]
+    ledger, links, copies = changes.ledger, changes.ledger.links[turn], changes.copies[turn]
     following = [
         token
         for token, link in links.items()
-        if token in copies and token in survey.members
+        if token in copies and token in changes.members
         if not link.detached and NO_SOURCE not in link.conflicts
     ]
-    known = ledger.sources if ledger.recipe == survey.recipe.stamp else {}
+    known = ledger.sources if ledger.recipe == changes.recipe.stamp else {}
     renamed = {
-        t for t in following if t not in known or known[t].stamp.name != survey.stamps[t].name
+        t for t in following if t not in known or known[t].stamp.name != changes.stamps[t].name
     }
     due = renamed | {t for t in following if not links[t].name or (turn, t) in resets}
     if not due:
         return []
-    families = name_families([survey.stamps[token].name for token in following])
-    stems = {families[survey.stamps[token].name] for token in due}
+    families = name_families([changes.stamps[token].name for token in following])
+    stems = {families[changes.stamps[token].name] for token in due}
     tokens = []
-    for token in (t for t in following if families[survey.stamps[t].name] in stems):
+    for token in (t for t in following if families[changes.stamps[t].name] in stems):
         link, was = links[token], ledger.sources.get(token)
         if not is_named_by_user(copies[token], link) or (turn, token) in resets:
             tokens.append(token)
-        elif was and name_stem(was.stamp.name) != name_stem(survey.stamps[token].name):
+        elif was and name_stem(was.stamp.name) != name_stem(changes.stamps[token].name):
             links[token] = link._replace(conflicts=(*sorted({NAME, *link.conflicts}),))
     return tokens

@@ -21,11 +21,11 @@ from ...scene.relations import (
 from ...write.accepted import accept_among_copies
 from ...write.journal import Journal
 from ..stored.aspects import HOMES, PLACEMENT
-from ..stored.copy_digests import CopyPrints, Reading
-from ..stored.ledger import NAME, NO_SOURCE, Link, Need
-from ..stored.source_changes import Survey, closure
-from .collection_copies import Branches
-from .expected_copies import fresh_images
+from ..stored.copy_digests import CopyDigests, Digested
+from ..stored.ledger import NAME, NO_SOURCE, CopyEntry, Requirement
+from ..stored.source_changes import SourceChanges, closure
+from .collection_copies import CollectionCopies
+from .expected_copies import expected_copies
 from .merging import Merger, move_homes
 from .plain_moves import PlainMoves, axes_key
 
@@ -50,12 +50,12 @@ class Tally:
 
 class Part:
     def __init__(
-        self, journal: Journal, survey: Survey, prints: CopyPrints, turn: int, tally: Tally
+        self, journal: Journal, changes: SourceChanges, prints: CopyDigests, turn: int, tally: Tally
     ) -> None:
-        self._journal, self._survey, self._prints = journal, survey, prints
+        self._journal, self._changes, self._prints = journal, changes, prints
         self._turn, self._tally = turn, tally
-        self._links = survey.ledger.links.setdefault(turn, {})
-        self._copies = survey.copies.setdefault(turn, {})
+        self._links = changes.ledger.links.setdefault(turn, {})
+        self._copies = changes.copies.setdefault(turn, {})
         self._homes: dict[str, list[Collection]] = {}
         """Of the copies that this update has served."""
         self._wanted: dict[str, bool] = {}
@@ -63,42 +63,42 @@ class Part:
         self._resets: Set[str] = set()
         self._restored: Set[str] = set()
         """Of the resets, those whose copy had been deleted."""
-        self._merger = Merger(journal, survey.tokens, prints)
-        self.branches = Branches(journal, survey, turn)
+        self._merger = Merger(journal, changes.tokens, prints)
+        self.branches = CollectionCopies(journal, changes, turn)
 
-    def update(self, needs: Mapping[str, Need], resets: Set[str]) -> Steps[None]:
+    def update(self, needs: Mapping[str, Requirement], resets: Set[str]) -> Steps[None]:
         """`resets` are the sources whose copies lose their own edits."""
-        survey = self._survey
+        changes = self._changes
         self.branches.follow()
         for image in self.branches.images.values():
             self._prints.add_lasting(image)
         self._wanted = {token: self._turn in need.turns for token, need in needs.items()}
         self._resets, self._restored = resets, resets - self._copies.keys()
-        batch = closure(self._after_plain_moves(), survey.users)
+        batch = closure(self._after_plain_moves(), changes.users)
         while served := self._to_serve(batch):
             altered = yield from self._serve(served)
             # What was only brought along has changed after all, so its other users must follow.
-            if (wider := closure(altered - batch, survey.users)) <= served:
+            if (wider := closure(altered - batch, changes.users)) <= served:
                 break
             batch |= wider
 
     def _after_plain_moves(self) -> set[str]:
         """Returns the sources that need a fresh image."""
-        survey, sources = self._survey, self._survey.ledger.sources
+        changes, sources = self._changes, self._changes.ledger.sources
         renamed = {
             token
-            for token in survey.changed & sources.keys()
-            if sources[token].stamp[1:] == survey.stamps[token][1:]
-            and survey.ledger.recipe == survey.recipe.stamp
+            for token in changes.changed & sources.keys()
+            if sources[token].stamp[1:] == changes.stamps[token][1:]
+            and changes.ledger.recipe == changes.recipe.stamp
         }
         rejudged = {
             token
             for token, wanted in self._wanted.items()
             if wanted != (token in self._links and NO_SOURCE not in self._links[token].conflicts)
         }
-        moves = PlainMoves(self._journal, survey, self._prints, self._turn)
-        rejudged |= {token for turn, token in survey.orphans if turn == self._turn}
-        candidates = survey.changed - renamed - rejudged - self._resets
+        moves = PlainMoves(self._journal, changes, self._prints, self._turn)
+        rejudged |= {token for turn, token in changes.orphans if turn == self._turn}
+        candidates = changes.changed - renamed - rejudged - self._resets
         moved = {token for token in candidates if moves.carry_out(token, self._wanted)}
         self._tally.changed.update(self._copies[token] for token in moved)
         stale = (candidates - moved) | rejudged | self._resets | moves.left_behind(moved)
@@ -106,7 +106,7 @@ class Part:
 
     def _borrowers(self, stale: Set[str]) -> set[str]:
         """Of a mirrored pair of meshes or prefabs in the source, each serves the other's copies."""
-        members = self._survey.members
+        members = self._changes.members
         lent = {block for token in stale for block in _contents(members[token]) if block}
         return {
             token
@@ -122,25 +122,25 @@ class Part:
         def has_place(token: str) -> bool:
             return self._wanted[token] and (token in self._copies or token not in self._links)
 
-        return set(filter(has_place, closure(filter(has_place, batch), self._survey.uses)))
+        return set(filter(has_place, closure(filter(has_place, batch), self._changes.uses)))
 
     def _serve(self, tokens: Set[str]) -> Steps[set[str]]:
         """Returns the sources whose image is not what it was."""
-        survey, tally = self._survey, self._tally
-        sources = [obj for token, obj in survey.members.items() if token in tokens]
-        making = fresh_images(self._journal, survey, self._turn, sources, self.branches.images)
+        changes, tally = self._changes, self._tally
+        sources = [obj for token, obj in changes.members.items() if token in tokens]
+        making = expected_copies(self._journal, changes, self._turn, sources, self.branches.images)
         result = yield from portion(making, 0.0, 0.7)
         tally.made |= result.made
         tally.spare |= result.made
         for obj, fault in result.left.items():
-            tally.failed.add(survey.token_of[obj])
+            tally.failed.add(changes.token_of[obj])
             tally.notes.append(fault.note(obj.name, "has no image"))
-        new = {s: i for s, i in result.images.items() if survey.token_of[s] not in self._copies}
+        new = {s: i for s, i in result.images.items() if changes.token_of[s] not in self._copies}
         for source, image in new.items():
-            self._links[survey.token_of[source]] = Link(self._prints.add_lasting(image))
+            self._links[changes.token_of[source]] = CopyEntry(self._prints.add_lasting(image))
         names, altered = {image.name: source for source, image in result.images.items()}, set()
         for done, (source, image) in enumerate(result.images.items()):
-            token = survey.token_of[source]
+            token = changes.token_of[source]
             base = self._links[token].packed_base
             self._take_image(token, image, result)
             if base != self._links[token].packed_base:
@@ -148,7 +148,7 @@ class Part:
             yield 0.7 + 0.3 * done / len(result.images)
         for note in result.notes:
             if note.name in names:
-                tally.edit_notes.append((self._copies[survey.token_of[names[note.name]]], note))
+                tally.edit_notes.append((self._copies[changes.token_of[names[note.name]]], note))
             else:
                 tally.notes.append(note)
         accept_among_copies(self._journal, current_scene(), new)
@@ -156,7 +156,7 @@ class Part:
         return altered
 
     def _take_image(self, token: str, image: Object, result: Result) -> None:
-        link, homes = self._links[token], self._homes_for(self._survey.members[token])
+        link, homes = self._links[token], self._homes_for(self._changes.members[token])
         if link.detached:
             return
         theirs, carrier = self._prints.read(image, homes), result.carriers.get(image)
@@ -177,10 +177,10 @@ class Part:
         self._links[token] = link.with_base(theirs.digests)
 
     def _merge(
-        self, token: str, image: Object, theirs: Reading, homes: dict[Collection, Object | None]
+        self, token: str, image: Object, theirs: Digested, homes: dict[Collection, Object | None]
     ) -> set[str]:
         link, old, tally = self._links[token], self._copies[token], self._tally
-        old_homes, had = self._homes.get(token) or self._survey.homes.get(old, []), _contents(old)
+        old_homes, had = self._homes.get(token) or self._changes.homes.get(old, []), _contents(old)
         readings = self._prints.read(old, old_homes), theirs
         merged = self._merger.merge(
             old, image, readings, link.base, link.conflicts, self._overruled(token, *readings)
@@ -197,13 +197,13 @@ class Part:
         tally.successors |= {a: b for a, b in pairs if a and b and a != b}
         return merged.conflicts
 
-    def _overruled(self, token: str, mine: Reading, theirs: Reading) -> set[str]:
+    def _overruled(self, token: str, mine: Digested, theirs: Digested) -> set[str]:
         """What was reset, and what changed only because another copy was deleted."""
         if token in self._resets:
             return {*mine.digests, *theirs.digests}
         restored = {self._copies.get(other) for other in self._restored}
         cut_off = {aspect for aspect, blocks in theirs.reached.items() if blocks & restored}
-        is_orphan = (self._turn, token) in self._survey.orphans
+        is_orphan = (self._turn, token) in self._changes.orphans
         return cut_off | PLACEMENT.keys() if is_orphan else cut_off
 
     def _rehome(
@@ -215,7 +215,7 @@ class Part:
     def _homes_for(self, source: Object) -> dict[Collection, Object | None]:
         """The images of its collections, and those outside the source that give it a job."""
         homes: dict[Collection, Object | None] = {}
-        for home in self._survey.homes[source]:
+        for home in self._changes.homes[source]:
             if home in self.branches.images:
                 homes[self.branches.images[home]] = None
             elif home in self._lit:

@@ -14,8 +14,8 @@ from ...write.journal import Journal
 from ...write.placement import Placement
 from ...write.setting_edits import SettingEdits
 from ..stored.aspects import CHANNELS, PLACEMENT
-from ..stored.copy_digests import CopyPrints
-from ..stored.source_changes import Survey
+from ..stored.copy_digests import CopyDigests
+from ..stored.source_changes import SourceChanges
 from .transfer import transfer
 
 AXES = {"": IDENTITY, "X": FLIP_X, "Y": FLIP_Y}
@@ -26,20 +26,22 @@ def axes_key(change: Matrix | None) -> str | None:
 
 
 class PlainMoves:
-    def __init__(self, journal: Journal, survey: Survey, prints: CopyPrints, turn: int) -> None:
-        self._journal, self._survey, self._prints = journal, survey, prints
-        self._links, self._copies = survey.ledger.links[turn], survey.copies[turn]
-        self._transform = survey.recipe.symmetry.transforms[turn]
+    def __init__(
+        self, journal: Journal, changes: SourceChanges, prints: CopyDigests, turn: int
+    ) -> None:
+        self._journal, self._changes, self._prints = journal, changes, prints
+        self._links, self._copies = changes.ledger.links[turn], changes.copies[turn]
+        self._transform = changes.recipe.symmetry.transforms[turn]
 
     def carry_out(self, token: str, wanted: Mapping[str, bool]) -> bool:
         """False where a fresh image is needed. `wanted` says which sources this part copies."""
-        survey, link, copy = self._survey, self._links.get(token), self._copies.get(token)
-        was, obj = survey.ledger.sources.get(token), survey.members[token]
+        changes, link, copy = self._changes, self._links.get(token), self._copies.get(token)
+        was, obj = changes.ledger.sources.get(token), changes.members[token]
         if not (was and link and copy) or link.axes is None or link.detached or link.conflicts:
             return False
-        if was.stamp.rest != survey.stamps[token].rest or not self._is_plain(token):
+        if was.stamp.rest != changes.stamps[token].rest or not self._is_plain(token):
             return False
-        if survey.ledger.recipe != survey.recipe.stamp or not wanted[token]:
+        if changes.ledger.recipe != changes.recipe.stamp or not wanted[token]:
             return False
         mine, base = self._prints.read(copy, ()).digests, link.base
         carried = self._carried(obj, wanted)
@@ -54,9 +56,9 @@ class PlainMoves:
 
     def left_behind(self, moved: Set[str]) -> set[str]:
         """The sources that depend on moved ones in some other way than by riding on them."""
-        survey, queue, left = self._survey, list(moved), set()
+        changes, queue, left = self._changes, list(moved), set()
         for token in queue:
-            for user in survey.users.get(token, ()):
+            for user in changes.users.get(token, ()):
                 link = self._links.get(user)
                 rides = link and link.axes is not None and self._is_plain(user)
                 if rides:
@@ -67,18 +69,18 @@ class PlainMoves:
 
     def _is_plain(self, token: str) -> bool:
         """Its image does not depend on where it or anything but its parent is."""
-        survey = self._survey
-        obj = survey.members[token]
+        changes = self._changes
+        obj = changes.members[token]
         if obj.modifiers or obj.animation_data or obj.rigid_body_constraint:
             return False
-        others = survey.uses.get(token, set()) - {survey.token_of.get(obj.parent or obj)}
+        others = changes.uses.get(token, set()) - {changes.token_of.get(obj.parent or obj)}
         return follows_plainly(obj) and not others and not (obj.field and obj.field.type != "NONE")
 
     def _carried(self, obj: Object, wanted: Mapping[str, bool]) -> Matrix | None:
         """What acts on its local matrix from the parent's side."""
         if obj.parent is None:
             return self._transform
-        above = self._survey.token_of.get(obj.parent)
+        above = self._changes.token_of.get(obj.parent)
         if above and wanted[above]:
             link = self._links.get(above)
             known = link and above in self._copies

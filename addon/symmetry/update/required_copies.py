@@ -28,8 +28,8 @@ from ...scene.relations import collider_collections
 from ...scene.timing import moves_in_time, telling_frames
 from ..check.figures import Assembly
 from ..check.reading import SURFACE, figures_of
-from ..stored.ledger import Need
-from ..stored.source_changes import Survey, closure
+from ..stored.ledger import Requirement
+from ..stored.source_changes import SourceChanges, closure
 
 # Half of what Check Symmetry allows by default, so that it never objects to what is not copied.
 _TOLERANCE = SYMMETRY_TOLERANCE / 2
@@ -37,22 +37,22 @@ _TOLERANCE = SYMMETRY_TOLERANCE / 2
 _ROUGHLY = 0.25
 
 
-class Needs:
+class RequiredCopies:
     """Judges anew the sources that have changed, and those whose answer hangs on them."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey, self._symmetry = survey, survey.recipe.symmetry
-        sources = survey.ledger.sources
-        self.by_source = {t: sources[t].need for t in survey.members if t in sources}
+    def __init__(self, changes: SourceChanges) -> None:
+        self._changes, self._symmetry = changes, changes.recipe.symmetry
+        sources = changes.ledger.sources
+        self.by_source = {t: sources[t].required for t in changes.members if t in sources}
         self.notes: list[Note] = []
         self._figures: dict[str, Assembly] = {}
         self._idle: dict[str, set[int]] = {}
         """For each source, the turns that take it to itself."""
 
     def judge(self) -> Steps[None]:
-        survey = self._survey
+        changes = self._changes
         owners = self._unreal_owners()
-        stale = closure(survey.changed, survey.users)
+        stale = closure(changes.changed, changes.users)
         stale |= {piece for piece, owner in owners.items() if owner in stale}
         self._read(stale)
         yield 0.5
@@ -61,7 +61,7 @@ class Needs:
         self._read({owners[token] for token in self._figures if token in owners})
         # Of twins, the one that has copies keeps them.
         has_copies = {token for token, need in self.by_source.items() if need.turns}
-        order = sorted(self._figures, key=lambda t: (t not in has_copies, survey.members[t].name))
+        order = sorted(self._figures, key=lambda t: (t not in has_copies, changes.members[t].name))
         figures = [self._figures[token] for token in order]
         orbits = yield from portion(orbits_of(figures, self._symmetry, _TOLERANCE, True), 0.6, 0.9)
         tokens = {figure: token for token, figure in self._figures.items()}
@@ -73,20 +73,22 @@ class Needs:
         self.notes += [note for token in stale for note in self._crossing(token)]
 
     def _read(self, tokens: Set[str]) -> None:
-        members = self._survey.members
+        members = self._changes.members
         objects = [members[token] for token in tokens if token not in self._figures]
         for obj, parts in figures_of(objects).items() if objects else ():
-            token = self._survey.token_of[obj]
+            token = self._changes.token_of[obj]
             if parts:
                 self._figures[token] = figure = Assembly(parts)
                 if figure.owner.kind != SURFACE:
                     figure.owner = figure.owner._replace(role=self._name_in_any_part(obj))
             else:  # The edit names it.
-                self.by_source[token] = Need([*self._symmetry.turns], [], [0.0] * 3)
+                self.by_source[token] = Requirement([*self._symmetry.turns], [], [0.0] * 3)
 
     def _name_in_any_part(self, obj: Object) -> str:
         """All markers and lamps look alike, so only their names can make two of them twins."""
-        names = (self._survey.recipe.teams.renamed(obj.name, turn) for turn in self._symmetry.turns)
+        names = (
+            self._changes.recipe.teams.renamed(obj.name, turn) for turn in self._symmetry.turns
+        )
         return min(map(name_stem, (obj.name, *names)))
 
     def _possible_twins(self) -> set[str]:
@@ -103,10 +105,10 @@ class Needs:
                 found.update(others[index] for _, index, _ in near)
         known = self.by_source
         twins = (known[token].twins for token in {*found, *self._figures} if token in known)
-        return found.union(*twins) & self._survey.members.keys()
+        return found.union(*twins) & self._changes.members.keys()
 
     def _judge_orbit(self, orbit: dict[int, str]) -> None:
-        members, tokens = self._survey.members, list(dict.fromkeys(orbit.values()))
+        members, tokens = self._changes.members, list(dict.fromkeys(orbit.values()))
         if len(orbit) > 1 and any(self._may_differ_in_time(members[token]) for token in tokens):
             for token in tokens:
                 self._record(token, self._own_orbit(token), [])
@@ -115,17 +117,17 @@ class Needs:
         self._record(seed, {turn: self._figures[token] for turn, token in orbit.items()}, twins)
         for twin in twins:
             others = [token for token in tokens if token != twin]
-            self.by_source[twin] = Need([], others, self._center(twin))
+            self.by_source[twin] = Requirement([], others, self._center(twin))
             text = "is the image of another object of the source, so it needs no copy"
             self.notes.append(Note(members[twin].name, text, False, f'"{members[seed].name}"'))
 
     def _record(self, token: str, orbit: Orbit[Assembly], twins: list[str]) -> None:
-        obj, turns = self._survey.members[token], open_turns(orbit, self._symmetry)
+        obj, turns = self._changes.members[token], open_turns(orbit, self._symmetry)
         self._idle[token] = {turn for turn, figure in orbit.items() if turn and figure is orbit[0]}
-        follows = token in self._survey.users and (
+        follows = token in self._changes.users and (
             obj.type in ("ARMATURE", "LATTICE") or (len(orbit) > 1 and _distorts_children(obj))
         )
-        self.by_source[token] = Need(turns, twins, self._center(token), follows)
+        self.by_source[token] = Requirement(turns, twins, self._center(token), follows)
 
     def _center(self, token: str) -> list[float]:
         return [round(value, 4) for value in center_of(self._figures[token].box)]
@@ -136,7 +138,7 @@ class Needs:
 
     def _own_orbit(self, token: str) -> Orbit[Assembly]:
         """With the turns that take it to itself on every telling frame."""
-        obj, now = self._survey.members[token], self._figures[token]
+        obj, now = self._changes.members[token], self._figures[token]
         turns, transforms = list(self._symmetry.turns), self._symmetry.transforms
         for frame in (None, *sorted(telling_frames(obj))):
             parts = now.parts if frame is None else figures_of([obj], frame)[obj]
@@ -148,7 +150,7 @@ class Needs:
 
     def _unreal_owners(self) -> dict[str, str]:
         """For each collider that is named for Unreal, the mesh that it belongs to."""
-        members, stamps = self._survey.members, self._survey.stamps
+        members, stamps = self._changes.members, self._changes.stamps
         pieces = [token for token in members if UNREAL_PREFIX.match(stamps[token].name)]
         if not pieces:
             return {}
@@ -161,7 +163,7 @@ class Needs:
 
     def _parent_owners(self) -> dict[str, str]:
         """For each collider that hangs under a shown object, that object."""
-        members, token_of = self._survey.members, self._survey.token_of
+        members, token_of = self._changes.members, self._changes.token_of
         children = [t for t in self._figures if members[t].parent in token_of]
         marked = collider_collections() if children else set()
         return {
@@ -171,7 +173,7 @@ class Needs:
             if is_collision_only(obj.name)
             or UNREAL_PREFIX.match(obj.name)
             or (obj.hide_render and marked_shape(obj.name))
-            or not marked.isdisjoint(self._survey.homes.get(obj, ()))
+            or not marked.isdisjoint(self._changes.homes.get(obj, ()))
         }
 
     def _judge_collider(self, token: str, owner: str) -> None:
@@ -189,11 +191,11 @@ class Needs:
         if turns != need.turns:
             self.by_source[token] = need._replace(turns=turns)
             text = "is not quite symmetric, and is not doubled because the object it belongs to is"
-            self.notes.append(Note(self._survey.members[token].name, text))
+            self.notes.append(Note(self._changes.members[token].name, text))
 
     def _follow_users(self) -> None:
         """A rig, for one, is copied wherever something that it moves is."""
-        needs, users = self.by_source, self._survey.users
+        needs, users = self.by_source, self._changes.users
         for token in [token for token, need in needs.items() if need.follows_users]:
             below = (needs[user] for user in closure([token], users) - {token})
             turns = {turn for need in below if not need.follows_users for turn in need.turns}
@@ -203,9 +205,9 @@ class Needs:
         figure = self._figures.get(token)
         turns = self.by_source[token].turns
         symmetry = self._symmetry
-        if not (figure and turns and self._survey.members[token].type not in ("LIGHT", "CAMERA")):
+        if not (figure and turns and self._changes.members[token].type not in ("LIGHT", "CAMERA")):
             return
-        name = self._survey.members[token].name
+        name = self._changes.members[token].name
         planes = [normal for turn, normal in enumerate(symmetry.normals, 1) if turn in turns]
         if any(_crosses(figure, normal, symmetry) for normal in planes):
             yield Note(name, "crosses the plane without being symmetric, so its copy overlaps it")

@@ -11,43 +11,43 @@ from ...derived.records import Origins, Role
 from ...derived.tokens import note_name
 from ...scene.relations import is_linked
 from ...write.journal import Journal
-from ..stored.copy_digests import CopyPrints
-from ..stored.ledger import NO_SOURCE, Need
-from ..stored.source_changes import Survey
+from ..stored.copy_digests import CopyDigests
+from ..stored.ledger import NO_SOURCE, Requirement
+from ..stored.source_changes import SourceChanges
 from .naming import is_named_by_user
 from .part import Tally
 
 
 def retire_copies(
     journal: Journal,
-    survey: Survey,
-    prints: CopyPrints,
-    needs: Mapping[str, Need],
+    changes: SourceChanges,
+    prints: CopyDigests,
+    needs: Mapping[str, Requirement],
     resets: Set[tuple[int, str]],
     tally: Tally,
 ) -> int:
     """Returns how many go. One that is reset goes in any case."""
     surplus: dict[Object, tuple[int, str]] = {}
-    for turn, token, link in survey.links():
+    for turn, token, link in changes.links():
         if token not in needs or turn not in needs[token].turns:
-            copy = survey.copies[turn].get(token)
+            copy = changes.copies[turn].get(token)
             if copy and not link.detached:
                 surplus[copy] = turn, token
             elif not copy or token not in needs:
-                del survey.ledger.links[turn][token]
+                del changes.ledger.links[turn][token]
     doomed = set()
     for copy, (turn, token) in surplus.items():
-        link = survey.ledger.links[turn][token]
-        digests, derived, _ = prints.read(copy, survey.homes.get(copy, ()))
+        link = changes.ledger.links[turn][token]
+        digests, derived, _ = prints.read(copy, changes.homes.get(copy, ()))
         if not (prints.edited(copy, digests, link.base) or is_named_by_user(copy, link)):
             doomed.add(copy)
             tally.spare.update(*derived.values())
     forced = {copy for copy, key in surplus.items() if key in resets}
     doomed = _unused(doomed | forced, forced, tally.spare, journal.discarded)
     for copy, (turn, token) in surplus.items():
-        links = survey.ledger.links[turn]
+        links = changes.ledger.links[turn]
         if copy in doomed:
-            del links[token], survey.copies[turn][token]
+            del links[token], changes.copies[turn][token]
         else:
             links[token] = links[token]._replace(conflicts=(NO_SOURCE,))
     journal.discard(doomed)

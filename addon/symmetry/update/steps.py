@@ -1,6 +1,6 @@
 """Symmetrize: making the other parts of a level, and bringing them up to date.
 
-The steps: survey what has changed, judge which copies are needed, update each part, retire the
+The steps: find what has changed, judge which copies are needed, update each part, retire the
 copies that are left over, name the rest, and write the ledger.
 """
 
@@ -15,13 +15,13 @@ from ....core.reports.plain import counted
 from ...derived.tokens import note_name
 from ...notes import Note
 from ...write.journal import Journal
-from ..stored.copy_digests import CopyPrints
+from ..stored.copy_digests import CopyDigests
 from ..stored.ledger import Source, Stamp, write_ledger
-from ..stored.source_changes import Survey
-from .collection_copies import Branches
+from ..stored.source_changes import SourceChanges
+from .collection_copies import CollectionCopies
 from .naming import name_copies
 from .part import Part, Tally
-from .required_copies import Needs
+from .required_copies import RequiredCopies
 from .retiring import discard_spares, retire_copies
 
 
@@ -51,72 +51,78 @@ class Update(NamedTuple):
         return ", ".join(done).capitalize() or "Every copy is up to date"
 
 
-def survey_of(source: Collection) -> Survey:
-    survey = Survey(source)
-    if not (survey.members or survey.ledger.links):
+def changes_in(source: Collection) -> SourceChanges:
+    changes = SourceChanges(source)
+    if not (changes.members or changes.ledger.links):
         raise SpiritLevelError(f'"{source.name}" holds no object to copy')
-    return survey
+    return changes
 
 
 def update_copies(
-    journal: Journal, survey: Survey, resets: Set[tuple[int, str]] = frozenset()
+    journal: Journal, changes: SourceChanges, resets: Set[tuple[int, str]] = frozenset()
 ) -> Steps[Update]:
     """`resets` name copies, by turn and source, that lose their own edits."""
-    if survey.is_current and not resets:
-        return _with_conflicts(Update([]), survey)
+    if changes.is_current and not resets:
+        return _with_conflicts(Update([]), changes)
     yield 0.1
-    _mark_sources(journal, survey)
-    needs = Needs(survey)
+    _mark_sources(journal, changes)
+    needs = RequiredCopies(changes)
     yield from portion(needs.judge(), 0.1, 0.2)
-    prints, tally, turns = CopyPrints(journal, survey), Tally(), survey.recipe.symmetry.turns
-    branches = [Branches(journal, survey, turn) for turn in survey.ledger.branches.keys() - turns]
+    prints, tally, turns = CopyDigests(journal, changes), Tally(), changes.recipe.symmetry.turns
+    branches = [
+        CollectionCopies(journal, changes, turn) for turn in changes.ledger.branches.keys() - turns
+    ]
     for turn in turns:
-        part = Part(journal, survey, prints, turn, tally)
-        own = {token for of, token in resets if of == turn and token in survey.members}
+        part = Part(journal, changes, prints, turn, tally)
+        own = {token for of, token in resets if of == turn and token in changes.members}
         shares = (0.2 + 0.7 * (turn - before) / len(turns) for before in (1, 0))
         yield from portion(part.update(needs.by_source, own), *shares)
         branches.append(part.branches)
-    deleted = retire_copies(journal, survey, prints, needs.by_source, resets, tally)
+    deleted = retire_copies(journal, changes, prints, needs.by_source, resets, tally)
     discard_spares(journal, tally)
     for tree in branches:
         tree.prune()
     yield 0.95
-    tally.changed |= name_copies(journal, survey, resets)
-    _write_down(journal, survey, needs, prints, tally.failed)
+    tally.changed |= name_copies(journal, changes, resets)
+    _write_down(journal, changes, needs, prints, tally.failed)
     told = [*tally.notes, *(note._replace(name=copy.name) for copy, note in tally.edit_notes)]
     counts = len(tally.added), len(tally.changed - tally.added), deleted
     is_exact = not any(note.warning for note in told)
-    return _with_conflicts(Update([*needs.notes, *told], *counts, True, is_exact), survey)
+    return _with_conflicts(Update([*needs.notes, *told], *counts, True, is_exact), changes)
 
 
-def _with_conflicts(update: Update, survey: Survey) -> Update:
-    notes = survey.conflict_notes()
+def _with_conflicts(update: Update, changes: SourceChanges) -> Update:
+    notes = changes.conflict_notes()
     return update.plus(Update(notes, is_exact=not notes))
 
 
-def _mark_sources(journal: Journal, survey: Survey) -> None:
-    for block in (*survey.tree, *map(survey.members.__getitem__, survey.changed)):
-        survey.tokens.written(journal, block)
+def _mark_sources(journal: Journal, changes: SourceChanges) -> None:
+    for block in (*changes.tree, *map(changes.members.__getitem__, changes.changed)):
+        changes.tokens.written(journal, block)
         note_name(journal, block)
-    for copies in survey.copies.values() if not survey.ledger.recipe else ():
+    for copies in changes.copies.values() if not changes.ledger.recipe else ():
         for copy in copies.values():  # They were adopted.
-            survey.tokens.written(journal, copy)
+            changes.tokens.written(journal, copy)
 
 
 def _write_down(
-    journal: Journal, survey: Survey, needs: Needs, prints: CopyPrints, failed: Set[str]
+    journal: Journal,
+    changes: SourceChanges,
+    needs: RequiredCopies,
+    prints: CopyDigests,
+    failed: Set[str],
 ) -> None:
     """A source that got no image stays out of date, so that it is named again."""
-    ledger = survey.ledger
-    ledger.recipe = survey.recipe.stamp
-    ledger.tree = survey.tree_stamp
+    ledger = changes.ledger
+    ledger.recipe = changes.recipe.stamp
+    ledger.tree = changes.tree_stamp
     ledger.shared = prints.shared
     ledger.sources = {
         token: Source(
             Stamp(stamp.name, "", "") if token in failed else stamp, needs.by_source[token]
         )
-        for token, stamp in survey.stamps.items()
+        for token, stamp in changes.stamps.items()
     }
     ledger.links = {turn: links for turn, links in ledger.links.items() if links}
     ledger.branches = {turn: branches for turn, branches in ledger.branches.items() if branches}
-    write_ledger(journal, survey.source, ledger)
+    write_ledger(journal, changes.source, ledger)

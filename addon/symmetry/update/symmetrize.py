@@ -15,7 +15,7 @@ from ...notes import LINKED
 from ...scene.relations import is_linked
 from ...settings.common import SYMMETRY
 from ...write.journal import Journal, transaction
-from ..stored.ledger import NO_SOURCE, Link, write_ledger
+from ..stored.ledger import NO_SOURCE, CopyEntry, write_ledger
 from ..stored.recipe import (
     Options,
     scene_defaults,
@@ -24,9 +24,9 @@ from ..stored.recipe import (
     symmetry_in,
     team_words,
 )
-from ..stored.source_changes import Survey
+from ..stored.source_changes import SourceChanges
 from ..stored.sources import sources_in
-from .steps import Update, survey_of, update_copies
+from .steps import Update, changes_in, update_copies
 
 
 class Remedy(Enum):
@@ -58,9 +58,9 @@ def resolve(
     update = None
     with transaction() as journal:
         for source in sources:
-            survey = survey_of(source)
-            if chosen := _links_of(survey, objects):
-                done = yield from _resolve(journal, survey, chosen, remedy)
+            changes = changes_in(source)
+            if chosen := _links_of(changes, objects):
+                done = yield from _resolve(journal, changes, chosen, remedy)
                 update = done.plus(update) if update else done
     return update
 
@@ -72,19 +72,19 @@ def restore(
 
     A counterpart from anywhere else would be doubled by the next update.
     """
-    for survey in map(survey_of, sources):
-        copies = ((token, copy) for own in survey.copies.values() for token, copy in own.items())
-        token = survey.token_of.get(leader) or next((t for t, c in copies if c == leader), None)
-        if token not in survey.members or not _is_same(survey.recipe.symmetry, symmetry):
+    for changes in map(changes_in, sources):
+        copies = ((token, copy) for own in changes.copies.values() for token, copy in own.items())
+        token = changes.token_of.get(leader) or next((t for t, c in copies if c == leader), None)
+        if token not in changes.members or not _is_same(changes.recipe.symmetry, symmetry):
             continue
         chosen = {
             (turn, of): link
-            for turn, of, link in survey.links()
-            if of == token and survey.copies[turn].get(token) == follower
+            for turn, of, link in changes.links()
+            if of == token and changes.copies[turn].get(token) == follower
         }
-        if chosen or (follower is None and token in survey.changed):
+        if chosen or (follower is None and token in changes.changed):
             with transaction() as journal:
-                finish(_resolve(journal, survey, chosen, Remedy.RESET))
+                finish(_resolve(journal, changes, chosen, Remedy.RESET))
             return True
     return False
 
@@ -110,7 +110,9 @@ def _update_each(journal: Journal, sources: list[Collection]) -> Steps[Update]:
     total = Update([])
     for done, source in enumerate(sources):
         shares = done / len(sources), (done + 1) / len(sources)
-        total = total.plus((yield from portion(update_copies(journal, survey_of(source)), *shares)))
+        total = total.plus(
+            (yield from portion(update_copies(journal, changes_in(source)), *shares))
+        )
     return total
 
 
@@ -119,20 +121,23 @@ def _is_same(a: Symmetry, b: Symmetry) -> bool:
     return len(a.transforms) == len(b.transforms) and all(matrices_close(*p, 1e-6) for p in pairs)
 
 
-def _links_of(survey: Survey, objects: Set[Object]) -> dict[tuple[int, str], Link]:
+def _links_of(changes: SourceChanges, objects: Set[Object]) -> dict[tuple[int, str], CopyEntry]:
     return {
         (turn, token): link
-        for turn, token, link in survey.links()
-        if (survey.copies[turn].get(token) or survey.members.get(token)) in objects
+        for turn, token, link in changes.links()
+        if (changes.copies[turn].get(token) or changes.members.get(token)) in objects
     }
 
 
 def _resolve(
-    journal: Journal, survey: Survey, chosen: dict[tuple[int, str], Link], remedy: Remedy
+    journal: Journal,
+    changes: SourceChanges,
+    chosen: dict[tuple[int, str], CopyEntry],
+    remedy: Remedy,
 ) -> Steps[Update]:
-    links = survey.ledger.links
+    links = changes.ledger.links
     for (turn, token), link in chosen.items():
-        is_lost = token not in survey.copies[turn]
+        is_lost = token not in changes.copies[turn]
         if remedy is Remedy.RESET and is_lost:
             del links[turn][token]
         elif remedy is Remedy.RESET:
@@ -142,6 +147,6 @@ def _resolve(
         else:
             links[turn][token] = link._replace(conflicts=())
     if remedy is Remedy.RESET:
-        return (yield from update_copies(journal, survey, chosen.keys()))
-    write_ledger(journal, survey.source, survey.ledger)
-    return Update(survey.conflict_notes(), changed=len(chosen), wrote=True)
+        return (yield from update_copies(journal, changes, chosen.keys()))
+    write_ledger(journal, changes.source, changes.ledger)
+    return Update(changes.conflict_notes(), changed=len(chosen), wrote=True)
