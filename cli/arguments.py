@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from .. import __version__
-from ..core.check.findings import CODES
+from ..core.rules.registry import CODES
 from .bench import bench
 from .check import REPORTS, check
 from .edit import reflect, repair

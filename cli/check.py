@@ -11,7 +11,7 @@ from ..core.check.baseline import (
     parse_baseline,
     read_baseline,
 )
-from ..core.check.findings import FileReport
+from ..core.check.report import FileReport
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.linked_files import project_files
 from ..core.formats.output_files import FileKind, check_output, write_together

@@ -4,7 +4,8 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from ..core.check.findings import FileReport
+from ..core.check.report import FileReport
+from ..core.check.run import checking
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.godot.resources import TEXT_SUFFIXES, project_root
 from ..core.formats.options import NotALevelError
@@ -56,7 +57,7 @@ def _report(path: Path, arguments: Namespace, console: Console) -> FileReport:
         with console.blender() as scenes:
             return scenes.check_file(path, overrides, console.share_done, complete)
     level = level_in(path, arguments)
-    report = finish(level.checking(str(path)), console.share_done)
+    report = finish(checking(level, str(path)), console.share_done)
     add_asymmetries(report, arguments, level)
     if overrides.get("space") == "SOLID":
         report.warnings.append("it holds 2D shapes, so it is checked flat")

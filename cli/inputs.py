@@ -7,11 +7,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..core.check.level import Level
-from ..core.check.pairs import ENGINE_RULES
+from ..core.check.settings import ENGINE_EXCUSES
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.options import ReadOptions
 from ..core.formats.table import UnknownFormatError, read_level
+from ..core.scene.scene import Scene
 from .console import Console
 
 SCENE_SUFFIXES = (".blend", ".glb", ".gltf")
@@ -23,7 +23,7 @@ def overrides_of(arguments: Namespace) -> dict[str, Any]:
         for key in ("space", "plane", "colliders", "tolerance", "gap_width", "step_height")
     }
     if getattr(arguments, "all_pairs", False):
-        flags |= dict.fromkeys(ENGINE_RULES, False)
+        flags |= dict.fromkeys(ENGINE_EXCUSES, False)
     return {
         key: v.upper() if isinstance(v, str) else v for key, v in flags.items() if v is not None
     }
@@ -62,17 +62,17 @@ def read_options_of(arguments: Namespace) -> ReadOptions:
     return ReadOptions(tuple(arguments.layers), arguments.plain_tiles)
 
 
-def level_in(path: Path, arguments: Namespace) -> Level:
+def level_in(path: Path, arguments: Namespace) -> Scene:
     """Of a file that needs no Blender."""
     try:
         level = read_level(path, layers=arguments.layers, plain_tiles=arguments.plain_tiles)
     except UnknownFormatError as error:
         scenes = f"a scene file ({', '.join(SCENE_SUFFIXES)})"
         raise UnknownFormatError(f"{error}, {scenes}") from None
-    return level.with_rules(overrides_of(arguments))
+    return level.with_settings(overrides_of(arguments))
 
 
-def level_of(arguments: Namespace, console: Console) -> Level:
+def level_of(arguments: Namespace, console: Console) -> Scene:
     """The flat level of the command's one file, of any kind, under the command's flags."""
     path, overrides = arguments.file, overrides_of(arguments)
     if path.suffix.lower() in SCENE_SUFFIXES:
@@ -81,7 +81,7 @@ def level_of(arguments: Namespace, console: Console) -> Level:
             report = scene.report(str(path))
             problems = [f for f in report.findings if f.code == "bad_collider"]
             colliders = read_options_of(arguments).chosen(report.colliders)
-            return Level(colliders, scene.options.rules, False, problems, report.warnings)
+            return Scene(colliders, scene.options.rules, False, problems, report.warnings)
     try:
         return level_in(path, arguments)
     except SpiritLevelError as error:

@@ -17,8 +17,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ..core.check.findings import Collider, FileReport
+from ..core.check.report import FileReport
 from ..core.flat.shapes import Point
+from ..core.scene.collider import Collider
 from .console import Console
 from .file_check import check_file
 
@@ -113,9 +114,11 @@ def _portable(report: FileReport, drawn: bool) -> FileReport:
         )
         for finding in report.findings
     ]
-    return replace(report, colliders=[sent[id(c)] for c in report.colliders], findings=findings)
+    return replace(
+        report, colliders=[sent[id(c)] for c in report.colliders], findings=findings, scene=None
+    )
 
 
 def _without_trees(collider: Collider) -> Collider:
-    bounds: Any = collider.solid and _SolidBounds(tuple(collider.solid.bounds))
-    return collider._replace(solid=bounds)
+    bounds: Any = _SolidBounds(tuple(collider.shape.bounds))
+    return collider._replace(shape=bounds) if collider.solid else collider

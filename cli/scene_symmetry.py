@@ -10,7 +10,7 @@ from ..addon.symmetry.stored.recipe import Options, options_for, set_team_words
 from ..addon.symmetry.stored.sources import sources_in
 from ..addon.symmetry.update.steps import Update
 from ..addon.symmetry.update.symmetrize import symmetrize, update_all
-from ..core.check.findings import FileReport
+from ..core.check.report import FileReport
 from ..core.errors import SpiritLevelError
 from ..core.progress import finish
 from ..core.symmetry.symmetry import Symmetry

@@ -19,13 +19,14 @@ from ..addon.mirror.reflect import reflect_in_steps
 from ..addon.mirror.repair import repair_in_steps
 from ..addon.mirror.request import Goal
 from ..addon.scene.colliders.options import options_of
-from ..core.check.findings import FileReport, report_order
+from ..core.check.report import FileReport
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
 from ..core.formats.gltf.saving import save_document
 from ..core.formats.gltf.scenes import keep_scene, scene_names
 from ..core.formats.output_files import replacing
 from ..core.progress import Steps, finish, portion
+from ..core.rules.registry import report_order
 from ..core.scene.marks import named_by
 
 __all__ = [

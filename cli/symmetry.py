@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from ..core.check.findings import FileReport
-from ..core.check.level import Level
+from ..core.check.report import FileReport
 from ..core.errors import SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
 from ..core.maths.tolerances import SYMMETRY_TOLERANCE
+from ..core.scene.scene import Scene
 from ..core.symmetry.flat import flat_asymmetries
 from ..core.symmetry.symmetry import Symmetry, symmetry_of
 from .console import CLEAN, FINDINGS, Console
@@ -99,7 +99,7 @@ def symmetry_to_check(arguments: Namespace) -> Symmetry | None:
     return _completed(given) if given else None
 
 
-def add_asymmetries(report: FileReport, arguments: Namespace, level: Level | None) -> None:
+def add_asymmetries(report: FileReport, arguments: Namespace, level: Scene | None) -> None:
     """`level` is None for the scene that Blender has open."""
     if not (symmetry := symmetry_to_check(arguments)):
         return

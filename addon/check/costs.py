@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 from ...core.bench.runner import Timing, timing_of, with_ratios
 from ...core.bench.scene import ObjectCost, SceneCost
 from ...core.bench.summary import PHASES, SCENE, Results
-from ...core.check.findings import Collider
 from ...core.progress import Steps, portion
+from ...core.scene.collider import Collider
 from ..access import current_scene
 from ..scene.colliders.options import Options
 from .level import SceneLevel

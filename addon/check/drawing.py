@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from ...core.check.findings import Collider
 from ...core.maths.linalg import Vec3
+from ...core.scene.collider import Collider
 from .level import SceneLevel
 from .wireframes import depth_of, lifted, outline_of
 

@@ -6,12 +6,14 @@ from functools import cached_property
 import bpy
 from bpy.types import Object
 
-from ...core.check.findings import Collider, FileReport, Finding
+from ...core.check.findings import Finding
 from ...core.check.layout import box_of, layout_hint
 from ...core.check.pairs import Watch, checking_colliders
+from ...core.check.report import FileReport
 from ...core.check.tracker import Tracker
 from ...core.collector import collector_paused
 from ...core.progress import Steps, finish
+from ...core.scene.collider import Collider
 from ...core.solid.boxes import Box
 from ..access import current_layer, current_scene
 from ..derived.records import claims_to_stand_in

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ...core.check.findings import Collider, Finding, Solid
+from ...core.check.findings import Finding
 from ...core.check.layout import box_of
 from ...core.errors import GeometryError
 from ...core.flat.predicates import Bounds, grown
 from ...core.flat.separation import MAX_OBSTACLES, shortest_escape
 from ...core.flat.shapes import Compound, Shape
 from ...core.maths.linalg import Vec3, chain, inverse, linear_part, transform_point
+from ...core.scene.collider import Collider, footprint
+from ...core.solid.protocol import Solid
 from ...core.solid.separation import solid_escape
 from ..access import collider_settings
 from ..notes import LINKED, UnfitError
@@ -132,7 +134,6 @@ def _escape_on_plane(
 
 def _escape_in_3d(own: list[Collider], obstacles: _Near, axes: Axes, slack: float) -> Vec3 | None:
     def neighbours(trial: Solid) -> Iterator[Solid]:
-        box, (u, v, _) = trial.bounds, axes
-        return (o.solid for o in obstacles((box[u], box[v], box[u + 3], box[v + 3])) if o.solid)
+        return (o.solid for o in obstacles(footprint(trial.bounds)) if o.solid)
 
     return solid_escape([collider.solid for collider in own if collider.solid], neighbours, slack)

@@ -18,9 +18,11 @@ from bpy.types import Context, PropertyGroup
 
 from ...core.bench.summary import Results
 from ...core.check.causes import cause_of
-from ...core.check.findings import COLLIDER_CODES, TRANSFORM_CODES, Finding
+from ...core.check.findings import Finding
 from ...core.check.ranking import Ranking
 from ...core.maths.linalg import Vec3
+from ...core.rules.registry import COLLIDER_CODES
+from ...core.rules.transforms import TRANSFORM_CODES
 from ..access import collider_settings, current_scene, has_settings, scene_settings, window_manager
 from ..notes import NoteGroup
 from ..scene.selection import frame_box, frame_points, select_only, show_objects

@@ -7,8 +7,9 @@ from typing import Any
 from bpy.props import IntProperty, StringProperty
 from bpy.types import PropertyGroup
 
-from ...core.check.findings import PART_SEPARATOR, Finding
+from ...core.check.findings import Finding
 from ...core.reports.plain import printable
+from ...core.scene.collider import PART_SEPARATOR
 from ..notes import NoteGroup
 from ..units import length_text
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...core.check.findings import Collider
 from ...core.maths.linalg import Vec3, dot
+from ...core.scene.collider import Collider
 from ..scene.colliders.solids.meshes import MeshPair, thinned
 from ..scene.colliders.solids.shell import area_vectors, cross, dots, units
 from ..scene.colliders.solids.solid import PlacedSolid

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from mathutils.geometry import tessellate_polygon
 
-from ...core.check.findings import Collider
 from ...core.flat.outline.tracing import traced
 from ...core.flat.predicates import Vec2
 from ...core.flat.rings import ring_edges
 from ...core.flat.shapes import parts_of
 from ...core.maths.linalg import Vec3
+from ...core.scene.collider import Collider
 from ..scene.colliders.hulls import hull_corners
 from ..scene.colliders.models import Axes
 from ..scene.colliders.solids.fitting import round_points

@@ -3,15 +3,15 @@
 import bpy
 
 from ...core.check.layout import guess_layout
-from ...core.check.level import Level
 from ...core.errors import SpiritLevelError
 from ...core.progress import Steps, finish
+from ...core.scene.scene import Scene
 from ..access import current_scene, scene_settings
 from ..check.level import SceneLevel
 from ..scene.colliders.options import options_of
 
 
-def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[Level]:
+def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[Scene]:
     """Of the whole scene, or of the collection with this name."""
     if collection and collection not in bpy.data.collections:
         raise SpiritLevelError(f'there is no collection "{collection}"')
@@ -31,7 +31,7 @@ def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[L
         cause = problems[0].message if problems else "mark some, or export all objects"
         raise SpiritLevelError(f"no collider was found{where}; {cause}")
     warnings = sorted({scene_level.hint, *(w for r in readings for w in r.warnings)} - {""})
-    return Level(found, options.rules, False, problems, warnings)
+    return Scene(found, options.rules, False, problems, warnings)
 
 
 def likely_colliders(plane: str, wanted: str, collection: str = "") -> str:

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ...core.check.findings import Collider, FileReport, Finding
-from ...core.check.level import Level
+from ...core.check.findings import Finding
+from ...core.check.report import FileReport
+from ...core.check.run import flag_scene
 from ...core.edit.notes import Note
 from ...core.errors import SpiritLevelError
 from ...core.formats.conversion import in_units
 from ...core.formats.table import read_level
 from ...core.progress import Steps, each, portion
+from ...core.scene.collider import Collider
 from ...core.scene.physics import BodyKind
+from ...core.scene.scene import Scene
 from ..access import current_scene
 from ..check.level import SceneLevel
 from ..scene.colliders.options import options_of
@@ -36,7 +39,7 @@ class Imported(NamedTuple):
     notes: list[Note]
 
 
-def level_to_import(path: Path, layers: str) -> Level:
+def level_to_import(path: Path, layers: str) -> Scene:
     """`layers` are patterns, parted by commas."""
     level = read_level(path, layers=filter(None, map(str.strip, layers.split(","))))
     if not level.colliders:
@@ -55,7 +58,7 @@ def likely_layers(path: Path, wanted: str) -> str:
     return wanted
 
 
-def import_level(level: Level, name: str, scale: float, plane: str) -> Steps[Imported]:
+def import_level(level: Scene, name: str, scale: float, plane: str) -> Steps[Imported]:
     """`scale` is in pixels per unit, and applies only to a level in pixels."""
     # Blender keeps its objects sorted by name, and looks for a new one's place from the end.
     level = level._replace(colliders=sorted(level.colliders, key=lambda c: c.label.lower()))
@@ -63,7 +66,7 @@ def import_level(level: Level, name: str, scale: float, plane: str) -> Steps[Imp
     _check_size(in_scene.colliders)
     scene = current_scene()
     with transaction() as journal:
-        adopt_rules(journal, in_scene.rules, plane, scale if level.y_down else None)
+        adopt_rules(journal, in_scene.settings, plane, scale if level.y_down else None)
         layers = add_layers(journal, in_scene)
         builder = Builder(journal, name, options_of(scene, plane=plane).axes, layers)
         objects = yield from portion(each(builder.add_collider, in_scene.colliders), 0, 0.5)
@@ -107,10 +110,10 @@ def _bodies(
     return list(bodies.values())
 
 
-def _differences(level: Level, objects: list[Object], here: FileReport) -> Iterator[Note]:
+def _differences(level: Scene, objects: list[Object], here: FileReport) -> Iterator[Note]:
     # Under the objects' names, since Blender has made those unique.
     names = {id(c): obj.name for c, obj in zip(level.colliders, objects, strict=True)}
-    there = level.report("")
+    there = flag_scene(level)
     ours = {tuple(sorted(finding.objects)) for finding in _overlaps(here.findings)}
     theirs = {tuple(sorted(names[id(c)] for c in f.pair)) for f in _overlaps(there.findings)}
     # A check that stops at its limit lists any of the pairs.

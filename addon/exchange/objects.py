@@ -6,10 +6,10 @@ import bpy
 from bpy.types import Collection, Mesh, Object
 from mathutils import Vector
 
-from ...core.check.findings import Collider
 from ...core.edit.notes import Note
 from ...core.formats.conversion import tilt_of
 from ...core.reports.plain import printable
+from ...core.scene.collider import Collider
 from ...core.scene.physics import BodyKind, Physics
 from ..access import editable_collider_settings, scene_settings
 from ..check.wireframes import Axes, depth_of, lifted

@@ -4,7 +4,6 @@ from time import perf_counter
 
 from bpy.app import timers
 
-from ...core.check.level import Level
 from ...core.errors import SpiritLevelError
 from ...core.flat.shapes import parts_of
 from ...core.formats.conversion import in_units
@@ -12,6 +11,7 @@ from ...core.formats.export import prepared
 from ...core.formats.writing import WriteOptions
 from ...core.maths.linalg import Vec3
 from ...core.reports.plain import counted
+from ...core.scene.scene import Scene
 from ..access import scene_settings
 from ..check import results
 from ..check.level import SceneLevel
@@ -63,7 +63,7 @@ class Preview:
         if not self._pending:
             return
         (level, options), self._pending, started = self._pending, None, perf_counter()
-        whole = Level(level.tracker.colliders, level.options.rules)
+        whole = Scene(level.tracker.colliders, level.options.rules)
         try:
             colliders = in_units(prepared(whole, options, for_engine=True), options.scale).colliders
         except SpiritLevelError as error:

@@ -8,10 +8,10 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.check.level import Level
-from ...core.check.pairs import Rules
+from ...core.check.settings import Settings
 from ...core.reports.plain import printable
 from ...core.scene.physics import Physics
+from ...core.scene.scene import Scene
 from ..access import current_scene, scene_settings
 from ..scene.colliders.marks import Marks
 from ..settings.layers import MAX_LAYERS, layer_names
@@ -25,7 +25,7 @@ def set_bits(settings: Any, physics: Physics) -> None:
     settings.mask_bits = [bool(physics.mask_bits >> bit & 1) for bit in range(32)]
 
 
-def add_layers(journal: Journal, level: Level) -> dict[str, int]:
+def add_layers(journal: Journal, level: Scene) -> dict[str, int]:
     """The number of each layer that the scene has, or has room for."""
     settings = scene_settings()
     known = {name: number for number, name in layer_names(settings).items()} | {"": 0}
@@ -40,7 +40,7 @@ def add_layers(journal: Journal, level: Level) -> dict[str, int]:
         layer = _add(journal, settings.layers)
         layer.name, layer.number = printable(name), number
         set_bits(layer, uses[name].most_common(1)[0][0])
-    for pair in level.rules.allowed_layers:
+    for pair in level.settings.allowed_layers:
         if added.keys() & pair and numbers.keys() >= set(pair):
             low, high = sorted(numbers[name] for name in pair)
             journal.on_failure(partial(_let_overlap, low, high, False))
@@ -52,7 +52,7 @@ def _let_overlap(low: int, high: int, may: bool) -> None:
     next(layer for layer in scene_settings().layers if layer.number == high).may_overlap[low] = may
 
 
-def adopt_rules(journal: Journal, rules: Rules, plane: str, scale: float | None) -> None:
+def adopt_rules(journal: Journal, rules: Settings, plane: str, scale: float | None) -> None:
     """Before the objects arrive. Colliders that are here already must keep their findings."""
     settings, marks = scene_settings(), Marks()
     # This rule touches only objects that are set to be bodies, or have collision layers.
@@ -76,9 +76,9 @@ def adopt_rules(journal: Journal, rules: Rules, plane: str, scale: float | None)
             _set(journal, key, value)
 
 
-def accept_pairs(journal: Journal, level: Level, objects: Sequence[Object]) -> None:
+def accept_pairs(journal: Journal, level: Scene, objects: Sequence[Object]) -> None:
     """`objects` has one for each of the level's colliders."""
-    rules = level.rules
+    rules = level.settings
     for pairs, key in ((rules.accepted, "name"), (rules.accepted_parts, "label")):
         called: dict[str, list[Object]] = {}
         for collider, obj in zip(level.colliders, objects, strict=True) if pairs else ():

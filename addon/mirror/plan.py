@@ -26,7 +26,7 @@ from ...core.maths.linalg import (
     translation_matrix,
 )
 from ...core.maths.trs import decompose_affine
-from ...core.rules.audit import is_flat, is_stretched
+from ...core.rules.transforms import is_flat, is_stretched
 from ..scene.audit import audit_content
 from ..scene.matrices import SceneMatrices, lineage, parent_inverse, total_scale
 from ..scene.relations import children_by_parent, instanced_collection

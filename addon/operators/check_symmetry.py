@@ -6,7 +6,8 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context
 
-from ...core.check.findings import FileReport, Finding
+from ...core.check.findings import Finding
+from ...core.check.report import FileReport
 from ...core.errors import SpiritLevelError
 from ...core.formats.output_files import FileKind, check_output, write_text
 from ...core.maths.linalg import chain, inverse

@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import Object
 
 from ...core.check.causes import SCATTERED
-from ...core.check.findings import PART_SEPARATOR, label_of
+from ...core.scene.collider import PART_SEPARATOR, label_of
 from .relations import instanced_collection
 
 SIDES = ("first", "second")

@@ -9,7 +9,7 @@ from bpy.types import Object
 from ...core.check.findings import Finding
 from ...core.maths.linalg import Matrix
 from ...core.maths.tolerances import SKEW_TOLERANCE, ZERO_SCALE
-from ...core.rules.audit import Culprits, Link, audit_link, audit_transform
+from ...core.rules.transforms import Culprits, Link, audit_link, audit_transform
 from .matrices import SceneMatrices, lineage, unknown_lineage
 from .relations import instance_members
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ..errors import ParseError
 from ..formats.text_files import check_version, parse_json, read_text
-from .findings import FileReport, report_order
+from ..rules.registry import report_order
+from .report import FileReport
 
 _VERSION = 1
 _Entry = tuple[str, tuple[str, ...]]

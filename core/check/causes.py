@@ -3,7 +3,9 @@
 import re
 from collections.abc import Hashable
 
-from .findings import PART_SEPARATOR, TRANSFORM_CODES, Collider, Finding
+from ..rules.transforms import TRANSFORM_CODES
+from ..scene.collider import PART_SEPARATOR, Collider
+from .findings import Finding
 
 # The instances of a scatter are numbered, and lie differently in each.
 SCATTERED = re.compile(r" #\d+$")

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..scene.collider import Collider
 from ..solid.boxes import Box
-from .findings import Collider, Finding
-from .pairs import Rules
+from .findings import Finding
+from .settings import Settings
 
 # A collider this thin, beside its size, is a flat shape.
 _THIN = 0.01
@@ -27,6 +28,8 @@ class Layout(NamedTuple):
 
 
 def box_of(collider: Collider, axes: tuple[int, int, int]) -> Box:
+    if solid := collider.solid:
+        return solid.bounds
     u0, v0, u1, v1 = collider.shape.bounds
     ranges = dict(zip(axes, ((u0, u1), (v0, v1), collider.span or (0.0, 0.0)), strict=True))
     return tuple(ranges[axis][end] for end in (0, 1) for axis in range(3))
@@ -60,7 +63,7 @@ def _is_one_layer(boxes: Sequence[Box], axis: int) -> bool:
 
 
 def layout_hint(
-    colliders: Sequence[Collider], findings: Sequence[Finding], rules: Rules, plane: str
+    colliders: Sequence[Collider], findings: Sequence[Finding], rules: Settings, plane: str
 ) -> str:
     """For a check in 2D whose plane seems not to suit the level; or nothing."""
     overlaps = [finding.pair for finding in findings if finding.code == "overlap"]

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from ..rules.registry import CODES
 from .causes import cause_of
-from .findings import CODES, Finding
+from .findings import Finding
 
 # Up to this many rows, putting each in its place is quicker than sorting all.
 _FEW = 32

@@ -1,21 +1,30 @@
 """What counts as a finding in a level, and which pairs are excused."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from ..maths.tolerances import DEFAULT_TOLERANCE
+from ..maths.tolerances import DEFAULT_TOLERANCE, SYMMETRY_TOLERANCE
+from ..scene.collider import Collider
 from ..scene.physics import BodyKind
-from .findings import Collider
+from ..symmetry.symmetry import Symmetry
 
 NamePairs = frozenset[tuple[str, str]]
 """Each pair in sorted order."""
 
+ENGINE_EXCUSES = ("ignore_same_body", "ignore_areas", "ignore_masked")
+"""The settings by which a physics engine itself lets shapes overlap."""
 
-class Rules(NamedTuple):
+
+def name_pairs(pairs: Iterable[Sequence[str]]) -> NamePairs:
+    return frozenset((min(a, b), max(a, b)) for a, b in pairs)
+
+
+class Settings(NamedTuple):
     tolerance: float = DEFAULT_TOLERANCE
     allowance: float = 0.0
     """Added to the tolerance per unit of distance from the origin."""
     gap_width: float = 0.0
-    """Cracks narrower than this are findings. Zero looks for none."""
+    """Cracks narrower than this are findings. With zero, only floors are searched."""
     ignore_same_body: bool = False
     ignore_apart: bool = False
     """Whether to excuse pairs that share no depth along the plane's normal."""
@@ -25,17 +34,43 @@ class Rules(NamedTuple):
     accepted_parts: NamePairs = frozenset()
     """By label."""
     step_height: float = 0.0
-    """Ledges lower than this are findings. Zero looks for none."""
+    """Ledges lower than this are findings. With zero, only floors are searched."""
     ignore_areas: bool = False
     ignore_masked: bool = False
     """Whether to excuse pairs of which neither has the other's layer in its mask."""
+    all_pairs: bool = False
+    """Whether a check lists every overlap of two shapes, as Flag Overlaps does."""
+    strict: bool = False
+    """Whether notes are errors."""
+    ignore: frozenset[str] = frozenset()
+    """The codes that are switched off."""
+    ignore_objects: tuple[str, ...] = ()
+    """Patterns for the objects that are excused, with all below them."""
+    symmetry: Symmetry | None = None
+    symmetry_tolerance: float = SYMMETRY_TOLERANCE
+    options: Mapping[str, Any] | None = None
+    """The values of the rules' other options, by key."""
+
+    def with_changes(self, changes: Mapping[str, Any]) -> "Settings":
+        own = {key: value for key, value in changes.items() if key in self._fields}
+        if others := {key: value for key, value in changes.items() if key not in own}:
+            own["options"] = {**(self.options or {}), **others}
+        return self._replace(**own)
+
+    def option(self, key: str, default: float) -> float:
+        return (self.options or {}).get(key) or default
+
+    def accepts(self, a: Collider, b: Collider) -> bool:
+        return (min(a.name, b.name), max(a.name, b.name)) in self.accepted or (
+            min(a.label, b.label),
+            max(a.label, b.label),
+        ) in self.accepted_parts
 
     def excuses(self, a: Collider, b: Collider) -> bool:
         return (
             (self.ignore_same_body and a.body == b.body != "")
             or (min(a.layer, b.layer), max(a.layer, b.layer)) in self.allowed_layers
-            or (min(a.name, b.name), max(a.name, b.name)) in self.accepted
-            or (min(a.label, b.label), max(a.label, b.label)) in self.accepted_parts
+            or self.accepts(a, b)
             or (self.ignore_apart and not a.solid and self.apart_in_depth(a, b))
             or (self.ignore_areas and BodyKind.AREA in (a.physics.kind, b.physics.kind))
             or (self.ignore_masked and not a.physics.meets(b.physics))
@@ -47,12 +82,7 @@ class Rules(NamedTuple):
         return any((*switches, self.allowed_layers, self.accepted, self.accepted_parts))
 
     def slack_between(self, a: Collider, b: Collider) -> float:
-        bounds = (
-            a.solid.bounds + b.solid.bounds
-            if a.solid and b.solid
-            else a.shape.bounds + b.shape.bounds
-        )
-        return self.slack(max(map(abs, bounds)))
+        return self.slack(max(map(abs, a.shape.bounds + b.shape.bounds)))
 
     def slack(self, distance_from_origin: float) -> float:
         return self.tolerance + self.allowance * distance_from_origin

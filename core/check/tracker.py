@@ -1,14 +1,16 @@
 """The findings among a set of colliders, kept current as a few of them change."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from math import floor, frexp
 
 from ..flat.overlaps import pair_limit
 from ..flat.predicates import Bounds, extent, grown
+from ..rules.pairs import collider_order
 from ..rules.step import step_reach, step_search
-from .findings import Collider, Finding
-from .pairs import Rules, are_overlapping, check_colliders, check_pair, collider_order
+from ..scene.collider import Collider, footprint
+from .findings import Finding
+from .pairs import check_colliders, check_pair
+from .settings import Settings
 
 _Cell = tuple[int, int, int]
 
@@ -22,11 +24,11 @@ class Grid:
             self.add(collider)
 
     def add(self, collider: Collider) -> None:
-        level, x, y = _cell(collider.shape.bounds)
+        level, x, y = _cell(footprint(collider.shape.bounds))
         self._levels.setdefault(level, {}).setdefault((x, y), {})[id(collider)] = collider
 
     def remove(self, collider: Collider) -> None:
-        level, x, y = _cell(collider.shape.bounds)
+        level, x, y = _cell(footprint(collider.shape.bounds))
         cells = self._levels[level]
         del cells[x, y][id(collider)]
         if not cells[x, y]:
@@ -45,7 +47,7 @@ class Grid:
                 groups = filter(None, (cells.get((x, y)) for x in xs for y in ys))
             for group in groups:
                 for collider in group.values():
-                    a, b, c, d = collider.shape.bounds
+                    a, b, c, d = footprint(collider.shape.bounds)
                     if a <= x1 and b <= y1 and c >= x0 and d >= y0:
                         yield collider
 
@@ -61,11 +63,11 @@ class Tracker:
     def __init__(
         self,
         colliders: Iterable[Collider],
-        rules: Rules,
+        settings: Settings,
         checked: tuple[list[Finding], str] | None = None,
     ) -> None:
         """`checked` is what `check_colliders` says of them, for a caller that knows it."""
-        self._rules = rules
+        self._settings = settings
         self._colliders = {id(collider): collider for collider in colliders}
         self._grid: Grid | None = None
         self._check_all(checked)
@@ -105,10 +107,10 @@ class Tracker:
                 touched.append(other)
         afresh = bool(self.incomplete) or len(new) > 50 + len(self._colliders) // 20
         for collider in new:
-            bounds = collider.shape.bounds
-            margin = self._rules.gap_width + 3 * self._rules.slack(extent(bounds))
+            bounds = footprint(collider.shape.bounds)
+            margin = self._settings.gap_width + 3 * self._settings.slack(extent(bounds))
             for other in () if afresh else grid.near(grown(bounds, margin)):
-                if finding := check_pair(collider, other, self._rules):
+                if finding := check_pair(collider, other, self._settings):
                     self._record(finding)
                     touched.append(other)
             grid.add(collider)
@@ -117,12 +119,12 @@ class Tracker:
         if afresh:
             self._check_all()
             return self.colliders
-        return touched + self._renew_steps(old + new) if self._rules.step_height else touched
+        return touched + self._renew_steps(old + new) if self._settings.step_height else touched
 
     def _renew_steps(self, changed: list[Collider]) -> list[Collider]:
         """A collider may bury or lay bare a step between two others. Returns those affected."""
-        rules, grid = self._rules, self.grid
-        near = {id(c): c for one in changed for c in grid.near(step_reach(one, rules))}
+        settings, grid = self._settings, self.grid
+        near = {id(c): c for one in changed for c in grid.near(step_reach(one, settings))}
         stale = {
             id(finding): finding
             for collider in near.values()
@@ -134,9 +136,8 @@ class Tracker:
             for collider in finding.pair:
                 del self._by_collider[id(collider)][key]
         ordered = sorted(near.values(), key=collider_order)
-        overlapping = partial(are_overlapping, rules=rules)
-        find, pairs = step_search(ordered, rules, False, overlapping, grid.near)
-        fresh = list(find(pairs))
+        search = step_search(ordered, settings, 2 if changed[0].solid else 1, grid.near)
+        fresh = list(search.find(search.pairs)) if search else []
         for finding in fresh:
             self._record(finding)
         return [collider for finding in (*stale.values(), *fresh) for collider in finding.pair]
@@ -145,7 +146,7 @@ class Tracker:
         self._findings: dict[int, Finding] = {}
         self._by_collider: dict[int, dict[int, Finding]] = {}
         findings, self.incomplete = checked or check_colliders(
-            self._colliders.values(), self._rules
+            self._colliders.values(), self._settings
         )
         for finding in findings:
             self._record(finding)

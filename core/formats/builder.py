@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ..check.findings import Collider, Finding, Place
-from ..check.level import Level
-from ..check.pairs import ENGINE_RULES, Rules
+from ..check.findings import Finding
+from ..check.settings import ENGINE_EXCUSES, Settings
 from ..errors import ParseError
 from ..flat.outline.placing import shifted
 from ..flat.predicates import Vec2
 from ..flat.shapes import Shape
 from ..maths.tolerances import FLOAT32_ALLOWANCE
+from ..scene.collider import Collider, Place
 from ..scene.physics import STATIC, Physics
+from ..scene.scene import Scene
 from .figures import corner_count
 from .options import ReadOptions
 
@@ -106,7 +107,7 @@ class LevelBuilder:
     def warn(self, warning: str) -> None:
         self._warnings[warning] = None
 
-    def level(self) -> Level:
+    def level(self) -> Scene:
         self.options.require_a_match(self._layers)
         warnings = list(self._warnings)
         if len(warnings) > _MAX_WARNINGS:
@@ -116,9 +117,9 @@ class LevelBuilder:
             more = f" and {len(names) - _MAX_NAMES:,} more" * (len(names) > _MAX_NAMES)
             warnings.append(f"{reason}: {listed}{more}")
         colliders = list(chain(*self._cells, *self._colliders))
-        rules = Rules(PIXEL_TOLERANCE, FLOAT32_ALLOWANCE)
-        level = Level(colliders, rules, True, list(self._problems.values()), warnings)
-        return level.with_rules(dict.fromkeys(ENGINE_RULES, True))
+        rules = Settings(PIXEL_TOLERANCE, FLOAT32_ALLOWANCE)
+        level = Scene(colliders, rules, True, list(self._problems.values()), warnings)
+        return level.with_settings(dict.fromkeys(ENGINE_EXCUSES, True))
 
     def _reserve(self, count: int, corners: int) -> None:
         self._count += count
@@ -131,7 +132,7 @@ class LevelBuilder:
 def _placed_object(name: str, pieces: Sequence[Piece], place: Place) -> Iterator[Collider]:
     for number, (shape, physics, tile, _) in enumerate(pieces, 1):
         own, body = (f"{name} #{number}", name) if len(pieces) > 1 else (name, "")
-        shape = shifted(shape, place.position)
+        shape = shifted(shape, (place.position[0], place.position[1]))
         yield Collider(own, shape, "", place.layer, body, physics=physics, tile=tile, place=place)
 
 
@@ -148,6 +149,4 @@ def _placed_cells(layer: CellLayer, cells: Iterable[Cell]) -> Iterator[Collider]
             if len(pieces) > 1:
                 name, body = f"{cell} #{number}", shared_body or cell
             shape = shifted(shape, position)
-            yield record(
-                Collider, (name, shape, "", layer_name, body, None, None, physics, tile, place)
-            )
+            yield record(Collider, (name, shape, "", layer_name, body, None, physics, tile, place))

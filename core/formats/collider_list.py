@@ -5,13 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..check.findings import Collider, Finding
-from ..check.level import Level
-from ..check.pairs import Rules, name_pairs
+from ..check.findings import Finding
+from ..check.settings import Settings, name_pairs
 from ..errors import ParseError, SpiritLevelError
 from ..flat.queries import checked_tolerance
 from ..flat.shapes import Capsule, Circle, Compound, Point, Polygon, Rect, Segment, Shape, Triangle
+from ..scene.collider import Collider
 from ..scene.physics import STATIC, BodyKind, Physics
+from ..scene.scene import Scene
 from .options import NotALevelError, ReadOptions
 from .text_files import check_version, parse_json
 
@@ -22,14 +23,16 @@ _TYPES: dict[str, type[Shape]] = {
 }
 _OPTIONAL = ("angle", "holes")
 _OPTIONAL_RULES = ("step_height", "ignore_areas", "ignore_masked")
+# A list holds what its level's pairs are judged by. The other settings belong to one check.
+_STORED_SETTINGS = Settings._fields[: Settings._fields.index("all_pairs")]
 
 
-def read_collider_list(text: str, path: Path, options: ReadOptions) -> Level:
+def read_collider_list(text: str, path: Path, options: ReadOptions) -> Scene:
     level = parse_collider_list(text)
     return level._replace(colliders=options.chosen(level.colliders))
 
 
-def parse_collider_list(text: str) -> Level:
+def parse_collider_list(text: str) -> Scene:
     document = parse_json(text)
     fields = _lower_keys(document) if isinstance(document, dict) else {}
     if "colliders" not in fields:
@@ -47,14 +50,14 @@ def parse_collider_list(text: str) -> Level:
             colliders.append(_collider(name, record))
         except SpiritLevelError as error:
             problems.append(Finding("bad_collider", (name,), f'"{name}" cannot be read: {error}'))
-    return Level(colliders, rules, _flag(fields.get("y_down")), problems)
+    return Scene(colliders, rules, _flag(fields.get("y_down")), problems)
 
 
-def format_collider_list(level: Level, source: str) -> str:
+def format_collider_list(level: Scene, source: str) -> str:
     """One collider to a line, so that two exports compare well."""
     settings = {
         key: sorted(value) if isinstance(value, frozenset) else value
-        for key, value in level.rules._asdict().items()
+        for key, value in zip(_STORED_SETTINGS, level.settings, strict=False)
         if value or key not in _OPTIONAL_RULES
     }
     lines = []
@@ -84,7 +87,7 @@ def _collider(name: str, record: dict[str, Any]) -> Collider:
     span = _field(record, "span", _point) if record.get("span") else None
     # Lists from other programs may use this key for something else.
     physics = _field(record, "physics", _physics) if type(record.get("physics")) is dict else STATIC
-    return Collider(name, _shape(record), part, layer, body, span, None, physics, tile)
+    return Collider(name, _shape(record), part, layer, body, span, physics, tile)
 
 
 def _physics(record: Any) -> Physics:
@@ -187,15 +190,15 @@ def _name_pair(value: Any) -> list[str]:
     return [str(name) for name in value]
 
 
-def _rules(record: Any) -> Rules:
+def _rules(record: Any) -> Settings:
     record = _lower_keys(record)
     readers: dict[type, Callable[[Any], Any]] = {
         float: lambda value: checked_tolerance(_number(value), "it"),
         bool: _flag,
         frozenset: lambda value: name_pairs(_each(_name_pair)(value)),
     }
-    defaults = Rules._field_defaults
-    return Rules(
+    defaults = {key: Settings._field_defaults[key] for key in _STORED_SETTINGS}
+    return Settings(
         **{
             key: _field(record, key, readers[type(defaults[key])])
             for key in defaults

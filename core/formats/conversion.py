@@ -4,28 +4,28 @@ from collections.abc import Sequence
 from contextlib import suppress
 from math import atan2, cos, isfinite, sin
 
-from ..check.findings import Collider
-from ..check.level import Level
 from ..errors import GeometryError, SpiritLevelError
 from ..flat.outline.placing import placed
 from ..flat.predicates import Vec2
 from ..flat.shapes import Capsule, Circle, Compound, Polygon, Rect, Shape
+from ..scene.collider import Collider
+from ..scene.scene import Scene
 
 # Pixels. A coordinate that only rounding keeps from a multiple of this was meant to be one.
 _PIXEL_GRID = 1 / 8
 
 
-def in_pixels(level: Level, pixels_per_unit: float) -> Level:
+def in_pixels(level: Scene, pixels_per_unit: float) -> Scene:
     if level.y_down:
         return level
     result = _flipped_level(level, _checked(pixels_per_unit))
-    if allowance := level.rules.allowance:
+    if allowance := level.settings.allowance:
         colliders = [c._replace(shape=_tidied(c.shape, allowance)) for c in result.colliders]
         return result._replace(colliders=colliders)
     return result
 
 
-def in_units(level: Level, pixels_per_unit: float) -> Level:
+def in_units(level: Scene, pixels_per_unit: float) -> Scene:
     return _flipped_level(level, 1 / _checked(pixels_per_unit)) if level.y_down else level
 
 
@@ -55,11 +55,11 @@ def _checked(scale: float) -> float:
     return scale
 
 
-def _flipped_level(level: Level, factor: float) -> Level:
-    rules = level.rules
+def _flipped_level(level: Scene, factor: float) -> Scene:
+    rules = level.settings
     return level._replace(
         colliders=[_flipped_collider(collider, factor) for collider in level.colliders],
-        rules=rules._replace(
+        settings=rules._replace(
             tolerance=rules.tolerance * factor,
             gap_width=rules.gap_width * factor,
             step_height=rules.step_height * factor,

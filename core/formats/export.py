@@ -3,11 +3,11 @@
 from pathlib import Path
 from statistics import median
 
-from ..check.level import Level
-from ..check.pairs import collider_order
 from ..collector import collector_paused
 from ..errors import SpiritLevelError
 from ..reports.plain import counted
+from ..rules.pairs import collider_order
+from ..scene.scene import Scene
 from .conversion import in_pixels
 from .list_writer import LIST_WRITER
 from .merging import convex_level, holeless_level, merged_level
@@ -34,7 +34,7 @@ def writer_for(path: Path, overwrite: bool) -> Writer:
 
 
 @collector_paused()
-def prepared(level: Level, options: WriteOptions, for_engine: bool) -> Level:
+def prepared(level: Scene, options: WriteOptions, for_engine: bool) -> Scene:
     """With the shapes that are written, in an order that does not depend on the level's."""
     if options.convex and options.convex < 3:
         raise SpiritLevelError(f"a convex piece needs 3 corners or more, not {options.convex}")
@@ -47,11 +47,11 @@ def prepared(level: Level, options: WriteOptions, for_engine: bool) -> Level:
 
 
 @collector_paused()
-def exported(level: Level, writer: Writer, options: WriteOptions) -> Written:
+def exported(level: Scene, writer: Writer, options: WriteOptions) -> Written:
     return writer.write(prepared(level, options, writer.for_engine), options)
 
 
-def export_warnings(level: Level, writer: Writer, options: WriteOptions) -> list[str]:
+def export_warnings(level: Scene, writer: Writer, options: WriteOptions) -> list[str]:
     """What a flat format in pixels does to the level as a whole."""
     if level.y_down or not writer.for_engine:
         return []
@@ -61,10 +61,10 @@ def export_warnings(level: Level, writer: Writer, options: WriteOptions) -> list
             f"most colliders are only {usual:.2g} pixels across; choose more pixels per unit"
         )
     deep = [collider for collider in level.colliders if collider.span]
-    if level.rules.ignore_apart and deep:
+    if level.settings.ignore_apart and deep:
         back = min(deep, key=lambda collider: max(collider.span or ()))
         front = max(deep, key=lambda collider: min(collider.span or ()))
-        if level.rules.apart_in_depth(back, front):
+        if level.settings.apart_in_depth(back, front):
             warnings.append(
                 f'the file has no depth, so colliders such as "{back.label}" and "{front.label}" '
                 "are no longer apart; export each floor by itself"
@@ -72,13 +72,13 @@ def export_warnings(level: Level, writer: Writer, options: WriteOptions) -> list
     return warnings
 
 
-def export_summary(level: Level, written: Written, path: object) -> str:
+def export_summary(level: Scene, written: Written, path: object) -> str:
     count = len(level.colliders)
     shapes = f" as {counted(written.shapes, 'shape')}" if written.shapes != count else ""
     return f"Wrote {counted(count, 'collider')}{shapes} to {path}"
 
 
-def _in_order(level: Level) -> Level:
+def _in_order(level: Scene) -> Scene:
     """Lists may repeat a name, so the place decides among equals."""
     ordered = sorted(level.colliders, key=lambda c: (collider_order(c), c.shape.bounds))
     return level._replace(colliders=ordered)

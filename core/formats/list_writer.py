@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from ..check.findings import Collider
-from ..check.level import Level
 from ..flat.shapes import parts_of
+from ..scene.collider import Collider
+from ..scene.scene import Scene
 from .collider_list import format_collider_list
 from .output_files import FileKind
 from .writing import WriteOptions, Writer, Written
 
 
-def _write(level: Level, options: WriteOptions) -> Written:
+def _write(level: Scene, options: WriteOptions) -> Written:
     if options.convex:
         level = level._replace(colliders=[p for c in level.colliders for p in _pieces(c)])
     shapes = sum(len(parts_of(collider.shape)) for collider in level.colliders)

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ..check.findings import Collider
-from ..check.level import Level
-from ..check.pairs import Rules, collider_order
+from ..check.settings import Settings
 from ..flat.box_tree import build_tree, leaves_near, spatially_sorted
 from ..flat.outline.areas import edges_of
 from ..flat.outline.fitting import as_rect_if_one
@@ -14,10 +12,13 @@ from ..flat.predicates import bounds_of, extent, grown
 from ..flat.queries import Relation, relate
 from ..flat.shapes import Compound, Polygon, Shape, parts_of
 from ..maths.tolerances import FLOAT64_NOISE
+from ..rules.pairs import collider_order
+from ..scene.collider import Collider
 from ..scene.physics import BodyKind
+from ..scene.scene import Scene
 
 
-def merged_level(level: Level) -> Level:
+def merged_level(level: Scene) -> Scene:
     """Static colliders of one layer and the same settings become outlines.
 
     An outline takes the name of the collider at its leftmost corner, which edits elsewhere leave
@@ -33,26 +34,26 @@ def merged_level(level: Level) -> Level:
         parts = [(index, part) for index in members for part in shapes[index]]
         for index in members:
             shapes[index] = []
-        for index, shape in _merged(parts, level.rules):
+        for index, shape in _merged(parts, level.settings):
             shapes[index].append(shape)
     colliders = zip(level.colliders, shapes, strict=True)
     return level._replace(colliders=[_reshaped(c, own, moved=True) for c, own in colliders if own])
 
 
-def convex_level(level: Level, max_vertices: int) -> Level:
+def convex_level(level: Scene, max_vertices: int) -> Scene:
     """A collider that must be cut becomes a compound of its pieces."""
     limit = checked_corner_limit(max_vertices)
     return _cut(
-        level, lambda shape: convex_within(shape, limit, level.y_down, level.rules.allowance)
+        level, lambda shape: convex_within(shape, limit, level.y_down, level.settings.allowance)
     )
 
 
-def holeless_level(level: Level) -> Level:
+def holeless_level(level: Scene) -> Scene:
     """A collider with holes becomes a compound of pieces that have none."""
     return _cut(level, lambda shape: without_holes(shape, y_down=level.y_down))
 
 
-def _cut(level: Level, pieces_of: Callable[[Shape], list[Shape]]) -> Level:
+def _cut(level: Scene, pieces_of: Callable[[Shape], list[Shape]]) -> Scene:
     return level._replace(colliders=[_reshaped(c, pieces_of(c.shape)) for c in level.colliders])
 
 
@@ -66,7 +67,7 @@ def _reshaped(collider: Collider, parts: Sequence[Shape], moved: bool = False) -
     return collider._replace(shape=shape, tile="")
 
 
-def _merged(parts: list[tuple[int, Shape]], rules: Rules) -> Iterator[tuple[int, Shape]]:
+def _merged(parts: list[tuple[int, Shape]], rules: Settings) -> Iterator[tuple[int, Shape]]:
     """Each part comes after the index of its collider, and so does each result."""
     results = merge_parts([part for _, part in parts], rules.tolerance, rules.allowance)
     kept: dict[int, list[int]] = {}

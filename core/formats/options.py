@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ..check.findings import Collider
 from ..errors import ParseError
+from ..scene.collider import Collider
 
 _MAX_STEPS, _MAX_LISTED = 32, 12
 
@@ -19,6 +19,12 @@ class ReadOptions(NamedTuple):
     """Patterns for the layers that collide. With none, all do."""
     plain_tiles: bool = True
     """Whether, on layers chosen so, a Tiled tile with no collision shapes counts whole."""
+    space: str = ""
+    """Of a source in 3D: FLAT or SOLID. With none, `guess_layout` chooses."""
+    plane: str = ""
+    """Likewise: XY, XZ or YZ, in Blender's axes."""
+    colliders: str = "MARKED"
+    """Or ALL or PHYSICS."""
 
     def chooses(self, layer: str) -> bool:
         """A pattern may name the layer's whole path, the layer alone, or a group that holds it."""

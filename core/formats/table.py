@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..check.level import Level
 from ..collector import collector_paused
 from ..errors import ParseError
+from ..scene.scene import Scene
 from .collider_list import read_collider_list
 from .godot.reader import read_scene
 from .godot.writer import GODOT_WRITER
@@ -25,7 +25,7 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     signature: str
     """A pattern that its text starts with, for a file whose suffix does not settle the format."""
-    read: Callable[[str, Path, ReadOptions], Level]
+    read: Callable[[str, Path, ReadOptions], Scene]
     write: Writer | None = None
 
 
@@ -53,7 +53,7 @@ def formats_named(formats: Iterable[Format]) -> str:
 @collector_paused()
 def read_level(
     path: str | os.PathLike[str], *, layers: str | Iterable[str] = (), plain_tiles: bool = True
-) -> Level:
+) -> Scene:
     """The colliders of a Tiled map, a Godot scene or a collider list, in the file's own axes.
 
     `layers` holds patterns for the layers that collide. On those, a Tiled tile with no collision

@@ -5,12 +5,12 @@ from math import acos, ceil, pi
 from typing import NamedTuple
 from zlib import crc32
 
-from ..check.findings import Collider
-from ..check.level import Level
 from ..edit.notes import Note
 from ..flat.outline.pieces import convex_pieces
 from ..flat.outline.tracing import capsule_ring
 from ..flat.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, body_of
+from ..scene.collider import Collider
+from ..scene.scene import Scene
 from .conversion import unturned
 from .output_files import FileKind
 
@@ -43,7 +43,7 @@ class Written(NamedTuple):
 
 class Writer(NamedTuple):
     kind: FileKind
-    write: Callable[[Level, WriteOptions], Written]
+    write: Callable[[Scene, WriteOptions], Written]
     for_engine: bool = True
     """Whether it takes pixels with y down, and polygons without holes."""
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..check.findings import FileReport, report_order
+from ..check.report import FileReport
+from ..rules.registry import report_order
 from .plain import counted, printable, tally
 
 

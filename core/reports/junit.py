@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..check.findings import FileReport, report_order
+from ..check.report import FileReport
+from ..rules.registry import report_order
 from .plain import printable, summary
 
 

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from unicodedata import category
 
-from ..check.findings import CODES, FileReport, Finding, report_order
+from ..check.findings import Finding
+from ..check.report import FileReport
+from ..rules.registry import CODES, report_order
 
 REPORT_VERSION = 1
 

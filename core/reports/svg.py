@@ -4,9 +4,13 @@ from collections.abc import Callable, Sequence
 from math import cos, dist, sin
 from xml.etree.ElementTree import Element, SubElement
 
-from ..check.findings import Collider, FileReport, Finding, report_order
+from ..check.findings import Finding
+from ..check.report import FileReport
 from ..flat.outline.tracing import traced
 from ..flat.predicates import Vec2, bounds_around
+from ..flat.shapes import Rect, Shape
+from ..rules.registry import report_order
+from ..scene.collider import Collider
 from .junit import xml_text
 from .plain import summary
 
@@ -77,7 +81,7 @@ def _clusters(findings: list[Finding], spots: dict[int, Vec2]) -> list[list[Find
 
 def _projection(report: FileReport, top: float) -> tuple[Callable[[Vec2], Vec2], float]:
     """From the level to pixels, the way up that its editor shows it; and where the map ends."""
-    x0, y0, x1, y1 = bounds_around(collider.shape.bounds for collider in report.colliders)
+    x0, y0, x1, y1 = bounds_around(_flat(collider, report).bounds for collider in report.colliders)
     scale = (_WIDTH - 2 * _MARGIN) / max(x1 - x0, y1 - y0, _SMALLEST_LEVEL)
 
     def place(point: Vec2) -> Vec2:
@@ -85,6 +89,14 @@ def _projection(report: FileReport, top: float) -> tuple[Callable[[Vec2], Vec2],
         return _MARGIN + (point[0] - x0) * scale, top + down * scale
 
     return place, top + (y1 - y0) * scale + _MARGIN
+
+
+def _flat(collider: Collider, report: FileReport) -> Shape:
+    if not (solid := collider.solid):
+        return collider.shape
+    (u, v), box = report.axes, solid.bounds
+    center = (box[u] + box[u + 3]) / 2, (box[v] + box[v + 3]) / 2
+    return Rect(center, (box[u + 3] - box[u], box[v + 3] - box[v]))
 
 
 def _draw_collider(

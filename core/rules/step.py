@@ -8,86 +8,90 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from ..check.findings import Collider, Finding
-from ..check.settings import Rules
+from ..check.findings import Finding
+from ..check.settings import Settings
 from ..flat.box_tree import build_tree, leaves_near, spatially_sorted
 from ..flat.broad_phase import Box, candidate_pairs
 from ..flat.ledges import FlatFloors, Ledge, Vector
-from ..flat.predicates import Bounds, extent, grown
+from ..flat.predicates import Bounds, grown
 from ..maths.tolerances import FLOAT64_NOISE
+from ..progress import Steps
+from ..scene.collider import Collider, footprint
 from ..scene.physics import BodyKind
 from ..solid.ledges import SolidFloors
 from ..solid.overlap import shared_extent
+from .level import Level
+from .overlap import are_overlapping
+from .pairs import Pairs, Search
+from .rule import COLLIDERS, Option, Rule
 
-Pairs = Iterable[tuple[int, int]]
-Overlapping = Callable[[Collider, Collider], bool]
-"""Whether the overlap of the two is a finding, which leaves no need for another."""
 Near = Callable[[Bounds], Iterable[Collider]]
-"""All colliders whose bounds meet a box."""
+"""All colliders whose footprints meet a box."""
+
+
+def _find(level: Level) -> Steps[list[Finding]]:
+    return level.search(step_search)
 
 
 def step_search(
-    colliders: Sequence[Collider],
-    rules: Rules,
-    y_down: bool,
-    overlapping: Overlapping,
-    near: Near | None = None,
-) -> tuple[Callable[[Pairs], Iterator[Finding]], Iterator[tuple[int, int]]]:
-    """What finds the steps among pairs of indices, and the pairs that could have one.
-
-    With `near`, the colliders may be a few of a level's.
-    """
+    colliders: Sequence[Collider], settings: Settings, upward: int, near: Near | None = None
+) -> Search | None:
+    """With `near`, the colliders may be a few of a level's."""
+    if not settings.step_height:
+        return None
     boxes: list[Box] = [
-        (*grown(collider.shape.bounds, _slack(collider, rules)), index)
+        (*grown(footprint(collider.shape.bounds, upward), _slack(collider, settings)), index)
         for index, collider in enumerate(colliders)
         if collider.physics.kind is not BodyKind.AREA
     ]
     tree = cache(lambda: build_tree(spatially_sorted(boxes)))
     near = near or (lambda bounds: (colliders[leaf[4]] for leaf in leaves_near(tree(), bounds)))
-    search = _Search(rules, y_down, near)
+    search = _Search(settings, upward, near)
 
     def find(pairs: Pairs) -> Iterator[Finding]:
         for pair in pairs:
             a, b = colliders[min(pair)], colliders[max(pair)]
             ledge = search.ledge(a, b) or search.ledge(b, a)
-            if ledge and not _is_excused(a, b, rules) and not overlapping(a, b):
+            if ledge and not _is_excused(a, b, settings) and not are_overlapping(a, b, settings):
                 message = f'"{a.label}" and "{b.label}" leave a step of {ledge.height:.4g}'
                 details = {"height": ledge.height, "normal": ledge.normal, "point": ledge.point}
                 yield Finding("step", (a.name, b.name), message, details, (a, b))
 
-    return find, candidate_pairs(boxes)
+    return Search(find, candidate_pairs(boxes))
 
 
-def step_reach(collider: Collider, rules: Rules) -> Bounds:
+def step_reach(collider: Collider, settings: Settings, upward: int = 2) -> Bounds:
     """Where this collider has a say in a step, both colliders of the step meet this box."""
-    return grown(collider.shape.bounds, 4 * (rules.step_height + _slack(collider, rules)))
+    return grown(
+        footprint(collider.shape.bounds, upward),
+        4 * (settings.step_height + _slack(collider, settings)),
+    )
 
 
-def _slack(collider: Collider, rules: Rules) -> float:
-    solid = collider.solid
-    size = max(map(abs, solid.bounds)) if solid else extent(collider.shape.bounds)
-    return rules.slack(size) + FLOAT64_NOISE * size
+def _slack(collider: Collider, settings: Settings) -> float:
+    size = max(map(abs, collider.shape.bounds))
+    return settings.slack(size) + FLOAT64_NOISE * size
 
 
 def _holds(box: Sequence[float], point: Vector, margin: float) -> bool:
     return all(box[axis] - margin <= at <= box[axis + 3] + margin for axis, at in enumerate(point))
 
 
-def _is_excused(a: Collider, b: Collider, rules: Rules) -> bool:
+def _is_excused(a: Collider, b: Collider, settings: Settings) -> bool:
     """Shapes that may overlap, as those of one body or one layer, stop a player all the same."""
-    layers = rules.allowed_layers if a.layer != b.layer else frozenset()
-    strict = rules._replace(ignore_same_body=False, ignore_masked=False, allowed_layers=layers)
+    layers = settings.allowed_layers if a.layer != b.layer else frozenset()
+    strict = settings._replace(ignore_same_body=False, ignore_masked=False, allowed_layers=layers)
     return strict.excuses(a, b)
 
 
 class _Search:
-    def __init__(self, rules: Rules, y_down: bool, near: Near) -> None:
-        self._rules, self._y_down, self._near = rules, y_down, near
-        self._unaccepted = rules._replace(accepted=frozenset(), accepted_parts=frozenset())
+    def __init__(self, settings: Settings, upward: int, near: Near) -> None:
+        self._settings, self._upward, self._near = settings, upward, near
+        self._unaccepted = settings._replace(accepted=frozenset(), accepted_parts=frozenset())
         self._known: dict[int, tuple[FlatFloors | SolidFloors, float]] = {}
 
     def ledge(self, lower: Collider, upper: Collider) -> Ledge | None:
-        limit = self._rules.step_height
+        limit = self._settings.step_height
         if lower.solid and upper.solid and shared_extent(lower.solid, upper.solid) < -limit:
             return None
         (low, first_slack), (high, second_slack) = self._floors(lower), self._floors(upper)
@@ -105,8 +109,8 @@ class _Search:
         """With its slack. The colliders of one check are all flat or all solid."""
         if id(collider) not in self._known:
             solid = collider.solid
-            floors = SolidFloors(solid) if solid else FlatFloors(collider.shape, self._y_down)
-            self._known[id(collider)] = floors, _slack(collider, self._rules)
+            floors = SolidFloors(solid) if solid else FlatFloors(collider.shape, self._upward < 0)
+            self._known[id(collider)] = floors, _slack(collider, self._settings)
         return self._known[id(collider)]
 
     def _is_in_the_open(self, ledge: Ledge, lower: Collider, upper: Collider, slack: float) -> bool:
@@ -114,21 +118,33 @@ class _Search:
         return not any(
             self._floors(other)[0].reaches(point, margin)
             for point in ledge.clearings
-            for other in self._around(point, lower, upper, margin)
+            for other in self._around(point, upper, margin)
             if other is lower or other is upper or self._buries(other, upper)
         )
 
-    def _around(
-        self, point: Vector, lower: Collider, upper: Collider, margin: float
-    ) -> Iterable[Collider]:
+    def _around(self, point: Vector, upper: Collider, margin: float) -> Iterable[Collider]:
+        near = self._near(grown(footprint((*point, *point), self._upward), margin))
         if not upper.solid:
-            return self._near(grown((point[0], point[1], point[0], point[1]), margin))
-        # A solid's shape lies on any two of the axes, so the point cannot be looked up.
-        p, q = step_reach(lower, self._rules), step_reach(upper, self._rules)
-        shared = max(p[0], q[0]), max(p[1], q[1]), min(p[2], q[2]), min(p[3], q[3])
-        return (c for c in self._near(shared) if c.solid and _holds(c.solid.bounds, point, margin))
+            return near
+        return (other for other in near if _holds(other.shape.bounds, point, margin))
 
     def _buries(self, other: Collider, upper: Collider) -> bool:
         """What moves, lets a player through or stands elsewhere in depth does not."""
         fixed = other.physics.kind is BodyKind.STATIC and not other.physics.one_way
         return fixed and not _is_excused(other, upper, self._unaccepted)
+
+
+STEP = Rule(
+    "step",
+    "Steps",
+    ("step", "steps"),
+    _find,
+    finds="A low ledge between two floors that touch.",
+    why="The player stops at a lip that nobody can see.",
+    example="One floor tile that lies 3 mm above the next.",
+    remedy="Move one side by the height that the finding gives.",
+    severity_note="a note unless you give the height",
+    needs=(COLLIDERS,),
+    options=(Option("step_height", "steps", "Steps", "flag all lower ledges; 0 for none"),),
+    search=step_search,
+)

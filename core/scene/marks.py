@@ -19,17 +19,30 @@ _UNREAL_SHAPES = {
 
 
 def _godot(word: str) -> re.Pattern[str]:
-    """Godot turns dots into underscores and ignores trailing digits, spaces and underscores.
+    """Godot turns . : @ % / and " into _, and ignores trailing digits, spaces and underscores.
 
     It then looks for -word or _word at the end, or $word anywhere.
     """
-    return re.compile(rf"[-_.](?:{word})[\d\s_.]*$|\$(?:{word})", re.IGNORECASE)
+    return re.compile(rf"[-_.:@%/\"](?:{word})[\d\s_.]*$|\$(?:{word})", re.IGNORECASE)
 
 
 _ONLY, _WITH_MESH, _RIGID = _godot("(conv)?colonly"), _godot("(conv)?col"), _godot("rigid")
 _NOT_IMPORTED = _godot("noimp")
 _DECENTRALAND = "_collider"
-_COLLECTION = re.compile(r"(colliders?|collisions?|.*_colliders)[\d\s_.]*", re.IGNORECASE)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_COLLIDER_WORDS = {"collider", "colliders", "collision", "collisions"}
+_NEGATIONS = {"no", "non", "not", "without"}
+_SPAWN_WORDS = {
+    "spawn",
+    "spawns",
+    "respawn",
+    "spawnpoint",
+    "spawnpoints",
+    "spawnpos",
+    "playerspawn",
+}
+_IGNORE_SEPARATOR = re.compile(r"[\s,;]+")
+IGNORE_PROPERTY = "spirit_level_ignore"
 
 _NUMBER = re.compile(r"\.\d{3,}$")
 UNREAL_PREFIX = re.compile("|".join(_UNREAL_SHAPES))
@@ -73,7 +86,44 @@ def is_not_imported(name: str) -> bool:
 
 
 def names_colliders(collection_name: str) -> bool:
-    return bool(_COLLECTION.fullmatch(collection_name) or marked_shape(collection_name))
+    return says_collider(collection_name) or bool(marked_shape(collection_name))
+
+
+def words_of(name: str) -> list[str]:
+    """In lower case, however they are joined: `PlayerStart`, `player_start`, `Player Start 2`."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def says_collider(name: str) -> bool:
+    """As people name what only collides, with no engine's marker: `WallsCollisions`."""
+    if "colli" not in name.lower():
+        return False
+    words = set(words_of(name))
+    return bool(words & _COLLIDER_WORDS) and not words & _NEGATIONS
+
+
+def says_spawn(name: str) -> bool:
+    """Of an empty, a marker or a Tiled object. A spawner makes things, and is none."""
+    lower = name.lower()
+    if "spawn" not in lower and "start" not in lower:
+        return False
+    words = words_of(name)
+    joined = "".join(words)
+    return (
+        bool(_SPAWN_WORDS.intersection(words))
+        or "playerstart" in joined
+        or any(word.endswith("spawn") and word != "despawn" for word in words)
+    )
+
+
+def ignored_codes(value: object) -> frozenset[str]:
+    """Of the property `spirit_level_ignore`: codes with commas, a list of them, or true for all."""
+    if isinstance(value, list | tuple):
+        value = ",".join(map(str, value))
+    if not isinstance(value, str):
+        return frozenset({"all"} if value else ())
+    codes = frozenset(_IGNORE_SEPARATOR.split(value.lower())) - {"", "false", "0"}
+    return frozenset({"all"}) if codes & {"true", "1", "*"} else codes
 
 
 def unreal_mesh_names(name: str) -> list[str]:

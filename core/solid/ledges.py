@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from math import hypot, inf
 
-from ..check.findings import Solid
 from ..flat.box_tree import Node, build_tree, leaves_near, spatially_sorted
 from ..flat.ledges import Ledge, Vector
 from ..flat.outline.walkable import FLOOR_COSINE
 from ..flat.predicates import bounds_of, grown
 from ..maths.linalg import Vec3, cross, dot, normalized
+from .protocol import Solid
 
 _Face = tuple[Vec3, Vec3, Vec3]
 _Rim = tuple[Vec3, Vec3]

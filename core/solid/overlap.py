@@ -1,9 +1,9 @@
 """What two colliders in 3D amount to."""
 
-from ..check.findings import Solid
 from ..flat.overlaps import OverlapKind
 from .boxes import center_of
 from .convex import SolidContact
+from .protocol import Solid
 
 _UP = (0.0, 0.0, 1.0)
 

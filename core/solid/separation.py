@@ -7,10 +7,10 @@ wins. For one convex pair that is the shortest of all.
 from collections.abc import Callable, Iterable, Sequence
 from math import hypot, inf
 
-from ..check.findings import Solid
 from ..maths.linalg import Vec3, normalized
 from .convex import SolidContact
 from .overlap import solid_overlap
+from .protocol import Solid
 
 _AXES: tuple[Vec3, ...] = ((0, 0, 1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, -1))
 _MOST_STEPS, _MOST_DIRECTIONS = 80, 6

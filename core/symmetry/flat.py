@@ -4,14 +4,15 @@ from functools import cached_property
 from math import dist
 from statistics import fmean
 
-from ..check.findings import Collider, Finding
-from ..check.level import Level
+from ..check.findings import Finding
 from ..errors import GeometryError
 from ..flat.body import Body
 from ..flat.predicates import Vec2, bounds_of
 from ..flat.shapes import body_of, parts_of
 from ..maths.linalg import Matrix
 from ..progress import finish
+from ..scene.collider import Collider
+from ..scene.scene import Scene
 from .asymmetries import find_asymmetries
 from .orbits import Owner
 from .symmetry import Symmetry
@@ -62,7 +63,7 @@ class _Outline:
         return [self.body.radius, *sorted(dist(center, point) for point in self._samples)]
 
 
-def flat_asymmetries(level: Level, symmetry: Symmetry, tolerance: float) -> list[Finding]:
+def flat_asymmetries(level: Scene, symmetry: Symmetry, tolerance: float) -> list[Finding]:
     """The symmetry is given in the level's own axes and units."""
     for matrix in symmetry.transforms:
         if abs(matrix[2][2] - 1) > 1e-9:

@@ -27,6 +27,7 @@ from spirit_level.addon.check.results import latest
 from spirit_level.addon.exchange import importing
 from spirit_level.addon.exchange.preview import preview
 from spirit_level.addon.operators.exchange import ExportColliders
+from spirit_level.core.check.run import flag_scene
 
 ops = bpy.ops.spirit_level
 SCALES = [float(scale) for scale in os.environ.get("SCALES", "1 32 100").split()]
@@ -73,7 +74,7 @@ def test_a_real_level_gives_the_same_findings_once_imported(name, tmp_path):
             for f in findings
         )
 
-    here, there = depths(latest.findings, scale), depths(level.report("").findings, 1)
+    here, there = depths(latest.findings, scale), depths(flag_scene(level).findings, 1)
     assert [f[:3] for f in here] == [f[:3] for f in there]
     assert [f[3] for f in here] == pytest.approx([f[3] for f in there], abs=0.01)
     kinds = {c.tile or c.name for c in level.colliders}
@@ -96,7 +97,7 @@ def test_a_level_leaves_blender_as_it_came(name, plane, tmp_path):
     before, after = core.read_level(source), core.read_level(path)
     assert_same_area(shapes_in(path), shapes_in(source), 0.02)
     assert physics_of(after) == physics_of(before)
-    assert len(after.report("").findings) == len(before.report("").findings)
+    assert len(flag_scene(after).findings) == len(flag_scene(before).findings)
     if name.startswith("godot"):
         assert {(c.name, c.body, type(c.shape)) for c in after.colliders} == {
             (c.name, c.body, type(c.shape)) for c in before.colliders
@@ -140,7 +141,7 @@ def test_a_list_keeps_its_bodies_layers_and_rules(tmp_path):
     imported(source)
     before = core.read_level(source)
     assert sorted(f["objects"] for f in flag(tmp_path)["findings"]) == sorted(
-        list(f.objects) for f in before.report("").findings
+        list(f.objects) for f in flag_scene(before).findings
     )
     assert physics_of(core.read_level(exported(tmp_path / "out.json"))) == physics_of(before)
 

@@ -24,6 +24,7 @@ from export_cases import (
 from shared_data import data_path
 
 from spirit_level import core
+from spirit_level.core.check.run import flag_scene
 
 NATIVE = [
     "godot3/platformer/src/Level/Level.tscn",
@@ -46,7 +47,7 @@ def test_a_godot_level_keeps_its_pixels_settings_and_findings(name, target, tmp_
         return sorted((*c.physics[:3], bool(c.physics.one_way)) for c in level.colliders)
 
     assert settings(after) == settings(before)
-    assert len(after.report("").findings) == len(before.report("").findings)
+    assert len(flag_scene(after).findings) == len(flag_scene(before).findings)
     if target.startswith("godot"):
         nodes = {c.name for c in before.colliders if c.place.cell is None}
         assert nodes <= {c.name for c in after.colliders}

@@ -21,7 +21,8 @@ from editor_files import (
 from native_levels import region
 
 from spirit_level.core import read_level
-from spirit_level.core.check.pairs import ENGINE_RULES
+from spirit_level.core.check.run import flag_scene
+from spirit_level.core.check.settings import ENGINE_EXCUSES
 from spirit_level.core.scene.physics import BodyKind, Physics
 
 ROOT = node("/Level", "Node2D")
@@ -194,12 +195,12 @@ def test_the_engines_rules_excuse_pairs_until_all_are_asked_for(tmp_path):
         body("Hunter", "RigidBody2D", collision_layer=0, collision_mask=2),
     )
     level = read_level(path)
-    (finding,) = level.report("").findings
+    (finding,) = flag_scene(level).findings
     assert finding.objects == ("Ghost/Shape", "Hunter/Shape")
     place = finding.details["places"][0]
     assert (place["node"], place["position"]) == ("Ghost/Shape", (0, 0))
     assert 'parent="Ghost"' in path.read_text().splitlines()[place["line"] - 1]
-    assert len(level.with_rules(dict.fromkeys(ENGINE_RULES, False)).report("").findings) == 10
+    assert len(flag_scene(level.with_settings(dict.fromkeys(ENGINE_EXCUSES, False))).findings) == 10
 
 
 @pytest.mark.parametrize(

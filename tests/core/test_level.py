@@ -7,15 +7,17 @@ import pytest
 from random_shapes import KINDS, random_shape
 
 from spirit_level.core import Compound, ParseError, Rect
-from spirit_level.core.check.findings import Collider, FileReport
-from spirit_level.core.check.level import Level
-from spirit_level.core.check.pairs import Rules, check_colliders, name_pairs
+from spirit_level.core.check.pairs import check_colliders
+from spirit_level.core.check.report import FileReport
+from spirit_level.core.check.settings import Settings, name_pairs
 from spirit_level.core.formats.collider_list import format_collider_list, parse_collider_list
 from spirit_level.core.reports.junit import junit_report
 from spirit_level.core.reports.plain import json_report, text_report
 from spirit_level.core.reports.svg import svg_report
+from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.marks import marked_mesh_shape, marked_shape
 from spirit_level.core.scene.physics import BodyKind, Physics
+from spirit_level.core.scene.scene import Scene
 from spirit_level.core.symmetry.copy_names import names_for_copies, other_side
 
 
@@ -24,13 +26,13 @@ def tile(name, x, **fields):
 
 
 def codes(colliders, **rules):
-    return [finding.code for finding in check_colliders(colliders, Rules(**rules))[0]]
+    return [finding.code for finding in check_colliders(colliders, Settings(**rules))[0]]
 
 
 def test_a_hairline_crack_is_a_gap_when_asked_for():
     tiles = [tile("A", 0), tile("B", 1.002), tile("C", 2.002), tile("D", 3.5)]
     assert codes(tiles) == []
-    (gap,) = check_colliders(tiles, Rules(gap_width=0.01))[0]
+    (gap,) = check_colliders(tiles, Settings(gap_width=0.01))[0]
     assert (gap.objects, gap.details["width"]) == (("A", "B"), pytest.approx(0.002))
 
 
@@ -50,18 +52,20 @@ def test_each_rule_silences_its_own_pair_only(rule):
     ]
     others = [tile("C", 5, span=(0, 0)), tile("D", 5.5, span=(0, 1))]
     assert codes(excused + others) == ["overlap"] * 2
-    assert [f.objects for f in check_colliders(excused + others, Rules(**rule))[0]] == [("C", "D")]
+    assert [f.objects for f in check_colliders(excused + others, Settings(**rule))[0]] == [
+        ("C", "D")
+    ]
 
 
 def test_a_collider_list_round_trips_with_its_rules():
     rng = random.Random(1)
     shapes = [random_shape(rng, kind) for kind in KINDS]
     colliders = [
-        Collider(f"é{i}", s, "p", "l", "b", (0, 1), None, Physics(BodyKind.AREA, i, 0, (0, 1)), "t")
+        Collider(f"é{i}", s, "p", "l", "b", (0, 1), Physics(BodyKind.AREA, i, 0, (0, 1)), "t")
         for i, s in enumerate([*shapes, Compound(shapes)])
     ]
-    rules = Rules(0.5, 1e-7, 0.1, True, True, name_pairs([("l", "")]), name_pairs([("b", "a")]))
-    level = Level(colliders, rules._replace(step_height=2, ignore_areas=True), True, [])
+    rules = Settings(0.5, 1e-7, 0.1, True, True, name_pairs([("l", "")]), name_pairs([("b", "a")]))
+    level = Scene(colliders, rules._replace(step_height=2, ignore_areas=True), True, [])
     assert parse_collider_list(format_collider_list(level, "x")) == level
 
 
@@ -106,7 +110,7 @@ def test_an_unreadable_list_names_its_cause(text, cause):
 def test_names_stay_text_in_every_report():
     names = ["<script>\"&'", "壁\nline\x1b\ud800"]
     colliders = [tile(names[0], 0), tile(names[1], 0.5)]
-    reports = [FileReport("a&b.json", colliders, check_colliders(colliders, Rules())[0])]
+    reports = [FileReport("a&b.json", colliders, check_colliders(colliders, Settings())[0])]
     assert json.loads(json_report(reports))["files"][0]["findings"][0]["objects"] == names
     assert len(text_report(reports).encode().splitlines()) == 2
     assert "\x1b" not in text_report(reports)
@@ -120,7 +124,8 @@ def test_names_stay_text_in_every_report():
 def test_reports_do_not_depend_on_the_order_of_colliders():
     colliders = [tile(f"T{index}", index * 0.6) for index in range(20)]
     reports = [
-        [FileReport("x", c, check_colliders(c, Rules())[0])] for c in (colliders, colliders[::-1])
+        [FileReport("x", c, check_colliders(c, Settings())[0])]
+        for c in (colliders, colliders[::-1])
     ]
     for write in (text_report, json_report, junit_report, svg_report):
         assert write(reports[0]) == write(reports[1])

@@ -1,12 +1,12 @@
 import pytest
 
 from spirit_level.core import Circle, Compound, Polygon, Rect
-from spirit_level.core.check.findings import Collider
-from spirit_level.core.check.level import Level
-from spirit_level.core.check.pairs import Rules
+from spirit_level.core.check.settings import Settings
 from spirit_level.core.flat.shapes import parts_of
 from spirit_level.core.formats.merging import convex_level, holeless_level, merged_level
+from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.physics import BodyKind, Physics
+from spirit_level.core.scene.scene import Scene
 
 
 def tile(name, x, y=0, **fields):
@@ -14,7 +14,7 @@ def tile(name, x, y=0, **fields):
 
 
 def merged(*colliders, **rules):
-    return list(merged_level(Level(colliders, Rules(**rules))).colliders)
+    return list(merged_level(Scene(colliders, Settings(**rules))).colliders)
 
 
 def test_a_row_of_tiles_becomes_one_rect_named_after_its_leftmost():
@@ -57,7 +57,7 @@ def test_the_part_of_a_compound_that_joins_nothing_stays_with_its_collider():
 
 def test_a_cut_collider_keeps_its_name_and_settings():
     frame = Polygon([(0, 0), (3, 0), (3, 3), (0, 3)], [[(1, 1), (2, 1), (2, 2), (1, 2)]])
-    level = Level([Collider("Moat", frame, physics=Physics(BodyKind.AREA)), tile("A", 9)])
+    level = Scene([Collider("Moat", frame, physics=Physics(BodyKind.AREA)), tile("A", 9)])
     for cut, count in ((convex_level(level, 8), 4), (holeless_level(level), 2)):
         moat, untouched = cut.colliders
         assert (moat._replace(shape=frame), untouched) == tuple(level.colliders)

@@ -8,13 +8,14 @@ from command_line import checked, spirit_level
 from random_shapes import moved
 
 from spirit_level.core import Circle, Compound, Polygon, Rect, Segment, Triangle
-from spirit_level.core.check.findings import Collider
-from spirit_level.core.check.pairs import Rules, check_colliders, name_pairs
+from spirit_level.core.check.pairs import check_colliders
+from spirit_level.core.check.settings import Settings, name_pairs
 from spirit_level.core.check.tracker import Tracker
+from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.physics import BodyKind, Physics
 
 ROUNDS = int(os.environ.get("OUTLINE_ROUNDS", "1"))
-RULES = Rules(step_height=0.01)
+RULES = Settings(step_height=0.01)
 LIP = 0.003
 
 

@@ -8,8 +8,8 @@ import pytest
 from command_line import checked, spirit_level
 
 from spirit_level import core
-from spirit_level.core.check.findings import Collider
-from spirit_level.core.check.level import Level
+from spirit_level.core.scene.collider import Collider
+from spirit_level.core.scene.scene import Scene
 from spirit_level.core.symmetry.flat import flat_asymmetries
 from spirit_level.core.symmetry.symmetry import symmetry_of
 from spirit_level.core.symmetry.teams import DEFAULT_TEAMS, Teams
@@ -81,7 +81,7 @@ def test_each_single_fault_is_one_finding(seed):
 
     def findings():
         colliders = [Collider(*item) for item in level.items()]
-        return flat_asymmetries(Level(colliders), symmetry(kind, count), 0.001)
+        return flat_asymmetries(Scene(colliders), symmetry(kind, count), 0.001)
 
     assert findings() == []
     del level[name := f"{part}/{index}"]
@@ -124,5 +124,5 @@ def test_a_tiled_map_is_gated_in_its_own_pixels(tmp_path):
 def test_a_tiny_shape_that_is_nudged_past_its_size_is_still_the_counterpart():
     shapes = {f"wall {x}": core.Rect((x, 5), (1, 1)) for x in (-3, -2, 2, 3)}
     shapes |= {"a": core.Circle((-4, 0), 0.005), "b": core.Circle((4, 0.05), 0.005)}
-    level = Level([Collider(*item) for item in shapes.items()])
+    level = Scene([Collider(*item) for item in shapes.items()])
     assert [f.objects for f in flat_asymmetries(level, symmetry(), 0.001)] == [("a", "b")]

@@ -25,6 +25,7 @@ from editor_files import (
 from native_levels import region
 
 from spirit_level.core import Capsule, Circle, ParseError, read_level
+from spirit_level.core.check.run import flag_scene
 
 GIDS = [0, 1, 1 + HORIZONTAL, 2]
 PACKED = struct.pack("<4I", *GIDS)
@@ -243,13 +244,13 @@ def test_plain_cells_fill_their_grid_with_no_overlap_or_gap(orientation, axis, t
         [],
         16 * cells[0].area,
     )
-    assert level.report("").findings == []
+    assert flag_scene(level).findings == []
 
 
 def test_a_finding_says_where_to_click(tmp_path):
     rock = element("object", id=7, name="Rock", x=20, y=26, width=9, height=9)
     path = tmx(tmp_path, tileset(), layer([[0, 0], [0, 1]]), objects(rock))
-    (finding,) = read_level(path).report("").findings
+    (finding,) = flag_scene(read_level(path)).findings
     cell, placed = finding.details["places"]
     lines = ["", *path.read_text().splitlines()]
     assert (lines[cell.pop("line")], 'id="7"' in lines[placed.pop("line")]) == ("0,1", True)
@@ -260,9 +261,9 @@ def test_a_finding_says_where_to_click(tmp_path):
 
 def test_shapes_of_one_tile_may_overlap_and_layers_of_one_name_stay_apart(tmp_path):
     level = read_level(tmx(tmp_path, tileset(shapes=BOX * 2), layer([[1]])))
-    assert (len(level.colliders), level.report("").findings) == (2, [])
+    assert (len(level.colliders), flag_scene(level).findings) == (2, [])
     level = read_level(tmx(tmp_path, tileset(), layer([[1]]), layer([[1]])))
-    assert [f.objects for f in level.report("").findings] == [
+    assert [f.objects for f in flag_scene(level).findings] == [
         ("Ground (0, 0)", "Ground [2] (0, 0)")
     ]
 

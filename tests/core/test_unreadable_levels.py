@@ -28,6 +28,7 @@ from editor_files import (
 from shared_data import data_path
 
 from spirit_level.core import ParseError, read_level
+from spirit_level.core.check.run import flag_scene
 from spirit_level.core.formats.builder import MAX_COLLIDERS
 from spirit_level.core.formats.text_files import MAX_FILE_BYTES
 
@@ -203,7 +204,7 @@ def test_what_only_godot_can_load_costs_one_node_and_is_a_finding(parts, cause, 
     for name in ("a.scn", "a.res"):
         write(tmp_path / name, "RSRC")
     level = read_level(tscn(tmp_path, SQUARE, sub_resource(2, "StarShape2D"), *parts, body("Wall")))
-    (finding,) = level.report("").findings
+    (finding,) = flag_scene(level).findings
     assert (finding.code, finding.objects[0][:6], len(level.colliders)) == (
         "bad_collider",
         "Ground",

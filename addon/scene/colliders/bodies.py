@@ -5,8 +5,8 @@ from typing import Any
 
 from bpy.types import Object
 
-from ....core.check.findings import label_of
 from ....core.formats.conversion import one_way_at
+from ....core.scene.collider import label_of
 from ....core.scene.physics import STATIC, BodyKind, Physics
 from ...access import collider_settings
 

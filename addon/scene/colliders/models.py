@@ -24,7 +24,7 @@ from ....core.flat.outline.fitting import (
 )
 from ....core.flat.outline.placing import placed, placed_circle
 from ....core.flat.predicates import Ring, convex_hull
-from ....core.flat.shapes import Capsule, Circle, Polygon, Shape
+from ....core.flat.shapes import Circle, Point, Polygon, Shape
 from ....core.maths.linalg import Vec3, cross, dot, normalized
 from ....core.maths.tolerances import FLOAT32_ALLOWANCE, ZERO_SCALE
 from ..geometry import array_of, positions
@@ -105,13 +105,7 @@ class Model:
 
     def _make_solid(self, kind: str, rows: np.ndarray, axes: Axes, error: float) -> Fit:
         form, is_ellipse = self._forms.make(kind, rows[np.argsort(axes)], error)
-        flat = form.points[:, axes[:2]]
-        if form.radius:
-            a, b = flat[[0, -1]].tolist()
-            shape = Capsule(a, b, form.radius) if a != b else Circle(a, form.radius)
-        else:
-            shape = fit_hull(hull_of(flat), FLOAT32_ALLOWANCE * max(map(abs, form.bounds)))
-        return Fit(shape, (form.bounds[axes[2]], form.bounds[axes[2] + 3]), is_ellipse, form)
+        return Fit(Point((0, 0)), (0.0, 0.0), is_ellipse, form)
 
     @cached_property
     def _forms(self) -> Forms:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from bpy.types import Scene
 
-from ....core.check.pairs import Rules, name_pairs
+from ....core.check.settings import Settings, name_pairs
 from ....core.flat.queries import checked_tolerance
 from ....core.maths.tolerances import FLOAT32_ALLOWANCE
 from ....core.scene.physics import Physics
@@ -22,7 +22,7 @@ class Options(NamedTuple):
     space: str
     plane: str
     colliders: str
-    rules: Rules
+    rules: Settings
     layers: dict[int, str]
     bodies_by_parent: bool
     layer_physics: dict[int, Physics]
@@ -48,7 +48,7 @@ def options_of(scene: Scene, **overrides: Any) -> Options:
     as_engine = settings.ignore_as_engine
     accepted = [pair for pair in settings.accepted if pair.first and pair.second]
     colliders = overrides.get("colliders", settings.colliders)
-    rules = Rules(
+    rules = Settings(
         checked_tolerance(as_typed(overrides.get("tolerance", settings.tolerance))),
         FLOAT32_ALLOWANCE,
         as_typed(overrides.get("gap_width", gap_width)),

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ....core.check.findings import Collider, Finding, label_of
+from ....core.check.findings import Finding
 from ....core.errors import GeometryError
 from ....core.flat.outline.placing import shifted
 from ....core.flat.shapes import Point
 from ....core.maths.linalg import Matrix, Vec3, column
+from ....core.scene.collider import Collider, label_of
 from ....core.scene.physics import Physics
 from ...access import collider_settings, present
 from ..relations import instanced_collection
@@ -91,12 +92,11 @@ class ColliderMaker:
             body = self._body(owner, part)
         collider = Collider(
             owner.name,
-            shifted(shape, (origin[first], origin[second])),
+            place(form, origin) if form else shifted(shape, (origin[first], origin[second])),
             part,
             layer,
             body,
-            (low + origin[third], high + origin[third]),
-            place(form, origin) if form else None,
+            None if form else (low + origin[third], high + origin[third]),
             physics,
         )
         reading.colliders.append(collider)

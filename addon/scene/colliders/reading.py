@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ....core.check.findings import PART_SEPARATOR
 from ....core.maths.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inverse
 from ....core.progress import Steps, portion
+from ....core.scene.collider import PART_SEPARATOR
 from ....core.scene.marks import is_collision_only
 from ...access import collider_settings
 from ..geometry import MESH_LIKE, Piece, evaluated_pieces, makes_instances, mesh_of, transformed

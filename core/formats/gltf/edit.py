@@ -10,7 +10,7 @@ from ...edit.notes import Note, Outcome
 from ...maths.linalg import FLIP_X, IDENTITY, chain
 from ...maths.reflection import householder
 from ...maths.trs import decompose_affine
-from ...rules.audit import is_flat
+from ...rules.transforms import is_flat
 from ...transforms.engines import GLTF
 from .accessors import read_columns
 from .apply import apply_steps

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...maths.axes import diagonal_of, has_shear, similarity_of, squaring, tidied
 from ...maths.linalg import FLIP_X, IDENTITY, Matrix, chain, inverse, linear_part
 from ...maths.trs import decompose_affine
-from ...rules.audit import is_flat, is_stretched
+from ...rules.transforms import is_flat, is_stretched
 from .document import extension
 from .hierarchy import Hierarchy
 from .physics import has_physics

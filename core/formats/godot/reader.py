@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ...check.findings import Collider, Place
-from ...check.level import Level
 from ...errors import GeometryError, ParseError
 from ...flat.outline.placing import Affine
 from ...flat.predicates import Vec2
 from ...flat.shapes import Shape
+from ...scene.collider import Collider, Place
 from ...scene.physics import Physics
+from ...scene.scene import Scene
 from ..builder import NO_AREA, CellLayer, LevelBuilder, Piece
 from ..drawn_rings import filled
 from ..figures import (
@@ -36,7 +36,7 @@ MAX_SCENE_CELLS = 10_000_000
 _NO_BODY = "shapes whose parent is none of Godot's bodies or areas are left out"
 
 
-def read_scene(text: str, path: Path, options: ReadOptions) -> Level:
+def read_scene(text: str, path: Path, options: ReadOptions) -> Scene:
     return _SceneReader(Project(path).document(path, text), LevelBuilder(options)).read()
 
 
@@ -71,7 +71,7 @@ class _SceneReader:
         self._shape_of, self._polygon_of = cache(nodes.shape_of), cache(_polygon_of)
         self._layers_of = cache(_layers_of)
 
-    def read(self) -> Level:
+    def read(self) -> Scene:
         root = self._root
         name = f"/{root.name}" if root.name in root.children else root.name
         self._pending = [_Visit(root, name, root.line)] if root.matters else []

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from math import atan2, cos, dist, pi, remainder, sin
 
-from ...check.findings import Collider
 from ...edit.notes import Note
 from ...flat.body import between
 from ...flat.outline.pieces import convex_pieces
 from ...flat.predicates import Vec2
 from ...flat.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, body_of, parts_of
+from ...scene.collider import Collider
 from ..conversion import tilt_of
 from ..writing import (
     PLACES,

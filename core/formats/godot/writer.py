@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ...check.findings import Collider
-from ...check.level import Level
 from ...flat.predicates import Vec2, bounds_around
+from ...scene.collider import Collider
 from ...scene.physics import STATIC, BodyKind, Physics
+from ...scene.scene import Scene
 from ..output_files import EXPORT_MARK, FileKind
 from ..writing import UniqueNames, WriteOptions, Writer, Written, name_in_layer, note_on
 from .shape_nodes import ShapeNodes, placement
@@ -45,7 +45,7 @@ class _Node:
         return self.children[-1]
 
 
-def _write(level: Level, options: WriteOptions) -> Written:
+def _write(level: Scene, options: WriteOptions) -> Written:
     shapes, root, count = ShapeNodes(options), _Node(_ROOT), 0
     scene_tree: dict[_Path, _Node] = {(): root}
     layers = scene_tree.copy()

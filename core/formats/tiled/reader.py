@@ -6,12 +6,12 @@ from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple
 
-from ...check.findings import Collider, Place
-from ...check.level import Level
 from ...errors import GeometryError, ParseError
 from ...flat.outline.placing import Affine
 from ...flat.predicates import Vec2
 from ...flat.shapes import Rect, Shape
+from ...scene.collider import Collider, Place
+from ...scene.scene import Scene
 from ..builder import NO_AREA, Cell, CellLayer, LevelBuilder, Piece
 from ..figures import chained, transformed, translation
 from ..linked_files import inside
@@ -26,7 +26,7 @@ from .tilesets import Library, Tile, is_tile, tile_of
 MAX_MAP_CELLS = 100_000_000
 
 
-def read_map(text: str, path: Path, options: ReadOptions) -> Level:
+def read_map(text: str, path: Path, options: ReadOptions) -> Scene:
     record = parse_record(text)
     if (kind := record.text("type", "map")) != "map":
         raise NotALevelError(f"it is not a Tiled map, but a {kind:.40}; check a map that uses it")

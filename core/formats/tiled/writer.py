@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from math import ceil, cos, degrees, sin
 from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
-from ...check.findings import Collider
-from ...check.level import Level
 from ...edit.notes import Note
 from ...flat.predicates import Vec2
 from ...flat.shapes import Capsule, Circle, Point, Polygon, Rect, Segment, Shape, parts_of
+from ...scene.collider import Collider
+from ...scene.scene import Scene
 from ..output_files import EXPORT_MARK, FileKind
 from ..writing import (
     UniqueNames,
@@ -34,7 +34,7 @@ _PROPERTY_TYPES = {bool: "bool", int: "int", float: "float", str: "string"}
 _CAPSULE = "is a capsule, which Tiled before 1.12 lacks, so it is written as a polygon"
 
 
-def _write(level: Level, options: WriteOptions) -> Written:
+def _write(level: Scene, options: WriteOptions) -> Written:
     layers: dict[str, list[Collider]] = {}
     for collider in level.colliders:
         layers.setdefault(collider.layer, []).append(collider)
@@ -52,7 +52,7 @@ def _write(level: Level, options: WriteOptions) -> Written:
     return Written(text, len(objects.ids), objects.notes)
 
 
-def _map(level: Level, next_layer: int, next_object: int) -> Element:
+def _map(level: Scene, next_layer: int, next_object: int) -> Element:
     def cells(side: int) -> int:
         reach = max((collider.shape.bounds[side] for collider in level.colliders), default=0)
         return min(max(ceil(reach / _CELL_PIXELS), 1), _MOST_CELLS)

@@ -1,7 +1,7 @@
 """Faults of a transform that engines handle badly, and the ancestor that causes each."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from math import degrees
 from typing import NamedTuple
 
@@ -9,6 +9,9 @@ from ..check.findings import Finding
 from ..maths.linalg import Matrix, is_finite
 from ..maths.tolerances import SKEW_TOLERANCE, ZERO_SCALE
 from ..maths.trs import Decomposition, decompose_affine
+from ..progress import Steps
+from .level import Level
+from .rule import Rule
 
 
 class Link(NamedTuple):
@@ -93,3 +96,15 @@ def is_stretched(parts: Decomposition) -> bool:
     """Whether a turned child would be sheared by it."""
     lengths = list(map(abs, parts.scale))
     return parts.sheared or max(lengths) - min(lengths) > SKEW_TOLERANCE * max(lengths) / 4
+
+
+def _find(code: str, level: Level) -> Steps[list[Finding]]:
+    yield 1.0
+    return [finding for finding in level.scene.problems if finding.code == code]
+
+
+TRANSFORM_RULES = tuple(
+    Rule(c, c, (c, c), partial(_find, c), "", "", "", "")
+    for c in ("mirrored", "sheared", "zero_scale")
+)
+TRANSFORM_CODES = tuple(rule.code for rule in TRANSFORM_RULES)

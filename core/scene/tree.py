@@ -1,0 +1,43 @@
+"""A level's nodes, and the ways among them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from .collider import Collider
+from .node import Node
+
+
+class Tree:
+    def __init__(self, read: Callable[[], Sequence[Node]] = tuple) -> None:
+        """`read` is called once at most, so what needs only colliders never pays for nodes."""
+        self._read = read
+
+    @cached_property
+    def nodes(self) -> Sequence[Node]:
+        """Parents come before their children, and siblings in the order of their editor."""
+        return self._read()
+
+    def children(self, node: Node | None) -> Sequence[Node]:
+        """Those of None are the roots."""
+        return self._children.get(node, ())
+
+    def family(self, node: Node) -> Iterator[Node]:
+        """Itself, and all below it."""
+        waiting = [node]
+        while waiting:
+            yield (member := waiting.pop())
+            waiting += reversed(self.children(member))
+
+    def holder(self, collider: Collider) -> Node | None:
+        return self._holders.get(id(collider))
+
+    @cached_property
+    def _children(self) -> dict[Node | None, list[Node]]:
+        children: dict[Node | None, list[Node]] = {}
+        for node in self.nodes:
+            children.setdefault(node.parent, []).append(node)
+        return children
+
+    @cached_property
+    def _holders(self) -> dict[int, Node]:
+        return {id(collider): node for node in self.nodes for collider in node.colliders}
