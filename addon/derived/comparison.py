@@ -1,6 +1,6 @@
 """Whether two data-blocks hold the same, going by every property that Blender lists."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any
 
@@ -23,12 +23,20 @@ from .contents import (
     unlisted_normals,
     weights_of,
 )
+from .mesh_values import mesh_values
 
 # Mirroring about a point and back rounds a location twice, at the size of that point.
 _ROUNDING, _LOCATION_ROUNDING = 1e-6, 2e-5
 # Blender stores a custom normal as two 16-bit angles.
 _NORMAL_ROUNDING = 5e-3
 _MANY = 4
+
+# A mesh's layers lie in arrays that a read can move: the first look at a vertex's groups adds one.
+# So these are copied out by `mesh_values`, and the walk never holds a pointer into them.
+_MESH_LAYERS = frozenset({
+    "attributes", "vertices", "edges", "loops", "polygons", "uv_layers", "uv_layer_clone",
+    "uv_layer_stencil", "vertex_colors", "skin_vertices",
+})  # fmt: skip
 
 _Pair = tuple[Any, Any]
 
@@ -43,6 +51,7 @@ class Comparer:
     def __init__(self, journal: Journal, related: Callable[[ID, ID], bool]) -> None:
         """Two blocks that a pair refers to differ, unless `related` and alike in turn."""
         self._journal, self._related = journal, related
+        self._listed: dict[type, list[Any]] = {}
 
     def match(self, a: ID, b: ID) -> dict[ID, ID] | None:
         """If they hold the same: for `a` and each block that is part of it, its like in `b`."""
@@ -64,8 +73,19 @@ class Comparer:
         if isinstance(a, ID):
             self._compare_unlisted(a, b)
         _require(custom_properties(a) == custom_properties(b))
-        for prop in properties_of(a.bl_rna):
+        if isinstance(a, Mesh):
+            _require(_same_values(mesh_values(a), mesh_values(b)))
+        for prop in self._properties(a):
             self._compare_property(prop, getattr(a, prop.identifier), getattr(b, prop.identifier))
+
+    def _properties(self, struct: Any) -> list[Any]:
+        kind = type(struct)
+        if kind not in self._listed:
+            apart = _MESH_LAYERS if kind is Mesh else ()
+            self._listed[kind] = [
+                prop for prop in properties_of(struct.bl_rna) if prop.identifier not in apart
+            ]
+        return self._listed[kind]
 
     def _compare_property(self, prop: Any, a: Any, b: Any) -> None:
         if prop.type == "POINTER":
@@ -78,6 +98,8 @@ class Comparer:
         elif prop.type in DTYPES:
             if prop.is_array:
                 a, b = np.array(a), np.array(b)
+            elif a == b:
+                return
             _require(_close(a, b, prop) if prop.type == "FLOAT" else np.array_equal(a, b))
         else:
             _require(a == b)
@@ -173,6 +195,16 @@ def _same_positions(a: Mesh, b: Mesh) -> bool:
         return False
     with np.errstate(invalid="ignore"):
         return not (np.abs(ours - theirs) > 10 * _ROUNDING * (1 + np.abs(theirs))).any()
+
+
+def _same_values(ours: dict[Hashable, np.ndarray], theirs: dict[Hashable, np.ndarray]) -> bool:
+    def same(a: np.ndarray, b: np.ndarray) -> bool:
+        if np.array_equal(a, b):
+            return True
+        rounded = a.dtype == np.float32 and a.shape == b.shape
+        return rounded and np.allclose(a, b, _ROUNDING, _ROUNDING, equal_nan=True)
+
+    return ours.keys() == theirs.keys() and all(same(ours[key], theirs[key]) for key in ours)
 
 
 def _require(alike: object) -> None:

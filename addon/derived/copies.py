@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 import bpy
 from bpy.types import ID, Collection, Object
 
-from ..scene.relations import Use, references, simulation_collections
+from ..scene.relations import Use, references, simulation_collections, with_instanced
 from ..write.journal import Journal
 from .legacy import upgrade_records
+from .names import keep_ending
 from .records import Origins, Role, clear_record
 
 _Block = TypeVar("_Block", bound=ID)
@@ -24,13 +25,18 @@ class Derivation(NamedTuple):
     """For one that is built from nothing, and so has no source to take it from."""
     redo: Callable[[Any], ID] | None = None
     """Derives from another block likewise. For a mirror that does not quite undo itself."""
+    side: str = ""
+    """Images of one source are reused for each other only where this agrees."""
 
 
 class Copies:
     """All that one edit derives, those of the prefabs inside it included."""
 
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, originals: Iterable[Object] | None = None) -> None:
+        """`originals` are given by an edit that duplicates: its copies share nothing with them."""
         upgrade_records(journal)
+        self.for_duplicates = originals is not None
+        self._originals = list(originals or ())
         self.journal, self.origins = journal, Origins()
         self.fresh: dict[ID, Derivation] = {}
         self.changed: dict[ID, None] = {}
@@ -40,11 +46,18 @@ class Copies:
         self._results: dict[tuple[ID | None, Hashable], Any] = {}
         self._shared: dict[ID, None] = {}
 
-    def of(self, source: _Block, role: Role | None = None, redo: Any = None) -> _Block:
+    def of(
+        self,
+        source: _Block,
+        role: Role | None = None,
+        redo: Callable[[ID], ID] | None = None,
+        side: str = "",
+    ) -> _Block:
         copy: Any = self.journal.made(source.copy())
+        keep_ending(copy, source.name)
         clear_record(copy)
         copy.use_fake_user = False
-        self._put(self.fresh, copy, Derivation(source, role, redo=redo))
+        self._put(self.fresh, copy, Derivation(source, role, redo=redo, side=side))
         return copy
 
     def built(self, block: _Block, role: Role, family: str = "") -> _Block:
@@ -94,13 +107,14 @@ class Copies:
                     self.journal.set(holder, key, copies[target])
 
     def of_collection(
-        self, source: Collection, member_for: Callable[[Object], Object], role: Role | None
+        self, source: Collection, member_for: Callable[[Object], Object | None], role: Role | None
     ) -> Collection:
-        """The same tree of collections, outside every scene, with each object swapped."""
+        """The same tree of collections, outside every scene, with its objects swapped."""
         copy = self.of(source, role)
         for obj in list(copy.objects):
             copy.objects.unlink(obj)
-            copy.objects.link(member_for(obj))
+            if member := member_for(obj):
+                copy.objects.link(member)
         for child in list(copy.children):
             copy.children.unlink(child)
             copy.children.link(self.of_collection(child, member_for, None))
@@ -117,6 +131,12 @@ class Copies:
     def is_stand_in(self, block: ID) -> bool:
         derivation = self.fresh.get(block)
         return derivation.role is Role.STAND_IN if derivation else self.origins.is_stand_in(block)
+
+    @cached_property
+    def in_originals(self) -> set[ID | None]:
+        """The data and prefabs of the objects that are duplicated."""
+        parts = with_instanced(self._originals)
+        return {block for part in parts for block in (part.data, part.instance_collection)}
 
     @cached_property
     def _simulations(self) -> set[Collection]:

@@ -1,7 +1,6 @@
 """Duplicates: copies that are the user's own, beside their sources and named for the other side."""
 
 from collections.abc import Mapping, Set
-from typing import Any
 
 import bpy
 from bpy.types import Collection, Object
@@ -19,6 +18,7 @@ from ..scene.relations import (
 from ..settings.common import COLLECTION_MARK
 from ..write.journal import Journal
 from .copies import Copies
+from .names import longest_name, rename
 from .records import Record, Role, new_token, write_record
 
 
@@ -50,23 +50,9 @@ def duplicate_in_steps(
         generation = earlier.generation + 1 if earlier else 1
         record = Record(new_token(), new_token(), Role.SOURCE, copy.name, generation=generation)
         write_record(journal, copy, record)
-    _retarget_collections(journal, made, annexes)
+    if annexes:
+        _retarget_collections(journal, made, annexes)
     return made, annexes
-
-
-def longest_name() -> int:
-    """In bytes."""
-    name_property: Any = Object.bl_rna.properties["name"]
-    return name_property.length_max - 1
-
-
-def rename(journal: Journal, names: Mapping[Any, str]) -> None:
-    """In two steps, as one may hold the name that is meant for another."""
-    wrong = [block for block, name in names.items() if block.name != name]
-    for block in wrong:
-        journal.set(block, "name", f".{block.session_uid}")
-    for block in wrong:
-        journal.set(block, "name", names[block])
 
 
 def light_linking_collections() -> set[Collection]:
@@ -119,7 +105,7 @@ def _retarget_collections(
     journal: Journal, copies: Mapping[Object, Object], annexes: Mapping[Collection, Collection]
 ) -> None:
     """A Boolean that cuts with a collection goes on to cut with the copies of its objects."""
-    for copy in copies.values() if annexes else ():
+    for copy in copies.values():
         for holder, key, target, use in references(copy):
             whole = (
                 target in annexes and not target.children and set(target.objects) <= copies.keys()

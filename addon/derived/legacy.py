@@ -1,4 +1,4 @@
-"""Turning the marks that release 1.0 left in `spirit_level_origin` into records."""
+"""Bringing the records of releases 1.0 and 1.1 up to date."""
 
 import json
 from contextlib import suppress
@@ -7,7 +7,8 @@ from functools import partial
 import bpy
 from bpy.types import ID
 
-from ..settings.common import LEGACY_ORIGIN
+from ..scene.relations import with_instanced
+from ..settings.common import LEGACY_ORIGIN, RECORD
 from ..write.journal import Journal
 from .records import (
     Record,
@@ -23,7 +24,33 @@ _STAND_IN, _NODE_TREE = "stand-in for ", "transform "
 
 
 def upgrade_records(journal: Journal) -> None:
-    blocks = [*recordable_blocks(), *bpy.data.lights]
+    blocks = list(recordable_blocks())
+    _turn_marks_into_records(journal, blocks)
+    _set_images_apart(journal, blocks)
+
+
+def _set_images_apart(journal: Journal, blocks: list[ID]) -> None:
+    """Release 1.1 kept what it made for duplicates in the family of its source."""
+    old = {
+        block: record
+        for block in blocks
+        if b'"role": "copy"' in (stored := getattr(block, RECORD)) and b'"image_of"' not in stored
+        if not block.library and (record := read_record(block))
+    }
+    if not old:
+        return
+    of_duplicates: set[ID | None] = set()
+    for obj in bpy.data.objects:
+        if (record := read_record(obj)) and record.generation:
+            for part in with_instanced([obj]):
+                of_duplicates |= {part.data, part.instance_collection}
+    for block, record in old.items():
+        apart = record._replace(family=new_token(), image_of=record.family)
+        write_record(journal, block, apart if block in of_duplicates else record)
+
+
+def _turn_marks_into_records(journal: Journal, blocks: list[ID]) -> None:
+    """Release 1.0 wrote three forms of text in `spirit_level_origin`."""
     marks = {
         block: getattr(block, LEGACY_ORIGIN)
         for block in blocks

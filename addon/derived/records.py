@@ -46,6 +46,9 @@ class Record(NamedTuple):
     """Its fake user is ours: an edit took its last real user."""
     generation: int = 0
     """How many times over it is a duplicate that Reflect made."""
+    image_of: str = ""
+    """For what was made for a duplicate: its source's family. It heads a family of its own, so
+    that no later edit makes the two share."""
 
 
 def new_token() -> str:
@@ -66,8 +69,9 @@ def read_record(block: ID) -> Record | None:
         fields = json.loads(stored)
         if fields.get("version") != _VERSION:
             return None
-        token, family, role, name, kept, generation = (fields[key] for key in Record._fields)
-        return Record(str(token), str(family), Role(role), str(name), bool(kept), int(generation))
+        token, family, name = (str(fields[key]) for key in ("token", "family", "name"))
+        history = bool(fields["kept"]), int(fields["generation"]), str(fields.get("image_of", ""))
+        return Record(token, family, Role(fields["role"]), name, *history)
     except (ValueError, KeyError, AttributeError, TypeError):
         return None
 
@@ -111,12 +115,21 @@ class Origins:
             # One bearer may have been renamed. Among several, the others are duplicates.
             self.records |= {b: r for b, r in claims if len(claims) == 1 or b.name == r.name}
         self._families: dict[str, list[ID]] = {}
+        self._images: dict[str, list[ID]] = {}
         for block, record in self.records.items():
             self._families.setdefault(record.family, []).append(block)
+            if record.image_of:
+                self._images.setdefault(record.image_of, []).append(block)
+
+    def images(self, of: str) -> list[ID]:
+        return self._images.get(of, [])
+
+    def heads_family(self, block: ID) -> bool:
+        return not self.is_copy(block) or bool(self.records[block].image_of)
 
     def family(self, name: str) -> list[ID]:
         """Sources first."""
-        return sorted(self._families.get(name, ()), key=self.is_copy)
+        return sorted(self._families.get(name, ()), key=lambda b: not self.heads_family(b))
 
     def relatives(self, block: ID) -> list[ID]:
         """With the block itself, if it has a record."""

@@ -38,7 +38,7 @@ class _Settlement:
         yield from self._merge_all()
         gone = self._discard_spares()
         for block, made in self._copies.fresh.items():
-            if made.role and block not in gone:
+            if block not in gone and (made.role or block in self._parts_of_images):
                 self._record(block)
         self._hand_over_names(gone)
         self._keep_collections(gone)
@@ -49,6 +49,8 @@ class _Settlement:
         waiting = [block for block, made in fresh.items() if made.role] + list(self._stale())
         for kind in (Action, ID, Object, Collection):
             self._comparer = Comparer(self._journal, self._related)
+            # Giving a modifier another node tree frees the structs of its inputs.
+            self._pointers: dict[ID, list[tuple[Any, str]]] | None = None
             for block in waiting:
                 if _round_of(block) is kind:
                     self._merge(block)
@@ -81,7 +83,7 @@ class _Settlement:
         made = self._copies.fresh.get(block)
         for relative in self._candidates(block):
             pairs = self._comparer.match(block, relative)
-            if pairs is None and made and made.redo and made.source:
+            if pairs is None and made and made.redo and not self._is_image(block):
                 pairs = self._match_backwards(block, relative)
             if pairs is not None:
                 self._repoint(block, relative)
@@ -91,10 +93,28 @@ class _Settlement:
     def _candidates(self, block: ID) -> Iterable[ID]:
         origins, made = self._origins, self._copies.fresh.get(block)
         if made is None:
-            return (other for other in origins.relatives(block) if not origins.is_copy(other))
+            return (o for o in origins.relatives(block) if o != block and origins.heads_family(o))
         source = self._first_source(block)
-        family = origins.relatives(source) or [source] if source else origins.family(made.family)
+        if source is None:
+            family = origins.family(made.family)
+        elif self._is_image(block):
+            record = origins.records.get(source)
+            images = origins.images(record.family + made.side) if record else []
+            family = [image for image in images if image not in self._copies.in_originals]
+        else:
+            family = origins.relatives(source) or [source]
         return (o for o in family if o not in self._redundant and not self._is_taken_over(o))
+
+    def _is_image(self, block: ID) -> bool:
+        """Whether this fresh block is a duplicate's own, which no edit of its source may reach."""
+        made = self._copies.fresh.get(block)
+        return bool(self._copies.for_duplicates and made and made.role is Role.COPY and made.source)
+
+    @cached_property
+    def _parts_of_images(self) -> set[ID]:
+        """Their records are what lets a part keep its name when the prefab is made anew."""
+        prefabs = (b for b in self._copies.fresh if isinstance(b, Collection) and self._is_image(b))
+        return {part for prefab in prefabs for part in all_members(prefab)}
 
     def _is_taken_over(self, block: ID) -> bool:
         """A copy of an object that the user has renamed or kept has a job of its own."""
@@ -107,7 +127,7 @@ class _Settlement:
 
     def _match_backwards(self, block: ID, relative: ID) -> dict[ID, ID] | None:
         """Whether the block's source is just what the relative would give, were it derived now."""
-        source, _, _, redo = self._copies.fresh[block]
+        source, redo = self._copies.fresh[block].source, self._copies.fresh[block].redo
         if not (source and redo and self._origins.is_copy(source)) or relative == source:
             return None
         mark = self._journal.mark()
@@ -120,7 +140,9 @@ class _Settlement:
         return self._comparer.match(image, source) and {block: relative}
 
     def _related(self, a: ID, b: ID) -> bool:
-        return a in self._copies.fresh or b in self._origins.relatives(a)
+        if a not in self._copies.fresh:
+            return b in self._origins.relatives(a)
+        return not (self._is_image(a) and b in self._copies.in_originals)
 
     def _first_source(self, block: ID | None) -> ID | None:
         while block in self._copies.fresh:
@@ -128,24 +150,13 @@ class _Settlement:
         return block
 
     def _repoint(self, old: ID, new: Any) -> None:
+        if self._pointers is None:
+            self._pointers = _pointers_by_target()
         for holder, key in self._pointers.get(old, ()):
             if key == "action":
                 assign_action(self._journal, holder, new)
             elif not is_linked(holder.id_data):
                 self._journal.set(holder, key, new)
-
-    @cached_property
-    def _pointers(self) -> dict[ID, list[tuple[Any, str]]]:
-        pointers: dict[ID, list[tuple[Any, str]]] = {}
-        for obj in bpy.data.objects:
-            found = [(holder, key, target) for holder, key, target, _ in references(obj)]
-            found += [(user, "action", user.action) for user in action_users(obj)]
-            found += [(user, "action", user.action) for user in action_users(obj.data)]
-            found += [(m, "node_group", getattr(m, "node_group", None)) for m in obj.modifiers]
-            for holder, key, target in (*found, (obj, "data", obj.data)):
-                if target:
-                    pointers.setdefault(target, []).append((holder, key))
-        return pointers
 
     def _note_redundant(self, block: ID, relative: ID, pairs: dict[ID, ID]) -> None:
         """What a copy came from is redundant too, if it was ours and led back to the source."""
@@ -153,13 +164,15 @@ class _Settlement:
         source = self._first_source(block)
         if source and source != relative:
             self._successors[source] = relative
-        # The members of a prefab have no record, but are ours if the prefab is.
+        # The members of a prefab may have no record, but are ours if the prefab is.
         members = set()
         if isinstance(source, Collection) and origins.is_unclaimed(source):
             members = all_members(source)
         self._redundant |= pairs.keys() & fresh.keys()
         # Two copies of ours may be alike because both hold an edit of the user's.
-        for part, like in pairs.items() if not origins.is_copy(relative) else ():
+        if self._is_image(block) or not origins.heads_family(relative):
+            return
+        for part, like in pairs.items():
             earlier = self._first_source(part)
             if (
                 earlier
@@ -171,7 +184,10 @@ class _Settlement:
     def _record(self, block: ID) -> None:
         made, source = self._copies.fresh[block], self._first_source(block)
         family = self._record_of(source).family if source else made.family or new_token()
-        self._write(block, Record(new_token(), family, made.role or Role.COPY, block.name))
+        record = Record(new_token(), family, made.role or Role.COPY, block.name)
+        if self._is_image(block) or not made.role:
+            record = record._replace(family=new_token(), image_of=family + made.side)
+        self._write(block, record)
 
     def _record_of(self, block: ID) -> Record:
         if block not in self._records:
@@ -235,3 +251,16 @@ class _Settlement:
 def _round_of(block: ID) -> type[ID]:
     """Which round it is merged in. ID stands for object data."""
     return type(block) if isinstance(block, Action | Object | Collection) else ID
+
+
+def _pointers_by_target() -> dict[ID, list[tuple[Any, str]]]:
+    pointers: dict[ID, list[tuple[Any, str]]] = {}
+    for obj in bpy.data.objects:
+        found = [(holder, key, target) for holder, key, target, _ in references(obj)]
+        found += [(user, "action", user.action) for user in action_users(obj)]
+        found += [(user, "action", user.action) for user in action_users(obj.data)]
+        found += [(m, "node_group", getattr(m, "node_group", None)) for m in obj.modifiers]
+        for holder, key, target in (*found, (obj, "data", obj.data)):
+            if target:
+                pointers.setdefault(target, []).append((holder, key))
+    return pointers

@@ -49,7 +49,11 @@ class Tokens:
         token = self.of(block)
         if block in self._unwritten:
             self._unwritten.remove(block)
-            write_record(journal, block, Record(token, new_token(), role, block.name))
+            record = Record(token, new_token(), role, block.name)
+            # An edit may have given it one meanwhile, by whose family its copies know it.
+            if (newer := read_record(block)) and newer.token not in self._bearers:
+                record = newer._replace(token=token)
+            write_record(journal, block, record)
         return token
 
     def adopt(self, block: ID) -> None:

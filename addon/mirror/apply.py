@@ -35,7 +35,7 @@ from .bake.physics import flip_joint, mirror_force_field
 from .clips import mirror_spare_clips
 from .data import bake_data
 from .dependents import protect_dependents
-from .ladder import BAKE, SHARE, TOP, Axes, Finish
+from .ladder import BAKE, PLACE, SHARE, TOP, Axes, Finish
 from .plain import by_transform
 from .plan import Plan
 from .request import Fault, Goal, Problem, Request
@@ -173,12 +173,13 @@ class Attempt:
     def _adjust_settings(self, edits: SettingEdits, obj: Object, plan: Plan) -> None:
         if self._goal is not Goal.POSE and determinant(plan.transform) < 0:
             mirror_force_field(edits, obj)
-        if not self._goal.bakes or plan.change is IDENTITY:
+        if not self._goal.bakes or plan.change is IDENTITY or plan.rung is PLACE:
             return
         flips = determinant(plan.change) < 0
         if plan.rung.flips_modifiers:
             carry_hooks(edits, obj, plan.change, self._change_of)
-            for modifier in obj.modifiers if flips else ():
+        if plan.rung.flips_modifiers and flips:
+            for modifier in obj.modifiers:
                 flip_modifier(edits, modifier)
         if flips:
             flip_joint(edits, obj)
@@ -191,7 +192,7 @@ class Attempt:
     ) -> None:
         spaces = Spaces(plan.transform, local, plan.change, self._change_of)
         lost = carry_constraints(edits, obj, spaces)
-        if obj.pose and self._goal is not Goal.POSE:
+        if obj.pose and self._goal is not Goal.POSE and plan.rung is not PLACE:
             for bone in obj.pose.bones:
                 lost += carry_constraints(edits, bone, spaces._replace(local=plan.baked))
         text = "had a limit switched off, because it is keyed or its image lies along no axis"

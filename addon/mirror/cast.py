@@ -17,11 +17,13 @@ from ..scene.timing import influences, moves_in_time
 from ..write.poses import Pose
 from .apply import Attempt
 from .flips import Flips
-from .ladder import KEEP_AXES, SHARE, TOP, Foothold, step_down
+from .ladder import KEEP_AXES, PLACE, SHARE, TOP, Foothold, step_down
+from .node_modifiers import ends_with_flip
 from .plain import by_transform, plain_plan
 from .plan import Plan, Planner
 from .prefabs import Prefabs
 from .request import Fault, Goal, Problem, Request, Result
+from .signs import is_sign, reversals_of
 from .verify import SelfCheck
 
 
@@ -48,7 +50,11 @@ class Cast:
         self._matrices = SceneMatrices(others)
         for obj in others:
             self._matrices.world(obj)  # Remembered now, before any attempt moves it.
-        self._flips = Flips(request, others)
+        self._signs = reversals_of(filter(self._is_placed, others), self._matrices)
+        for sign, (_, shift) in self._signs.items():
+            if shift is not IDENTITY:
+                self._transforms[sign] = chain(self._transforms[sign], shift)
+        self._flips = Flips(request, others, self._signs)
         self._footholds: dict[Object, Foothold | None] = {obj: self._top(obj) for obj in others}
         self._footholds |= dict.fromkeys(request.bystanders, Foothold(KEEP_AXES))
         children = (obj for obj in others if obj.parent and obj in self._sources)
@@ -99,7 +105,21 @@ class Cast:
             self._transforms |= {copy: self._transforms[user] for copy, user in brought.items()}
         return stand_ins.notes
 
+    def _is_placed(self, obj: Object) -> bool:
+        """Not a sign that reads backwards now, which its mirror image puts right."""
+        request = self._request
+        return (
+            request.goal is Goal.BAKE
+            and request.places_signs
+            and obj in self._sources
+            and is_sign(obj)
+            and determinant(self._transforms[obj]) < 0 < determinant(self._matrices.world(obj))
+            and not ends_with_flip(obj)
+        )
+
     def _top(self, obj: Object) -> Foothold:
+        if obj in self._signs:
+            return Foothold(PLACE)
         if not self._request.share_meshes:
             return TOP
         flips = determinant(self._transforms[obj]) * determinant(self._matrices.world(obj)) < 0
@@ -143,7 +163,7 @@ class Cast:
                 result.changed.add(obj)
             if plan.foothold.fault:
                 result.fallen_back[obj] = plan.foothold.fault
-            elif obj not in attempt.carriers:
+            elif obj not in attempt.carriers and obj not in self._signs:
                 result.axes[obj] = plan.change
             result.notes += self._notes(obj, plan)
 

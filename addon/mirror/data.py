@@ -17,6 +17,7 @@ from ..write.setting_edits import SettingEdits
 from .bake.kinds import DataChange, Kind, kind_of
 from .bake.meshes import flip_in_place
 from .bake.modifiers import guide_tilts
+from .ladder import PLACE
 from .plan import Plan
 from .request import FLIP_Y, Fault, Problem
 
@@ -52,7 +53,8 @@ def _users_by_change(
     baking = {
         obj: plan
         for obj, plan in plans.items()
-        if obj not in plain and plan.rung.bakes_data and plan.change is not IDENTITY
+        if obj not in plain and plan.change is not IDENTITY
+        if plan.rung.bakes_data or (plan.rung is PLACE and obj.type == "FONT")
     }
     tilts = guide_tilts(
         obj for obj, plan in baking.items() if plan.rung.flips_modifiers and plan.change == FLIP_X

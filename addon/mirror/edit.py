@@ -15,7 +15,9 @@ from ..scene.matrices import SceneMatrices
 from ..scene.relations import is_linked
 from ..write.journal import Journal
 from .cast import Cast
+from .own_data import give_own_data
 from .plain import plain_meshes
+from .prefabs import swap_prefabs
 from .request import NO_PLACE, Fault, Goal, Problem, Request, Result
 
 
@@ -26,8 +28,11 @@ def edit_objects(journal: Journal, request: Request) -> Result:
 
 def edit_in_steps(journal: Journal, request: Request) -> Steps[Result]:
     """Stopped at any step, it leaves changes that the journal can take back."""
-    copies = Copies(journal)
+    originals = [*request.transforms, *(obj for home in request.apart for obj in home.objects)]
+    copies = Copies(journal, originals if request.duplicate else None)
     result = yield from portion(_edit(copies, request), 0.0, 0.85)
+    if request.duplicate and request.goal is Goal.BAKE:
+        give_own_data(copies, request, result.images)
     yield from portion(settle(copies), 0.85, 1.0)
     result.made = {*copies.fresh, *result.carriers.values()}
     return result
@@ -48,6 +53,7 @@ def _edit(copies: Copies, request: Request) -> Steps[Result]:
         if request.duplicate:
             duplicating = duplicate_in_steps(copies, sources, request.apart)
             result.images, result.annexes = yield from portion(duplicating, *share(0.25))
+            swap_prefabs(request, result.images.values())
         cast, dropped = Cast(copies, request, result, plain, _edit_at_once), {}
         ready = journal.mark()
         while not dropped:

@@ -1,6 +1,6 @@
 """Which of its own axes an object reverses to stay right-handed, and whether its mesh follows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from bpy.types import Mesh, Modifier, Object
@@ -13,17 +13,22 @@ from ..scene.surfaces import data_surface
 from .bake.kinds import kind_of
 from .node_modifiers import ends_with_flip
 from .request import FLIP_Y, Goal, Request
+from .signs import Reversal
 
 # Of a mesh's size. It only spares the full comparison, which is stricter.
 _ROUGHLY = 1e-3
 
 
 class Flips:
-    def __init__(self, request: Request, objects: Iterable[Object]) -> None:
-        self._request = request
+    def __init__(
+        self, request: Request, objects: Iterable[Object], signs: Mapping[Object, Reversal]
+    ) -> None:
+        self._request, self._signs = request, signs
         self._verdicts: dict[tuple[Mesh, Matrix], bool] = {}
         self._steering: set[Object] = set()
-        for obj in objects if request.forward == "X" or request.share_meshes else ():
+        if request.forward != "X" and not request.share_meshes:
+            return
+        for obj in objects:
             found = references(obj) if obj.modifiers else ()
             self._steering.update(r.target for r in found if isinstance(r.holder, Modifier))
             if obj.parent and obj.parent_type != "OBJECT":
@@ -31,6 +36,8 @@ class Flips:
 
     def of(self, obj: Object) -> Matrix:
         """The axis that it faces along is never the one reversed."""
+        if obj in self._signs:
+            return self._signs[obj].flip
         faces_x = self._request.forward == "X" and self._may_reverse_y(obj)
         return FLIP_Y if faces_x else FLIP_X
 

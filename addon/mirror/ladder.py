@@ -126,6 +126,8 @@ APPLY_MODIFIERS = Rung(
 )
 KEEP_SHEAR = Rung(_takes_bake, Axes.FLIPPED, bakes_data=True, flips_modifiers=True)
 KEEP_AXES = Rung(lambda *_: True, Axes.KEPT)
+PLACE = Rung(lambda *_: True, Axes.FLIPPED)
+"""Where a sign starts. Nothing makes up for the flip of its axes, so it reads as before."""
 LADDER = (SHARE, BAKE, WRAP_MODIFIERS, END_WITH_NODES, APPLY_MODIFIERS, KEEP_SHEAR, KEEP_AXES)
 
 
@@ -143,7 +145,7 @@ TOP = Foothold()
 
 
 def rungs_from(rung: Rung) -> tuple[Rung, ...]:
-    return LADDER[LADDER.index(rung) :]
+    return (PLACE, KEEP_AXES) if rung is PLACE else LADDER[LADDER.index(rung) :]
 
 
 def step_down(

@@ -107,7 +107,8 @@ def _append(journal: Journal, obj: Object, tree: NodeTree) -> Any:
     for pinned in [modifier for modifier in obj.modifiers if modifier.use_pin_to_last]:
         journal.set(pinned, "use_pin_to_last", False)
     modifier: Any = obj.modifiers.new(tree.name.partition(".")[0], "NODES")
-    journal.on_failure(partial(obj.modifiers.remove, modifier))
+    name = modifier.name  # A later step may remove it and, failing, put another in its place.
+    journal.on_failure(lambda: obj.modifiers.remove(obj.modifiers[name]))
     modifier.node_group = tree
     return modifier
 

@@ -13,6 +13,7 @@ from ..write.poses import Pose, finite_poses, turn_of
 from .ladder import TOP
 from .plan import Plan
 from .request import Goal, Request
+from .signs import is_sign
 
 
 def plain_meshes(request: Request) -> dict[Object, Pose]:
@@ -27,6 +28,7 @@ def plain_meshes(request: Request) -> dict[Object, Pose]:
         if obj.type == "MESH"
         and not (obj.parent or obj.modifiers or obj.constraints or obj.animation_data)
         and not (obj.field or obj.rigid_body_constraint or obj.instance_type != "NONE")
+        and not is_sign(obj)
     }
     one_user_each = dict(zip(users.values(), users, strict=True))
     if driven := {mesh for mesh, obj in one_user_each.items() if data_drivers(obj)}:

@@ -33,7 +33,7 @@ from ..scene.relations import children_by_parent, instanced_collection
 from ..write.placement import turns_or_scales
 from .bake.kinds import kind_of
 from .flips import Flips
-from .ladder import APPLY_MODIFIERS, SHARE, Axes, Foothold, Rung, rungs_from
+from .ladder import APPLY_MODIFIERS, PLACE, SHARE, Axes, Foothold, Rung, rungs_from
 from .request import FLIP_Y, Fault, Goal, Problem, Request
 
 _A_STRETCH = diagonal(2.0, 1.0, 1.0)
@@ -97,7 +97,7 @@ class Planner:
         flip = IDENTITY
         if self._is_mirrored(obj) != (determinant(transform) < 0):
             flip = (at.rung is SHARE and self._flips.keeping_mesh(obj)) or self._flips.of(obj)
-        if self._goal is Goal.POSE:
+        if self._goal is Goal.POSE or at.rung is PLACE:
             self.plans[obj] = Plan(transform, flip, carried, at)
         elif turn := self._turn_with_content(obj, flip, carried):
             self.plans[obj] = Plan(transform, turn, carried, at, keeps_content=True)
@@ -149,7 +149,7 @@ class Planner:
     def _carried_with_parent(self, obj: Object, parent: Object, above: Plan) -> Matrix:
         matrices, shift = self._matrices, IDENTITY
         # A bone or vertex that it hangs from moves with its owner's data only if that is baked.
-        if self._goal is Goal.POSE and obj.parent_type != "OBJECT":
+        if (self._goal is Goal.POSE or above.rung is PLACE) and obj.parent_type != "OBJECT":
             shift = chain(matrices.world(parent), above.change, inverse(matrices.world(parent)))
         if obj.parent_type == "VERTEX":  # It takes the vertex's place, and none of its axes.
             anchor = matrices.anchor(obj)

@@ -1,9 +1,9 @@
 """What an edit is asked to do, and what it answers."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bpy.types import ID, Collection, Object
 
@@ -47,6 +47,12 @@ class Request:
     """A mesh that is its own mirror image stays as it is, and so does its texture."""
     apart: Set[Collection] = frozenset()
     """If given, duplicates go only into annexes of these, outside every scene, and get no names."""
+    counterpart: Callable[[Any], Any] | None = None
+    """For a prefab, or a material inside one: what duplicates show in its place."""
+    leaves_out: Callable[[Object], bool] | None = None
+    """Whether duplicates do without this part of a prefab."""
+    places_signs: bool = True
+    """False inside a prefab whose mirror only undoes its instancer's, so that no look changes."""
 
 
 class Problem(Enum):

@@ -24,7 +24,7 @@ from ..scene.stage import LiveStage, staged
 from ..scene.timing import telling_frames
 from ..write.unkeyed import update_keeping_unkeyed
 from .bake.kinds import kind_of
-from .ladder import BAKE, SHARE
+from .ladder import BAKE, PLACE, SHARE
 from .node_modifiers import is_ours
 from .plan import Plan
 from .request import Fault, Problem
@@ -119,6 +119,8 @@ def _fault(obj: Object, plan: Plan, before: Look, after: Look, any_split: bool) 
             "constraints" if obj.constraints else "drivers" if drivers_of(obj) else "keys or parent"
         )
         return Fault(Problem.PLACE, f"its {mover} would put it elsewhere")
+    if plan.rung is PLACE:
+        return None
     shares = plan.rung is SHARE
     if reason := difference(before, plan.transform, after, any_split or shares, not shares):
         return Fault(Problem.SHAPE, reason, _suspects(obj))

@@ -61,6 +61,12 @@ class ObjectSettings(EngineBits, PropertyGroup):
         description="Symmetrize does not copy this object, and Check Symmetry passes over it",
         **overridable(),
     )
+    keep_readable: BoolProperty(
+        name="Keep Readable",
+        description="Reflect and Symmetrize put this object in the mirrored place, but do not "
+        "flip it. For signs and logos",
+        **overridable(),
+    )
     layer_number: IntProperty(min=0, max=MAX_LAYERS - 1, **overridable())
     layer: EnumProperty(
         name="Layer",

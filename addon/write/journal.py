@@ -1,7 +1,7 @@
 """A record of every change, so that an edit that fails midway can be taken back whole."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -28,6 +28,21 @@ def _assign_keeping(holder: Any, key: str, value: Any) -> None:
             setattr(holder, name, old)
 
 
+def _finder(holder: Any) -> Callable[[], Any]:
+    """Finds a part of a block again later.
+
+    A modifier that was removed and put back is another struct, and so are its inputs once it has
+    had another node tree. Writing through the old pointer would crash Blender.
+    """
+    owner = holder.id_data
+    if isinstance(owner, Object) and owner != holder:
+        with suppress(ValueError):
+            path = holder.path_from_id()
+            if path.startswith("modifiers[") and owner.path_resolve(path) == holder:
+                return partial(owner.path_resolve, path)
+    return lambda: holder
+
+
 class Mark(NamedTuple):
     """How long each of the journal's lists was."""
 
@@ -47,7 +62,8 @@ class Journal:
         """`key` is an attribute's name, or "[name]" for a custom property."""
         if key[0] == "[":
             self.on_failure(holder.id_data.update_tag)
-            self.on_failure(partial(holder.__setitem__, key[1:-1], holder[key[1:-1]]))
+            find, old = _finder(holder), holder[key[1:-1]]
+            self.on_failure(lambda: find().__setitem__(key[1:-1], old))
             holder[key[1:-1]] = value
             holder.id_data.update_tag()
             return
@@ -57,7 +73,11 @@ class Journal:
         elif isinstance(old, Matrix):
             old = old.copy()
         assign = _assign_keeping if key in _RESETS else setattr
-        self.on_failure(partial(assign, holder, key, old))
+        if isinstance(holder, ID) or key == "name":
+            self.on_failure(partial(assign, holder, key, old))
+        else:
+            find = _finder(holder)
+            self.on_failure(lambda: assign(find(), key, old))
         assign(holder, key, Matrix(value) if isinstance(old, Matrix) else value)
 
     def made(self, block: _Block) -> _Block:

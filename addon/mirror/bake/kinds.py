@@ -151,6 +151,18 @@ def _is_shifted(obj: Object, matrix: Matrix) -> bool:
     return matrix[0][0] < 0 and bool(camera.shift_x or camera in animated_blocks(obj))
 
 
+def _realign(edits: SettingEdits, text: Any, _matrix: Matrix) -> None:
+    """Placed text runs from its origin the other way, and so stays on its board."""
+    if text.follow_curve:
+        return
+    edits.swap(text, "align_x", "LEFT", "RIGHT")
+    if text.align_x in ("JUSTIFY", "FLUSH") and not text.text_boxes[0].width:
+        edits.set(text, "align_x", "RIGHT")  # With no box to fill, these run as Left does.
+    edits.scale(text, "offset_x", -1.0)
+    for box in text.text_boxes:
+        edits.set(box, "x", 0.0 - box.x - box.width)
+
+
 def _mesh_is_doubtful(obj: Object) -> bool:
     return bool(obj.modifiers or data_drivers(obj)) or makes_instances(obj)
 
@@ -188,7 +200,9 @@ KINDS: dict[str, Kind] = {
         is_doubtful=lambda rig: bool(constraints_of(rig) or rig.animation_data),
         flip_object=flip_pose,
     ),
-    "FONT": Kind("text", _never, tessellation, takes_nodes=True),
+    "FONT": Kind(
+        "text", _never, tessellation, changes_data=_always, adjust_data=_realign, takes_nodes=True
+    ),
     "VOLUME": Kind("volume", _never, plain_points, takes_nodes=True),
     "EMPTY": Kind("empty", _always, plain_points, _never),
     "SIZED EMPTY": Kind("empty", _only_flips, lambda obj: _box(*[obj.empty_display_size] * 3)),
