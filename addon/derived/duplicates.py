@@ -19,6 +19,7 @@ from ..settings.common import COLLECTION_MARK
 from ..write.journal import Journal
 from .copies import Copies
 from .names import longest_name, rename
+from .node_targets import expose_targets
 from .records import Record, Role, new_token, write_record
 
 
@@ -29,6 +30,7 @@ def duplicate_in_steps(
     journal, homes = copies.journal, homes_by_object()
     # Only the copying pauses: once copies are in the scene, each pause rebuilds Blender's graph.
     made = dict(zip(sources, (yield from each(copies.of_unlinked, sources)), strict=True))
+    expose_targets(copies, made.values())
     copies.tie(made)
     annexes: dict[Collection, Collection] = {}
     in_use, lit = (set(), set()) if apart else (collections_in_use(), light_linking_collections())

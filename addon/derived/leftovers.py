@@ -61,7 +61,11 @@ def _unused_among(
     users = bpy.data.user_map(subset=list(blocks))
     _pass_over_homes(users, [block for block in stand_ins if isinstance(block, Object)])
     idle = {*discarded, bpy.data.collections.get((STORE, None))}
-    unused = {block for block in blocks if not block.use_fake_user or origins.is_unclaimed(block)}
+    unused = {
+        block
+        for block in blocks
+        if origins.is_unclaimed(block) or not (block.use_fake_user or block.asset_data)
+    }
     while needed := {block for block in unused if users[block] - idle - unused}:
         unused -= needed
     return unused

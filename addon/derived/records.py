@@ -140,8 +140,8 @@ class Origins:
         return block in self.records and self.records[block].role is not Role.SOURCE
 
     def is_unclaimed(self, block: ID) -> bool:
-        """A copy of ours that the user has neither renamed nor given a fake user."""
-        if not self.is_copy(block):
+        """A copy of ours that the user has not renamed, marked as an asset or given a fake user."""
+        if not self.is_copy(block) or block.asset_data:
             return False
         record = self.records[block]
         return block.name == record.name and (record.kept or not block.use_fake_user)

@@ -157,7 +157,7 @@ class Attempt:
     def _place(self, edits: SettingEdits, obj: Object, plan: Plan) -> Matrix:
         """Returns what became of the space that its constraints call local."""
         may_mirror = self._goal is Goal.SCALE or plan.rung.axes is Axes.KEPT
-        tidy_signs = self._goal in (Goal.BAKE, Goal.POSE) and not may_mirror
+        tidy_signs = plan.drops_signs or (self._goal in (Goal.BAKE, Goal.POSE) and not may_mirror)
         if plan.change is IDENTITY and plan.carried is IDENTITY and not tidy_signs:
             return IDENTITY
         # With no parent, Blender takes that space to be turned as the object is.

@@ -9,6 +9,7 @@ from ...core.maths.axes import has_shear
 from ...core.maths.linalg import FLIP_X, IDENTITY, chain, determinant
 from ...core.progress import Steps, each, portion
 from ..derived.copies import Copies
+from ..derived.node_targets import expose_targets
 from ..derived.stand_ins import StandIns
 from ..notes import Note
 from ..scene.matrices import SceneMatrices, lineage
@@ -101,6 +102,7 @@ class Cast:
         request = self._request
         stand_ins = StandIns(self._copies, shown=not (request.in_prefab or request.apart))
         if request.in_prefab or request.goal in (Goal.BAKE, Goal.SCALE):
+            expose_targets(self._copies, self._sources.keys() - self._plain.keys())
             brought = stand_ins.bring_along(self._sources.keys(), request.in_prefab, self._plain)
             self._transforms |= {copy: self._transforms[user] for copy, user in brought.items()}
         return stand_ins.notes

@@ -18,6 +18,7 @@ from .bake.meshes import bake_mesh
 from .node_modifiers import (
     ends_with_flip,
     is_ours,
+    realized,
     replace_result,
     starts_with_flip,
     transform_input,
@@ -82,21 +83,27 @@ def _can_end_with_nodes(obj: Object, _change: Matrix, _request: Request) -> bool
 
 
 def _can_apply(obj: Object, _change: Matrix, request: Request) -> bool:
-    render_only = any(m.show_render and not m.show_viewport for m in obj.modifiers)
-    return (
-        obj.type == "MESH" and bool(obj.modifiers) and not (render_only or request.keep_modifiers)
-    )
+    return obj.type == "MESH" and bool(obj.modifiers) and not request.keep_modifiers
 
 
 def _apply_modifiers(copies: Copies, obj: Object, baked: Matrix) -> Finish:
-    with staged([obj]) as stage:
+    differs = any(m.show_render != m.show_viewport for m in obj.modifiers)
+    meshes = [_result_of(copies, obj, as_rendered=False)]
+    if differs:
+        meshes.append(_result_of(copies, obj, as_rendered=True))
+    for mesh in meshes:
+        bake_mesh(mesh, baked)
+    return lambda: replace_result(copies, obj, *meshes)
+
+
+def _result_of(copies: Copies, obj: Object, as_rendered: bool) -> Mesh:
+    with realized(copies, obj) as whole, staged([whole], as_rendered) as stage:
         stage.evaluate()
         mesh: Mesh = bpy.data.meshes.new_from_object(
-            stage.evaluated(obj), preserve_all_data_layers=True, depsgraph=stage.depsgraph
+            stage.evaluated(whole), preserve_all_data_layers=True, depsgraph=stage.depsgraph
         )
     clear_record(copies.journal.made(mesh))
-    bake_mesh(mesh, baked)
-    return lambda: replace_result(copies, obj, mesh)
+    return mesh
 
 
 SHARE = Rung(lambda _obj, change, _request: change in (FLIP_X, FLIP_Y), flips_modifiers=True)

@@ -1,16 +1,18 @@
 """The Geometry Nodes modifiers that the fallbacks add, and take away again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import bpy
-from bpy.types import Mesh, NodeTree, Object
+from bpy.types import Mesh, Modifier, NodeTree, Object
 
-from ...core.maths.linalg import FLIP_X, Matrix, determinant
+from ...core.maths.linalg import FLIP_X, IDENTITY, Matrix, determinant
 from ..derived.comparison import Comparer
 from ..derived.copies import Copies
+from ..derived.node_targets import set_input
 from ..derived.records import Record, Role, new_token, read_record, write_record
 from ..write.journal import Journal
 
@@ -62,27 +64,45 @@ def transform_result(copies: Copies, obj: Object, matrix: Matrix) -> None:
         _append(copies.journal, obj, _transform_tree(copies, matrix))
 
 
-def replace_result(copies: Copies, obj: Object, mesh: Mesh) -> None:
-    """Switches the modifiers off, and adds one that gives this mesh.
+@contextmanager
+def realized(copies: Copies, obj: Object) -> Iterator[Object]:
+    """A passing copy whose instances are part of its mesh. Itself, if its nodes make none."""
+    if all(modifier.type != "NODES" for modifier in obj.modifiers):
+        yield obj
+        return
+    whole = obj.copy()
+    try:
+        for modifier in whole.modifiers:
+            modifier.use_pin_to_last = False
+        last: Any = whole.modifiers.new("Realize", "NODES")
+        last.node_group = _transform_tree(copies, IDENTITY)
+        yield whole
+    finally:
+        bpy.data.objects.remove(whole)
+
+
+def replace_result(copies: Copies, obj: Object, shown: Mesh, rendered: Mesh | None = None) -> None:
+    """Switches the modifiers off, and adds one that gives this mesh; and another for renders.
 
     The object keeps its own mesh, which is what an exporter that drops modifiers writes.
     """
-    journal = copies.journal
     for modifier in obj.modifiers:
-        journal.set(modifier, "show_viewport", False)
-        journal.set(modifier, "show_render", False)
+        copies.journal.set(modifier, "show_viewport", False)
+        copies.journal.set(modifier, "show_render", False)
+    _append_result(copies, obj, shown).show_render = rendered is None
+    if rendered:
+        _append_result(copies, obj, rendered).show_viewport = False
+
+
+def _append_result(copies: Copies, obj: Object, mesh: Mesh) -> Modifier:
     holder = copies.built(bpy.data.objects.new(f"{obj.name} applied", mesh), Role.STAND_IN)
     # Appending the object to another file puts this into that scene too.
     holder.hide_viewport = holder.hide_render = True
     copies.store(holder)
     tree: Any = _tree(copies, "Spirit Level Applied", _RESULT, _fill_with_result)
-    modifier = _append(journal, obj, tree)
-    socket = tree.interface.items_tree["Object"].identifier
-    if hasattr(modifier, "properties"):
-        getattr(modifier.properties.inputs, socket).value = holder
-    else:
-        modifier[socket] = holder
-    obj.update_tag()
+    modifier = _append(copies.journal, obj, tree)
+    set_input(copies.journal, modifier, tree.interface.items_tree["Object"].identifier, holder)
+    return modifier
 
 
 def _cancel(copies: Copies, obj: Object, index: int) -> bool:
@@ -154,6 +174,8 @@ def _fill_with_transform(matrix: Matrix, tree: Any) -> None:
     transform = nodes[2]
     if matrix == FLIP_X:
         transform.inputs["Scale"].default_value = (-1, 1, 1)
+        return
+    if matrix is IDENTITY:
         return
     if "Mode" in transform.inputs:
         transform.inputs["Mode"].default_value = "Matrix"

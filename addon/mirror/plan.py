@@ -49,6 +49,8 @@ class Plan(NamedTuple):
     foothold: Foothold
     keeps_content: bool = False
     """It instances objects that are all reflected with it, so it needs no mirrored collection."""
+    drops_signs: bool = False
+    """A repair turns two negative axes into the half turn that they amount to."""
 
     @property
     def rung(self) -> Rung:
@@ -61,7 +63,7 @@ class Plan(NamedTuple):
     @property
     def acts(self) -> bool:
         """It moves, or must make up for a change of its parent's."""
-        return self.moves or self.carried is not IDENTITY
+        return self.moves or self.carried is not IDENTITY or self.drops_signs
 
     @property
     def uses_rung(self) -> bool:
@@ -103,7 +105,9 @@ class Planner:
             self.plans[obj] = Plan(transform, turn, carried, at, keeps_content=True)
         else:
             change, at = self._first_to_serve(obj, at, flip, carried)
-            self.plans[obj] = Plan(transform, change, carried, at)
+            signed = self._goal is Goal.REPAIR and min(*obj.scale, *obj.delta_scale) < 0
+            drops_signs = signed and at.rung.axes is not Axes.KEPT
+            self.plans[obj] = Plan(transform, change, carried, at, drops_signs=drops_signs)
 
     @cached_property
     def _children(self) -> dict[Object, list[Object]]:

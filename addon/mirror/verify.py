@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping, Set
 from contextlib import closing
+from typing import NamedTuple
 
 from bpy.types import Object
 
@@ -29,8 +30,12 @@ from .node_modifiers import is_ours
 from .plan import Plan
 from .request import Fault, Problem
 
-_Moment = tuple[Object, int | None]
-"""An object on a frame. None is now."""
+
+class _Moment(NamedTuple):
+    obj: Object
+    frame: int | None = None
+    """None is now."""
+    rendered: bool = False
 
 
 class SelfCheck:
@@ -51,11 +56,12 @@ class SelfCheck:
         faults: dict[Object, Fault] = {}
 
         def judge(moment: _Moment, after: Look) -> None:
-            obj, frame = moment
+            obj, frame, rendered = moment
             if obj in plans and obj not in faults:
                 fault = _fault(obj, plans[obj], self._before[moment], after, any_split)
                 if fault:
-                    details = ("" if frame is None else f"on frame {frame}", fault.detail)
+                    when = "in renders" if rendered else frame is not None and f"on frame {frame}"
+                    details = (when, fault.detail)
                     faults[obj] = fault._replace(detail=", ".join(filter(None, details)))
 
         for index, group in enumerate(self._groups):
@@ -80,13 +86,18 @@ class _Group:
         ]
         live = set(self._live)
         self._staged = [obj for obj in watched if obj not in live or frames[obj]]
+        self._rendered = [
+            obj
+            for obj in watched
+            if obj in self._shaped and any(m.show_render != m.show_viewport for m in obj.modifiers)
+        ]
         self._frames: dict[int | None, list[Object]] = {None: [o for o in watched if o not in live]}
         for obj in watched:
             for frame in frames[obj]:
                 self._frames.setdefault(frame, []).append(obj)
 
     def show(self, judge: Callable[[_Moment, Look], object]) -> Steps[None]:
-        total = len(self._live) + sum(map(len, self._frames.values()))
+        total = len(self._live) + len(self._rendered) + sum(map(len, self._frames.values()))
         with closing(self._looks()) as looks:
             for done, (moment, look) in enumerate(looks, 1):
                 judge(moment, look)
@@ -96,13 +107,18 @@ class _Group:
         if self._live:
             update_keeping_unkeyed()
             looks = looks_on(LiveStage(self._live), self._live, self._shaped, _surface)
-            yield from (((obj, None), look) for obj, look in looks.items())
+            yield from ((_Moment(obj), look) for obj, look in looks.items())
         if self._staged:
             with staged(self._staged) as stage:
                 for frame, objects in self._frames.items():
                     stage.evaluate(frame)
                     looks = looks_on(stage, objects, self._shaped, _surface)
-                    yield from (((obj, frame), look) for obj, look in looks.items())
+                    yield from ((_Moment(obj, frame), look) for obj, look in looks.items())
+        if self._rendered:
+            with staged(self._rendered, as_rendered=True) as stage:
+                stage.evaluate()
+                looks = looks_on(stage, self._rendered, self._shaped, _surface)
+            yield from ((_Moment(obj, rendered=True), look) for obj, look in looks.items())
 
 
 def _surface(evaluated: Object) -> Surface:
@@ -131,6 +147,6 @@ def _fault(obj: Object, plan: Plan, before: Look, after: Look, any_split: bool) 
 
 
 def _suspects(obj: Object) -> str:
-    names = [m.name for m in obj.modifiers if m.show_viewport and not is_ours(m)]
+    names = [m.name for m in obj.modifiers if (m.show_viewport or m.show_render) and not is_ours(m)]
     kinds = dict.fromkeys(name.split(".")[0] for name in names)
     return f"under {', '.join(kinds)}" if kinds else ""

@@ -6,12 +6,21 @@ from typing import NamedTuple
 from bpy.types import ArmatureModifier, Object
 
 from ...core.errors import GeometryError
-from ...core.maths.linalg import IDENTITY, Matrix, Vec3, chain, inverse, is_finite
+from ...core.maths.linalg import (
+    IDENTITY,
+    Matrix,
+    Vec3,
+    chain,
+    inverse,
+    is_finite,
+    translation_matrix,
+)
 from ...core.maths.rotations import nearest_euler
 from ...core.maths.trs import Decomposition
 from ...core.transforms.engines import BLENDER, GLTF, UNITY, Engine
 from ...core.transforms.writers import engine_text, shear_loss
 from .matrices import SceneMatrices, rows, total_scale
+from .relations import instanced_collection
 
 # glTFast leaves the node as glTF has it, and adds a turned child to hold the camera or light.
 UNITY_AIM_HINT = (
@@ -34,6 +43,17 @@ def is_aimed(obj: Object | None) -> bool:
 
 def aim(obj: Object | None, engine: Engine) -> Matrix:
     return engine.aim if is_aimed(obj) else IDENTITY
+
+
+def content_offset(obj: Object | None, engine: Engine) -> Matrix:
+    """The glTF exporter moves an instancer's node by its prefab's offset, and its children too."""
+    content = instanced_collection(obj) if obj and engine is not BLENDER else None
+    return translation_matrix((-content.instance_offset)[:]) if content else IDENTITY
+
+
+def node_frame(obj: Object, engine: Engine) -> Matrix:
+    """Where its node lies in its own axes."""
+    return engine.aim if is_aimed(obj) else content_offset(obj, engine)
 
 
 def is_skinned(obj: Object | None) -> bool:
@@ -61,10 +81,10 @@ def special_frame(obj: Object, engine: Engine, matrices: SceneMatrices) -> Matri
 
 def for_engine(obj: Object, engine: Engine, local: bool, matrices: SceneMatrices) -> Matrix:
     if not local:
-        return chain(matrices.world(obj), aim(obj, engine))
+        return chain(matrices.world(obj), node_frame(obj, engine))
     if frame := special_frame(obj, engine, matrices):
-        return chain(inverse(frame), matrices.world(obj), aim(obj, engine))
-    return chain(inverse(aim(obj.parent, engine)), matrices.local(obj), aim(obj, engine))
+        return chain(inverse(frame), matrices.world(obj), node_frame(obj, engine))
+    return chain(inverse(aim(obj.parent, engine)), matrices.local(obj), node_frame(obj, engine))
 
 
 def extract(obj: Object, engine: Engine, local: bool, matrices: SceneMatrices) -> Extracted:

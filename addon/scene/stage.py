@@ -51,16 +51,21 @@ class LiveStage(Stage):
 
 
 @contextmanager
-def staged(objects: Iterable[Object]) -> Iterator[Stage]:
+def staged(objects: Iterable[Object], as_rendered: bool = False) -> Iterator[Stage]:
+    """With `as_rendered`, each has the modifiers that a render shows."""
     home, scene = current_scene(), bpy.data.scenes.new(".Spirit Level stage")
     stage = Stage(scene, home.frame_current, home.frame_subframe)
     try:
         scene.render.fps, scene.render.fps_base = home.render.fps, home.render.fps_base
         for obj in objects:
             hidden_by_keys = "hide_viewport" in animated_paths(obj)
-            stage.actors[obj] = actor = obj.copy() if obj.hide_viewport or hidden_by_keys else obj
-            if actor != obj:
+            altered = obj.hide_viewport or hidden_by_keys or as_rendered
+            stage.actors[obj] = actor = obj.copy() if altered else obj
+            if altered:
                 actor.hide_viewport = False
+            if as_rendered:
+                for modifier in actor.modifiers:
+                    modifier.show_viewport = modifier.show_render
             if hidden_by_keys:  # A driver overrules keys.
                 actor.driver_remove("hide_viewport")
                 present(cast(FCurve, actor.driver_add("hide_viewport")).driver).expression = "0"

@@ -13,7 +13,7 @@ from ...core.transforms.parsing import Pasted
 from ..access import current_layer
 from ..notes import LINKED, Note, Outcome
 from ..scene.appearance import same_place
-from ..scene.engine_space import aim, for_engine, special_frame
+from ..scene.engine_space import aim, for_engine, node_frame, special_frame
 from ..scene.matrices import (
     SceneMatrices,
     follows_plainly,
@@ -99,7 +99,7 @@ def _completed(obj: Object, pasted: Pasted, local: bool, matrices: SceneMatrices
     elif pasted.scale_is_local and obj.parent and not local:
         above = special_frame(obj, engine, matrices) or matrices.world(obj.parent)
         matrix = _with_local_scale(given, above)
-    return chain(matrix, inverse(aim(obj, engine)))
+    return chain(matrix, inverse(node_frame(obj, engine)))
 
 
 def _merged(pasted: Pasted, given: Decomposition, matrix: Matrix, signs: Vec3) -> Matrix:

@@ -1,7 +1,8 @@
 """Finding each object's node in a layout, by the names that engines give imported objects."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ..maths.linalg import IDENTITY, Matrix, chain
@@ -31,11 +32,20 @@ class Matches(NamedTuple):
     """Objects that fit several nodes, or that fit a node which others fit as well."""
     contested: set[int]
     """The nodes that those fit."""
+    instanced: dict[int, str]
+    """Nodes that show an object inside an instance, which says nothing of its own place."""
 
 
-def match_names(nodes: list[Node], parents: Mapping[str, str | None]) -> Matches:
-    """`parents` has every object's name, with its parent's. Nothing is settled by a guess."""
-    matches, waiting = Matches({}, set(), set()), set(parents)
+def match_names(
+    nodes: list[Node],
+    parents: Mapping[str, str | None],
+    instancers: Mapping[str, Set[str]] = MappingProxyType({}),
+) -> Matches:
+    """`parents` has every object's name, with its parent's. Nothing is settled by a guess.
+
+    `instancers` has, for each part of a prefab, the objects that show it.
+    """
+    matches, waiting = Matches({}, set(), set(), {}), set(parents)
     free: dict[str, list[int]] = {}
     for index, node in enumerate(nodes):
         if not node.is_bone:
@@ -48,6 +58,12 @@ def match_names(nodes: list[Node], parents: Mapping[str, str | None]) -> Matches
         for key, names in claims.items():
             waiting.difference_update(names)
             candidates = free.pop(key)
+            for name in filter(instancers.__contains__, names):
+                inside = _in_instances(nodes, candidates, instancers[name], _above(name, parents))
+                matches.instanced.update(dict.fromkeys(inside, name))
+            candidates = [index for index in candidates if index not in matches.instanced]
+            if not candidates:
+                continue
             index = _best(nodes, candidates, parents[names[0]]) if len(names) == 1 else None
             if index is None:
                 matches.ambiguous.update(names)
@@ -55,6 +71,26 @@ def match_names(nodes: list[Node], parents: Mapping[str, str | None]) -> Matches
             else:
                 matches.objects[index] = names[0]
     return matches
+
+
+def _above(name: str, parents: Mapping[str, str | None]) -> Iterator[str]:
+    while parent := parents.get(name):
+        yield (name := parent)
+
+
+def _in_instances(
+    nodes: list[Node], candidates: list[int], instancers: Iterable[str], ancestors: Iterable[str]
+) -> Iterator[int]:
+    """Below an instancer, or below any moved stranger: an instancer may have been renamed."""
+    theirs, own = ({f(name) for name in names for f in _FORMS} for names in (instancers, ancestors))
+    for index in candidates:
+        up = nodes[index].parent
+        while up is not None:
+            node = nodes[up]
+            if node.name in theirs or (_is_moved(node) and not (node.name in own or node.is_bone)):
+                yield index
+                break
+            up = node.parent
 
 
 def _best(nodes: list[Node], candidates: list[int], parent: str | None) -> int | None:

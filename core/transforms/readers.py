@@ -85,7 +85,21 @@ def unity_placement(text: str) -> Reading | None:
     return Reading(UNITY, None, position, rotation, scale, scale_is_local=True)
 
 
+def _refuse_several_targets(text: str) -> None:
+    """A prefab instance lists the overrides of all its objects, each under that object's id."""
+    entries = re.findall(
+        r"target: ?\{([^{}]*+)\}\s?propertyPath: ?m_Local(?:Position|Rotation|Scale)\b", text
+    )
+    targets = {tuple(re.findall(r"(?:fileID|guid): ?([-\w]++)", entry)) for entry in entries}
+    # An override beside a Transform's own line is another object's too.
+    has_own = re.search(r"\bm_Local(?:Position|Rotation|Scale): ?\{", text)
+    instances = len(re.findall(r"\bPrefabInstance:", text))
+    if targets and (len(targets) > 1 or has_own or instances > 1):
+        raise AmbiguousTextError("the text holds several transforms; copy just one")
+
+
 def unity_scene(text: str) -> Reading | None:
+    _refuse_several_targets(text)
     absent: list[tuple[str, int]] = []
 
     def part(key: str, names: str, name: str = "", default: int = 0) -> list[float] | None:

@@ -350,3 +350,18 @@ def test_a_duplicate_is_kept_out_of_the_same_lights():
     receivers.collection_objects[0].light_linking.link_state = "EXCLUDE"
     reflect(wall, duplicate=True)
     assert [e.light_linking.link_state for e in receivers.collection_objects] == ["EXCLUDE"] * 2
+
+
+@pytest.mark.parametrize("fake_user", [False, True])
+@pytest.mark.parametrize("kind", ["data", "instance_collection"])
+def test_a_copy_that_was_marked_as_an_asset_stays(kind, fake_user):
+    content, rock = prefab()
+    obj = cube("Second", rock.data) if kind == "data" else instancer("Holder", content)
+    reflect(obj)
+    asset = getattr(obj, kind)
+    asset.asset_mark()
+    asset.use_fake_user, name = fake_user, asset.name
+    reflect(obj)
+    bpy.ops.spirit_level.clean_up()
+    assert (asset.name, bool(asset.asset_data)) == (name, True)
+    assert kind == "data" or len(asset.objects) == 1

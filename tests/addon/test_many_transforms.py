@@ -9,7 +9,20 @@ import pytest
 from gltf_reference import TO_GLTF
 from numpy.testing import assert_allclose
 from reflect_cases import OTHER
-from scenes import POSE, add, cube, everything, notes, parent_keeping_place, select, world
+from scenes import (
+    POSE,
+    add,
+    block,
+    collection,
+    configure,
+    cube,
+    everything,
+    instancer,
+    notes,
+    parent_keeping_place,
+    select,
+    world,
+)
 from shared_data import data_path
 
 from spirit_level.addon.operators import copy_paste
@@ -239,3 +252,45 @@ def test_a_bad_file_is_named_and_changes_nothing(name, content, cause, tmp_path)
     with pytest.raises(RuntimeError, match=f"(?i){name}.*{cause}"):
         bpy.ops.spirit_level.apply_trs(filepath=str(tmp_path / name))
     assert everything() == before
+
+
+@pytest.mark.parametrize("how", ["excluded", "shown", "unlinked"])
+@pytest.mark.parametrize("places_at", [[10], [0], [10, 20]])
+@pytest.mark.parametrize("renamed", [False, True])
+def test_pasting_an_unchanged_export_moves_no_part_of_a_prefab(how, places_at, renamed, tmp_path):
+    inner, outer = (collection(name, how != "unlinked") for name in ("Inner", "Outer"))
+    cube("Knob", into=inner, parent=block("Door", into=inner))
+    instancer("Doorway", inner, into=outer, location=(0, 3, 0)), block("Wall", into=outer)
+    outer.instance_offset = (0, 0, 0) if renamed else (1, 0, 0)
+    holders = [instancer("House", outer, location=(x, 0, 0)) for x in places_at]
+    if not renamed:
+        cube("Chimney", parent=configure(holders[0], rotation_euler=(0, 0, 1)))
+    for layer in bpy.context.view_layer.layer_collection.children:
+        layer.exclude = how == "excluded"
+    bpy.ops.export_scene.gltf(filepath=str(path := tmp_path / "level.glb"))
+    before = {obj: np.array(obj.matrix_basis) for obj in bpy.data.objects}
+    if renamed:
+        holders[-1].name = "Hut"
+    elif len(holders) > 1:
+        holders[-1].location.y += 5
+    select()
+    bpy.ops.spirit_level.apply_trs(filepath=str(path))
+    for obj, matrix in before.items():
+        assert_allclose(obj.matrix_basis, matrix, atol=1e-5, err_msg=obj.name)
+    assert renamed or notes(warnings_only=True) == {}
+
+
+@pytest.mark.parametrize(
+    "other", ["{fileID: 5, guid: ab, type: 3}", "{fileID: 4, guid: cd,\n type: 3}"]
+)
+def test_unity_overrides_of_two_objects_are_refused(other):
+    select(obj := cube(location=(1, 2, 3)))
+    text = (
+        "- target: {fileID: 4, guid: ab, type: 3}\n  propertyPath: m_LocalPosition.x\n  value: 7\n"
+        f"- target: {other}\n  propertyPath: %s\n  value: 2\n"
+    )
+    with pytest.raises(RuntimeError, match="several transforms"):
+        bpy.ops.spirit_level.apply_trs(text=text % "m_LocalScale.y")
+    assert obj.location[:] == (1, 2, 3)
+    bpy.ops.spirit_level.apply_trs(text=text % "m_Name")
+    assert obj.location[:] == (-7, 2, 3)
