@@ -1,7 +1,6 @@
 """The formats of levels. A new one is a reader or a writer, and a row of `FORMATS`."""
 
 import os
-import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,8 @@ from .godot.reader import read_scene
 from .godot.writer import GODOT_WRITER
 from .list_writer import LIST_WRITER
 from .options import NotALevelError, ReadOptions
-from .text_files import NotTextError, read_text
+from .project import Project
+from .text_files import parse_json
 from .tiled.reader import read_map
 from .tiled.writer import TILED_WRITER
 from .writing import Writer
@@ -23,23 +23,32 @@ from .writing import Writer
 class Format(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
-    signature: str
-    """A pattern that its text starts with, for a file whose suffix does not settle the format."""
-    read: Callable[[str, Path, ReadOptions], Scene]
+    read: Callable[[Path, ReadOptions, Project], Scene]
     write: Writer | None = None
+    read_all: Callable[[Path, ReadOptions, Project], list[Scene]] | None = None
+    """Of a file that may hold several levels."""
 
 
-_TILED_JSON = r'\s*\{(?=.*"tilewidth"\s*:)(?=.*"layers"\s*:)(?!.*"colliders"\s*:\s*\[)'
+def _read_map(path: Path, options: ReadOptions, project: Project) -> Scene:
+    return read_map(project.text(path), path, options)
+
+
+def _read_json(path: Path, options: ReadOptions, project: Project) -> Scene:
+    """Tiled saves its maps with this suffix too."""
+    text = project.text(path)
+    document = parse_json(text)
+    if isinstance(document, dict) and "tilewidth" in document and "layers" in document:
+        return _read_map(path, options, project)
+    return read_collider_list(text, path, options)
+
+
 FORMATS = (
-    Format("a Godot scene", (".tscn", ".escn"), r"\s*\[gd_scene", read_scene, GODOT_WRITER),
-    Format(
-        "a Tiled map", (".tmx",), r"\s*<.{0,500}?\b(map|tileset|template)\b", read_map, TILED_WRITER
-    ),
-    Format("a Tiled map in JSON", (".tmj", ".json"), _TILED_JSON, read_map),
-    Format("a collider list", (".json",), r"\s*\{", read_collider_list, LIST_WRITER),
+    Format("a Godot scene", (".tscn", ".escn"), read_scene, GODOT_WRITER),
+    Format("a Tiled map", (".tmx", ".tmj"), _read_map, TILED_WRITER),
+    Format("a collider list or a Tiled map", (".json",), _read_json, LIST_WRITER),
 )
 # With Godot's binary scenes, so that the search of a folder names them and does not pass them over.
-LEVEL_SUFFIXES = (*dict.fromkeys(suffix for row in FORMATS for suffix in row.suffixes), ".scn")
+LEVEL_SUFFIXES = (*(suffix for row in FORMATS for suffix in row.suffixes), ".scn")
 
 
 class UnknownFormatError(NotALevelError):
@@ -52,38 +61,47 @@ def formats_named(formats: Iterable[Format]) -> str:
 
 @collector_paused()
 def read_level(
-    path: str | os.PathLike[str], *, layers: str | Iterable[str] = (), plain_tiles: bool = True
+    path: str | os.PathLike[str],
+    *,
+    layers: str | Iterable[str] = (),
+    plain_tiles: bool = True,
+    space: str = "",
+    plane: str = "",
+    colliders: str = "MARKED",
+    project: Project | None = None,
 ) -> Scene:
-    """The colliders of a Tiled map, a Godot scene or a collider list, in the file's own axes.
+    """A Tiled map, a Godot scene, a glTF file or a collider list, in the file's own axes.
 
-    `layers` holds patterns for the layers that collide. On those, a Tiled tile with no collision
-    shapes counts whole, unless `plain_tiles` is false.
+    The options are those of `ReadOptions`. Levels that are given one `project` share the files
+    that they have in common.
 
     Raises `ParseError` for a file that cannot be read, or that needs one that cannot. Single
-    colliders that cannot be read are in the level's `problems`.
+    colliders that are broken are in the level's `problems`, and parts that were left in `unread`.
     """
-    path = Path(path)
-    if path.suffix.lower() == ".scn":
-        raise ParseError("it is a binary Godot scene; save it as .tscn")
-    text = _text_of(path)
-    options = ReadOptions((layers,) if isinstance(layers, str) else tuple(layers), plain_tiles)
-    return _format_of(path, text).read(text, path, options)
+    patterns = (layers,) if isinstance(layers, str) else tuple(layers)
+    options = ReadOptions(patterns, plain_tiles, space.upper(), plane.upper(), colliders.upper())
+    project = project or Project()
+    project.start_level()
+    return _format_of(Path(path)).read(Path(path), options, project)
 
 
-def _text_of(path: Path) -> str:
-    try:
-        return read_text(path).lstrip("\ufeff")
-    except NotTextError:
-        if path.suffix.lower() in LEVEL_SUFFIXES:
-            raise
-        return ""  # A binary file of another kind, which matches no signature.
+@collector_paused()
+def read_levels(path: Path, options: ReadOptions, project: Project) -> list[Scene]:
+    """All that the file holds: a glTF file may have several scenes."""
+    row = _format_of(path)
+    project.start_level()
+    if row.read_all:
+        return row.read_all(path, options, project)
+    return [row.read(path, options, project)]
 
 
-def _format_of(path: Path, text: str) -> Format:
-    named = [row for row in FORMATS if path.suffix.lower() in row.suffixes]
-    for row in named or FORMATS:
-        if re.match(row.signature, text, re.DOTALL):
+def _format_of(path: Path) -> Format:
+    suffix = path.suffix.lower()
+    for row in FORMATS:
+        if suffix in row.suffixes:
             return row
-    if not named:
-        raise UnknownFormatError(f"it is none of these: {formats_named(FORMATS)}")
-    return named[-1]
+    if not path.exists():
+        raise ParseError("there is no such file; check the path")
+    if suffix == ".scn":
+        raise ParseError("it is a binary Godot scene; save it as .tscn")
+    raise UnknownFormatError(f"it is none of these: {formats_named(FORMATS)}")

@@ -330,14 +330,15 @@ def test_isometric_offset_and_hexagonal_layouts(shape, pitch, tmp_path):
             ), grid
 
 
-def test_a_tile_may_be_a_scene_and_one_that_is_gone_is_a_warning(tmp_path):
+def test_a_tile_may_be_a_scene_and_one_that_is_gone_is_a_finding(tmp_path):
     tscn(tmp_path, SQUARE, body("/Crate", position="Vector2(1, 0)"), file="crate.tscn")
     cells = (3, 0, 5, 0, 0, 1), (0, 0, 0, 7, 7, 0)
     path = tile_scene(tmp_path, tile_layer(*cells), links=[link(1, "res://crate.tscn")])
-    assert bounds_in(path) == {"Ground (3, 0)/Crate/Shape": (47, -2, 67, 18)}
-    assert read_level(path).warnings == [
-        '"Ground" uses source 0 tile 7:7/0, which its tile set lacks'
-    ]
+    level = read_level(path)
+    (crate,), (problem,) = level.colliders, level.problems
+    assert (crate.name, crate.shape.bounds) == ("Ground (3, 0)/Crate/Shape", (47, -2, 67, 18))
+    assert level.tree.holder(crate).parent.parent.name == "Ground"
+    assert "cell (0, 0) holds a tile that its tile set lacks (source 0 tile 7:7" in problem.message
 
 
 def test_layers_choose_nodes_with_all_below_them(tmp_path):

@@ -42,7 +42,8 @@ def test_files_saved_on_windows_give_the_same_levels(tmp_path, encoding, newline
         if path.is_file():
             path.write_text(path.read_text("utf-8"), encoding, newline=newline)
     for name in NATIVE_LEVELS:
-        assert read_level(tmp_path / "native" / name) == read_level(original / name), name
+        saved, clean = read_level(tmp_path / "native" / name), read_level(original / name)
+        assert saved._replace(tree=clean.tree) == clean, name
 
 
 def test_levels_are_read_by_a_python_with_no_packages():

@@ -28,7 +28,6 @@ from editor_files import (
 from shared_data import data_path
 
 from spirit_level.core import ParseError, read_level
-from spirit_level.core.check.run import flag_scene
 from spirit_level.core.formats.builder import MAX_COLLIDERS
 from spirit_level.core.formats.text_files import MAX_FILE_BYTES
 
@@ -188,8 +187,8 @@ def test_instances_of_instances_are_refused_before_they_are_expanded(
 @pytest.mark.parametrize(
     ("parts", "cause"),
     [
-        ([link(1, "res://a.scn"), ROOT, node("Ground", instance=1)], '"res://a.scn" is not text'),
-        ([link(1, "res://a.res", "TileSet"), ROOT, TILES], '"res://a.res" is not text'),
+        ([link(1, "res://a.scn"), ROOT, node("Ground", instance=1)], "res://a.scn: it is not text"),
+        ([link(1, "res://a.res", "TileSet"), ROOT, TILES], "res://a.res: it is not text"),
         (
             [
                 ROOT,
@@ -200,17 +199,13 @@ def test_instances_of_instances_are_refused_before_they_are_expanded(
         ),
     ],
 )
-def test_what_only_godot_can_load_costs_one_node_and_is_a_finding(parts, cause, tmp_path):
+def test_what_only_godot_can_load_costs_one_node_and_is_named(parts, cause, tmp_path):
     for name in ("a.scn", "a.res"):
         write(tmp_path / name, "RSRC")
     level = read_level(tscn(tmp_path, SQUARE, sub_resource(2, "StarShape2D"), *parts, body("Wall")))
-    (finding,) = flag_scene(level).findings
-    assert (finding.code, finding.objects[0][:6], len(level.colliders)) == (
-        "bad_collider",
-        "Ground",
-        1,
-    )
-    assert cause in finding.message
+    (unread,) = level.unread
+    assert (unread.place.node[:6], len(level.colliders), level.problems) == ("Ground", 1, [])
+    assert cause in f"{unread.name}: {unread.reason}"
 
 
 @pytest.mark.parametrize("suffix", [".tmx", ".tmj", ".tscn", ".json"])

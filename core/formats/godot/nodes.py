@@ -1,109 +1,143 @@
-"""What Godot's classes mean: where a node is, which body it is, and the shape of a resource."""
+"""Godot's nodes as those of a `Scene`: what each is to the level."""
 
-from math import cos, radians, sin
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from ...flat.outline.placing import Affine
-from ...flat.shapes import Circle, Rect, Shape
-from ...scene.physics import BodyKind, Physics
-from ..drawn_rings import filled
-from ..figures import IDENTITY, chained, rotation, scaling, stadium, translation
-from .resources import Fields, UnsupportedError
+from ...errors import SpiritLevelError
+from ...scene.collider import Collider
+from ...scene.marks import IGNORE_PROPERTY, ignored_codes, says_spawn
+from ...scene.node import Drawing, Node, Role
+from ...scene.physics import BodyKind
+from .classes import EMPTIES, MARKERS, SHAPES_2D, SHAPES_3D, Space, metadata_of, physics_of
+from .resources import Fields, kept
+from .shapes_2d import KINDS_2D
+from .traits import traits_of
+from .walk import Placed
 
-_MOVING = (
-    "AnimatableBody2D",
-    "CharacterBody2D",
-    "KinematicBody2D",
-    "PhysicalBone2D",
-    "RigidBody2D",
-)
-_BODIES = {"StaticBody2D": BodyKind.STATIC, "Area2D": BodyKind.AREA} | dict.fromkeys(
-    _MOVING, BodyKind.MOVING
-)
-VIEWPORTS = ("SubViewport", "Viewport", "Window")
-# The classes with no place on the canvas, besides those of 3D. Their children start afresh.
-_PLACELESS = frozenset(
-    (
-        *VIEWPORTS,
-        *("AnimationPlayer", "AnimationTree", "AudioStreamPlayer", "CanvasLayer", "HTTPRequest"),
-        *("MultiplayerSpawner", "MultiplayerSynchronizer", "NavigationAgent2D", "Node"),
-        *("ParallaxBackground", "ResourcePreloader", "Spatial", "Timer", "Tween"),
-        "WorldEnvironment",
-    )
-)
-_LINES = (
-    *("ConcavePolygonShape2D", "LineShape2D", "RayShape2D", "SegmentShape2D"),
-    *("SeparationRayShape2D", "WorldBoundaryShape2D"),
-)
+_ROLES = {BodyKind.STATIC: Role.SCENERY, BodyKind.MOVING: Role.MOVING, BodyKind.AREA: Role.AREA}
+_SHAPE_KINDS = KINDS_2D | {
+    f"{name}Shape{suffix}": kind
+    for name, kind in {
+        "Box": "box",
+        "Sphere": "sphere",
+        "Capsule": "capsule",
+        "Cylinder": "cylinder",
+        "ConvexPolygon": "hull",
+        "ConcavePolygon": "triangles",
+    }.items()
+    for suffix in ("3D", "")
+}
 
 
-def physics_of(node: Fields) -> Physics | None:
-    """None unless it is a body or an area."""
-    if not (kind := _BODIES.get(node.type)):
-        return None
-    return Physics(kind, *bits_of(node), None, node.type if kind is BodyKind.MOVING else "")
+class _Own(NamedTuple):
+    """What all the instances of a node have in common."""
+
+    body_role: Role | None
+    shape_kind: str
+    traits: Hashable
+    ignored: frozenset[str]
+    scale: tuple[float, float, float] | None
 
 
-def layer_of(body: Fields) -> str:
-    """The name of a layer, which our exports keep in a body's metadata."""
-    metadata = body.value("__meta__")
-    layer = metadata.get("layer") if isinstance(metadata, dict) else body.value("metadata/layer")
-    return layer if isinstance(layer, str) else ""
-
-
-def bits_of(fields: Fields, prefix: str = "") -> tuple[int, int]:
-    layer, mask = (fields.integer(f"{prefix}collision_{key}", 1) for key in ("layer", "mask"))
-    return layer % 2**32, mask % 2**32
-
-
-def global_transform(node: Fields, parents: Affine) -> Affine:
-    if node.type in _PLACELESS or node.type.endswith("3D"):
-        return IDENTITY
-    own = local_transform(node)
-    return own if node.flag("top_level") else chained(parents, own)
-
-
-def local_transform(node: Fields) -> Affine:
-    """Of a Node2D or a Control. Each lacks the other's properties, so one formula serves both."""
-    if node.type.endswith("2D") and node.value("transform") is not None:
-        return node.transform("transform")
-    edge, rect = ("margin", "rect_") if node.is_godot_3 else ("offset", "")
-    x, y = node.vector("position", (node.number(f"{edge}_left"), node.number(f"{edge}_top")))
-    pivot_x, pivot_y = node.vector(f"{rect}pivot_offset")
-    degrees = node.number("rotation_degrees", node.number("rect_rotation"))
-    skew = 0.0 if node.is_godot_3 else node.number("skew")
-    return chained(
-        translation(x + pivot_x, y + pivot_y),
-        rotation(node.number("rotation", radians(degrees))),
-        (1.0, -sin(skew), 0.0, 0.0, cos(skew), 0.0),
-        scaling(*node.vector("scale", node.vector("rect_scale", (1.0, 1.0)))),
-        translation(-pivot_x, -pivot_y),
+@kept
+def _own(fields: Fields) -> _Own:
+    physics, scale = physics_of(fields), None
+    if fields.type.endswith("2D") and fields.value("scale") is not None:
+        scale = *fields.vector("scale"), 1.0
+    return _Own(
+        physics and _ROLES[physics.kind],
+        _shape_kind(fields),
+        traits_of(fields),
+        ignored_codes(metadata_of(fields, IGNORE_PROPERTY)),
+        scale,
     )
 
 
-def is_laid_out_at_run_time(node: Fields) -> bool:
-    anchored = node.number("anchor_left") or node.number("anchor_top")
-    return bool(anchored) or node.type.endswith("Container")
+def scene_nodes(
+    placed_nodes: Sequence[Placed],
+    colliders: Sequence[Collider],
+    space: Space,
+    drawings: Mapping[Placed, Drawing],
+) -> list[Node]:
+    """Nodes of the other space are there to hold the tree together, but are no spawns or bodies."""
+    held: dict[str, list[Collider]] = {}
+    for collider in colliders:
+        held.setdefault(collider.place.node if collider.place else "", []).append(collider)
+    nodes: dict[Placed | None, Node] = {}
+    for placed in placed_nodes:
+        body_role, shape_kind, traits, ignored, scale = _own(placed.fields)
+        if placed.space is not space:
+            body_role, shape_kind = None, ""
+        parent, groups = nodes.get(placed.parent), placed.node.groups
+        role = _role(body_role, parent.role if parent else Role.SCENERY)
+        if role is Role.SCENERY and placed.space is space and _is_spawn(placed):
+            role = Role.SPAWN
+        is_carried = parent is not None and parent.is_animated and not placed.is_top_level
+        nodes[placed] = Node(
+            placed.path,
+            parent,
+            placed.local,
+            placed.world,
+            role,
+            "",
+            placed.fields.type,
+            placed.place,
+            placed.node.prefab,
+            placed.is_inherited,
+            drawings.get(placed),
+            held.get(placed.path, ()),
+            shape_kind,
+            body_role is not None,
+            placed.is_keyed or is_carried,
+            (traits, groups) if groups else traits,
+            scale,
+            ignored,
+        )
+    return list(nodes.values())
 
 
-def shape_of(resource: Fields) -> Shape | None:
-    """None for one with no area."""
-    if resource.type == "RectangleShape2D":
-        half_width, half_height = resource.vector("extents", (10.0, 10.0))
-        size = 2 * half_width, 2 * half_height
-        width, height = size if resource.is_godot_3 else resource.vector("size", size)
-        return Rect((0.0, 0.0), (abs(width), abs(height))) if width and height else None
-    if resource.type == "CircleShape2D":
-        radius = resource.number("radius", 10.0)
-        return Circle((0.0, 0.0), radius) if radius else None
-    if resource.type == "CapsuleShape2D":
-        width = 2 * resource.number("radius", 10.0)
-        if resource.is_godot_3:
-            height = width + abs(resource.number("height", 20.0))
-        else:
-            height = resource.number("height", max(30.0, width))
-        return stadium((0.0, 0.0), min(width, height), height) if width and height else None
-    if resource.type == "ConvexPolygonShape2D":
-        return filled(resource.points("points"))
-    if resource.type in _LINES:
-        return None
-    raise UnsupportedError(f"{resource.type:.40} is not a shape that is supported")
+def _role(own: Role | None, above: Role) -> Role:
+    if own is None:
+        return Role.SCENERY if above is Role.SPAWN else above
+    return above if own is Role.SCENERY and above is Role.MOVING else own
+
+
+def _is_spawn(placed: Placed) -> bool:
+    """A marker or a bare node that is called so, or a marker in a node such as `SpawnPoints`."""
+    kind, parent = placed.fields.type, placed.parent
+    is_marker = kind in MARKERS
+    if parent is None or not (is_marker or kind in EMPTIES):
+        return False
+    children = placed.children.values()
+    if not is_marker and any(_is_more_than_a_sign(child) for child in children):
+        return False
+    names = placed.node.name, PurePosixPath(placed.node.prefab).stem, *placed.node.groups
+    if any(map(says_spawn, names)):
+        # A bare node at the origin is where a script puts what it spawns.
+        return is_marker or any(row[3] for row in placed.local[:3]) or not _is_folder(placed)
+    return is_marker and parent.fields.type in (*EMPTIES, "Node") and _lists_spawns(parent)
+
+
+def _is_more_than_a_sign(child: Placed) -> bool:
+    return child.fields.type in (*MARKERS, *EMPTIES) or physics_of(child.fields) is not None
+
+
+def _is_folder(placed: Placed) -> bool:
+    return placed.node.name.lower().endswith("s")
+
+
+def _lists_spawns(placed: Placed) -> bool:
+    return placed.parent is not None and says_spawn(placed.node.name)
+
+
+def _shape_kind(fields: Fields) -> str:
+    if fields.type not in SHAPES_2D and fields.type not in SHAPES_3D:
+        return ""
+    if fields.type.startswith("CollisionPolygon"):
+        return "hull"
+    with suppress(SpiritLevelError):  # Reported with the colliders.
+        shape = fields.resource("shape")
+        return _SHAPE_KINDS.get(shape.type, "other") if shape else ""
+    return "other"

@@ -1,40 +1,61 @@
 """The text files of a Godot project, and the resources that they hold and refer to."""
 
-import re
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ...errors import ParseError, SpiritLevelError
 from ...flat.outline.placing import Affine
 from ...flat.predicates import Vec2
+from ...maths.linalg import Vec3
 from ..figures import IDENTITY
-from ..linked_files import NO_SUCH_FILE, inside, located, normalised, project_files
-from ..text_files import decoded, read_text
+from ..linked_files import NO_SUCH_FILE, inside, normalised
+from ..project import Project
 from .syntax import Call, Section, parse_sections
 
 TEXT_SUFFIXES = (".tscn", ".tres", ".escn")
-_OWN_UID = re.compile(r'\s*\[gd_[^\]]*\buid\s*=\s*"([^"]+)"')
+
+_Holder = TypeVar("_Holder", "Document", "Fields")
+_Made = TypeVar("_Made")
 
 
 class UnsupportedError(SpiritLevelError):
     """Something that Godot can load and we cannot. It costs the level one node, not the rest."""
 
+    def __init__(self, reason: str, file: str = "") -> None:
+        super().__init__(reason)
+        self.file = file
+        """Where the cause is a file, which is then named once for all its users."""
+
+
+def kept(make: Callable[[_Holder], _Made]) -> Callable[[_Holder], _Made]:
+    """Keeps the result with the document or the fields, for all the levels that share them."""
+
+    @wraps(make)
+    def keeping(holder: _Holder) -> _Made:
+        if make not in holder.made:
+            holder.made[make] = make(holder)
+        return holder.made[make]
+
+    return keeping
+
 
 class Document:
-    def __init__(self, text: str, path: Path, project: "Project") -> None:
-        self.path, self.project = path, project
-        header, *self.sections = parse_sections(text)
-        if header.tag not in ("gd_scene", "gd_resource"):
-            raise ParseError("it is not a Godot scene or resource")
-        version = header.attributes.get("format")
-        if version not in (2, 3, 4):
-            raise ParseError(f"its format is {version!r:.20}; Godot 3 and 4 write 2, 3 or 4")
+    def __init__(
+        self, path: Path, project: Project, sections: Sequence[Section] = (), version: int = 3
+    ) -> None:
+        """With no sections, it stands for a model."""
+        self.path, self.folder, self.project = path, path.parent, project
+        self.sections = sections
+        """The first is the file's own header."""
         self.is_godot_3 = version == 2
-        self._type = str(header.attributes.get("type"))
-        self._by_id = {(s.tag, str(s.attributes.get("id"))): s for s in self.sections}
+        self.made: dict[object, Any] = {}
+        self._by_id = {
+            (section.tag, str(section.attributes["id"])): section
+            for section in sections
+            if "id" in section.attributes
+        }
         self._resources: dict[str, Fields] = {}
 
     @cached_property
@@ -42,28 +63,51 @@ class Document:
         sections = [section for section in self.sections if section.tag == "resource"]
         if not sections:
             raise ParseError("it has no [resource]; it may be cut short")
-        return Fields(self._type, ((sections[0].properties, self),))
+        kind = str(self.sections[0].attributes.get("type"))
+        return Fields(kind, ((sections[0].properties, self),))
 
-    def link(self, reference: Any) -> "Link":
+    def link(self, reference: object) -> "Link":
         """What an `ExtResource` names."""
-        attributes = self._section(reference, "ext_resource").attributes
+        attributes = self.section(reference, "ext_resource").attributes
         return Link(str(attributes.get("path", "")), str(attributes.get("uid", "")), self)
 
-    def resource(self, reference: Any) -> "Fields":
+    def resource(self, reference: object) -> "Fields":
+        if isinstance(reference, Fields):  # Made by the import of a model.
+            return reference
         if isinstance(reference, Call) and reference.name == "ExtResource":
             link = self.link(reference)
             with inside(f'the resource "{link.name}"'):
                 return link.document().main_resource
-        section = self._section(reference, "sub_resource")
-        fields = Fields(str(section.attributes.get("type")), ((section.properties, self),))
-        return self._resources.setdefault(str(reference.arguments[0]), fields)
+        section = self.section(reference, "sub_resource")
+        if (key := str(section.attributes["id"])) not in self._resources:
+            kind = str(section.attributes.get("type"))
+            self._resources[key] = Fields(kind, ((section.properties, self),))
+        return self._resources[key]
 
-    def _section(self, reference: Any, tag: str) -> Section:
+    def has(self, tag: str, key: str) -> bool:
+        return (tag, key) in self._by_id
+
+    def section(self, reference: object, tag: str) -> Section:
         if not (isinstance(reference, Call) and reference.arguments):
             raise ParseError(f"expected a resource, not {reference!r:.40}")
         if not (section := self._by_id.get((tag, str(reference.arguments[0])))):
             raise ParseError(f"{self.path.name} has no [{tag}] {reference.arguments[0]!r:.40}")
         return section
+
+
+def parse_document(text: str, path: Path, project: Project) -> Document:
+    """Of a text that is, or is to be, the file at `path`."""
+    sections = parse_sections(text)
+    if sections[0].tag not in ("gd_scene", "gd_resource"):
+        raise ParseError("it is not a Godot scene or resource")
+    version = sections[0].attributes.get("format")
+    if version not in (2, 3, 4):
+        raise ParseError(f"its format is {version!r:.20}; Godot 3 and 4 write 2, 3 or 4")
+    return Document(normalised(path), project, sections, version)
+
+
+def read_document(path: Path, project: Project) -> Document:
+    return parse_document(project.text(path), path, project)
 
 
 class Link(NamedTuple):
@@ -75,81 +119,32 @@ class Link(NamedTuple):
     def name(self) -> str:
         return self.path or self.uid
 
-    @property
-    def suffix(self) -> str:
-        return Path(self.path).suffix.lower()
-
     def file(self) -> Path | None:
-        return self.holder.project.locate(self)
+        return self.holder.project.godot_file(self.holder.folder, self.path, self.uid)
 
     def document(self) -> Document:
         if not (path := self.file()):
             raise ParseError(NO_SUCH_FILE)
         if path.suffix.lower() not in TEXT_SUFFIXES:
-            raise UnsupportedError(f'"{self.name}" is not text; save it as .tscn or .tres')
-        return self.holder.project.document(path)
+            raise UnsupportedError("it is not text; save it as .tscn or .tres", self.name)
+        return self.holder.project.parsed(path, read_document)
 
 
 def project_root(file: Path) -> Path | None:
     """The folder that `res://` means."""
-    return next((f for f in normalised(file).parents if (f / "project.godot").is_file()), None)
-
-
-class Project:
-    def __init__(self, scene: Path) -> None:
-        self._folders = list(normalised(scene).parents)
-        self._root = project_root(scene)
-        self._documents: dict[Path, Document] = {}
-        self._files: dict[Link, Path | None] = {}
-
-    def document(self, path: Path, text: str | None = None) -> Document:
-        path = normalised(path)
-        if path not in self._documents:
-            self._documents[path] = Document(read_text(path) if text is None else text, path, self)
-        return self._documents[path]
-
-    def locate(self, link: Link) -> Path | None:
-        """A known uid wins over the path, which is stale once the file has been moved."""
-        if link not in self._files:
-            uid = link.path if link.path.startswith("uid://") else link.uid
-            path = self._by_path(link)
-            if uid and not (path and (path.suffix not in TEXT_SUFFIXES or _uid_of(path) == uid)):
-                path = self._by_uid.get(uid, path)
-            self._files[link] = path
-        return self._files[link]
-
-    def _by_path(self, link: Link) -> Path | None:
-        if not link.path.startswith("res://"):
-            return located(link.holder.path.parent, link.path)
-        # Without a project.godot, the root is the nearest folder under which the path is found.
-        roots = [self._root] if self._root else self._folders
-        found = (located(root, link.path.removeprefix("res://").lstrip("/")) for root in roots)
-        return next(filter(None, found), None)
-
-    @cached_property
-    def _by_uid(self) -> dict[str, Path]:
-        files = project_files(self._root or self._folders[0])
-        return {_uid_of(path): path for path in files if path.suffix in TEXT_SUFFIXES}
-
-
-def _uid_of(path: Path) -> str:
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                match = _OWN_UID.match(decoded(file.read(1024), "replace"))
-            return match[1] if match else ""
-    return ""
+    return Project().godot_root(normalised(file).parent)
 
 
 class Fields:
     """The properties of a node or a resource, checked as they are asked for."""
 
-    __slots__ = ("layers", "type")
+    __slots__ = ("layers", "made", "type")
 
     def __init__(self, kind: str, layers: tuple[tuple[Mapping[str, Any], Document], ...]) -> None:
         self.type = kind
         self.layers = layers
         """Overrides first, each with the file that its resource ids belong to."""
+        self.made: dict[object, Any] = {}
 
     @property
     def is_godot_3(self) -> bool:
@@ -159,7 +154,7 @@ class Fields:
         return {key for properties, _ in self.layers for key in properties}
 
     def value(self, key: str) -> Any:
-        return self._find(key)[0]
+        return self.find(key)[0]
 
     def flag(self, key: str, default: bool = False) -> bool:
         return default if (value := self.value(key)) is None else bool(value)
@@ -183,6 +178,15 @@ class Fields:
         x, y = self.numbers(key, 2) or default
         return x, y
 
+    def vector_3d(self, key: str, default: Vec3 = (0.0, 0.0, 0.0)) -> Vec3:
+        x, y, z = self.numbers(key, 3) or default
+        return float(x), float(y), float(z)
+
+    def points_3d(self, key: str) -> list[Vec3]:
+        if len(numbers := list(map(float, self.numbers(key)))) % 3:
+            raise ParseError(f"'{key}' must hold triples of numbers")
+        return list(zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))
+
     def points(self, key: str) -> list[Vec2]:
         if len(numbers := self.numbers(key)) % 2:
             raise ParseError(f"'{key}' must hold pairs of numbers")
@@ -195,14 +199,15 @@ class Fields:
         return a, b, x, c, d, y
 
     def resource(self, key: str) -> "Fields | None":
-        value, document = self._find(key)
+        value, document = self.find(key)
         return None if value is None else document.resource(value)
 
     def link(self, key: str) -> Link | None:
-        value, document = self._find(key)
+        value, document = self.find(key)
         return None if value is None else document.link(value)
 
-    def _find(self, key: str) -> tuple[Any, Document]:
+    def find(self, key: str) -> tuple[Any, Document]:
+        """A value, and the file that its resource ids belong to."""
         for properties, document in self.layers:
             if key in properties:
                 try:

@@ -7,6 +7,7 @@ and parsed when it is looked up.
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from typing import Any, NamedTuple
 
 from ...errors import ParseError
@@ -17,8 +18,16 @@ _BLANK = re.compile(r"(?:\s++|;[^\n]*+)*+")
 _KEY = re.compile(rf'({_STRING}|[^\s="\[][^\n="]*+)\s*=\s*', re.DOTALL)
 _WORD = re.compile(r"[^\W\d]\w*")
 _ATTRIBUTE = re.compile(r"(\w+)\s*=")
-# A value that closes at most one pair of brackets, on its own line: nearly all of them.
-_PLAIN_VALUE = re.compile(r'[^\n"()\[\]{};]*+(?:\([^"()\[\]{};]*+\)[ \t]*+)?(?=\n|\Z)')
+_LONE_RETURN = re.compile(r"\r(?!\n)")
+# Nearly all of a file is as Godot writes it, and is passed with one match for each line.
+_USUAL_ATTRIBUTE = re.compile(r' (\w+)=(?:"([^"\\\n]*+)"|(\d{1,18})\b|ExtResource\("(\w++)"\))')
+_USUAL_HEADER = re.compile(rf"\[(\w+)((?:{_USUAL_ATTRIBUTE.pattern})*)\]")
+_BRACKETS = reduce(
+    lambda inner, _: rf'[(\[{{](?:[^"()\[\]{{}};]++|{_STRING}|{inner})*+[)\]}}]', range(4), "(?!)"
+)
+_USUAL_PROPERTY = re.compile(
+    rf"([\w/:]++) = ((?:[-+.&\w]++|{_STRING}|{_BRACKETS})++)(?:[\r\n]++|\Z)", re.DOTALL
+)
 _DELIMITER = re.compile(rf'{_STRING}|;[^\n]*|[\n"()\[\]{{}}]', re.DOTALL)
 _ATOM = re.compile(
     rf"[&^@]?(?P<string>{_STRING})|(?P<word>-?[^\W\d]\w*)"
@@ -32,6 +41,9 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "nil": None} | {
     word: float(word.replace("inf_neg", "-inf")) for word in ("inf", "-inf", "inf_neg", "nan")
 }
 
+Span = tuple[int, int, int]
+"""Where a key starts in its file's text, where its value starts, and where that ends."""
+
 
 class Call(NamedTuple):
     """A value such as `Vector2(1, 2)` or `ExtResource("1")`."""
@@ -43,15 +55,18 @@ class Call(NamedTuple):
 class Properties(Mapping[str, Any]):
     """Values are numbers, text, booleans, None, lists, dicts or `Call`s."""
 
+    __slots__ = ("_values", "spans", "text")
+
     def __init__(self, text: str) -> None:
-        self._text = text
-        self.spans: dict[str, tuple[int, int]] = {}
+        self.text = text
+        """Of the whole file."""
+        self.spans: dict[str, Span] = {}
         self._values: dict[str, Any] = {}
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._values:
-            start, end = self.spans[key]
-            parser = _Parser(self._text, start)
+            _, start, end = self.spans[key]
+            parser = _Parser(self.text, start)
             value = parser.value()
             if parser.at < end:
                 raise parser.error("the end of the value")
@@ -67,29 +82,50 @@ class Properties(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self.spans)
 
+    def source(self, key: str) -> str:
+        """The value as it is written."""
+        _, start, end = self.spans[key]
+        return self.text[start:end]
+
 
 class Section(NamedTuple):
     tag: str
     attributes: dict[str, Any]
     properties: Properties
     line: int
+    start: int
+    """Of the header's opening bracket."""
+    header_end: int
+
+    @property
+    def end(self) -> int:
+        """Of its last value, or else of its header."""
+        return max((span[2] for span in self.properties.spans.values()), default=self.header_end)
+
+    def attribute_spans(self) -> dict[str, Span]:
+        spans: dict[str, Span] = {}
+        _Parser(self.properties.text, self.start).header(spans)
+        return spans
 
 
 def parse_sections(text: str) -> list[Section]:
-    """The first is the file's own header, `gd_scene` or `gd_resource`."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    """The first is the file's own header. Positions are those in `text`, whatever its line ends."""
+    if "\r" in text:
+        text = _LONE_RETURN.sub("\n", text)
     parser = _Parser(text, int(text.startswith("\ufeff")))
     sections: list[Section] = []
     line, counted = 1, 0
-    while parser.at < len(text):
-        if text[parser.at] == "[":
-            line, counted = line + text.count("\n", counted, parser.at), parser.at
-            sections.append(Section(*parser.header(), Properties(text), line))
-        elif sections and (key := _KEY.match(text, parser.at)):
+    while (start := parser.at) < len(text):
+        if text[start] == "[":
+            line, counted = line + text.count("\n", counted, start), start
+            tag, attributes = parser.usual_header() or parser.header({})
+            sections.append(Section(tag, attributes, Properties(text), line, start, parser.end))
+        elif sections and (key := _KEY.match(text, start)):
             name = _unquoted(key[1]) if key[1][0] == '"' else key[1].rstrip()
-            sections[-1].properties.spans[name] = key.end(), parser.pass_value(key.end())
+            sections[-1].properties.spans[name] = start, key.end(), parser.pass_value(key.end())
         else:
             raise parser.error("a [section] or a property" if sections else "[gd_scene]")
+        parser.usual_properties(sections[-1].properties.spans)
     if not sections:
         raise ParseError("the file is empty; save it again")
     return sections
@@ -100,7 +136,8 @@ def _unquoted(string: str) -> str:
         code = match[1]
         return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPES.get(code, code)
 
-    return _ESCAPE.sub(character, string[1:-1])
+    inner = string[1:-1].replace("\r\n", "\n")
+    return _ESCAPE.sub(character, inner) if "\\" in inner else inner
 
 
 def _number(text: str) -> float:
@@ -108,7 +145,7 @@ def _number(text: str) -> float:
 
 
 class _Parser:
-    """`at` always rests on the next character that means something."""
+    """`at` always rests on the next character that means something, and `end` after the last."""
 
     def __init__(self, text: str, start: int) -> None:
         self._text = text
@@ -122,7 +159,23 @@ class _Parser:
         instead = f"not {found!r}" if found else "but the file is cut short"
         return ParseError(f"line {line}: expected {expected}, {instead}")
 
-    def header(self) -> tuple[str, dict[str, Any]]:
+    def usual_header(self) -> tuple[str, dict[str, Any]] | None:
+        if not (match := _USUAL_HEADER.match(self._text, self.at)):
+            return None
+        self._move(match.end())
+        return match[1], {
+            key: int(number) if number else Call("ExtResource", [link]) if link else string
+            for key, string, number, link in _USUAL_ATTRIBUTE.findall(match[2])
+        }
+
+    def usual_properties(self, spans: dict[str, Span]) -> None:
+        text, at = self._text, self.at
+        while match := _USUAL_PROPERTY.match(text, at):
+            spans[match[1]] = at, *match.span(2)
+            at = match.end()
+        self._move(at)
+
+    def header(self, spans: dict[str, Span]) -> tuple[str, dict[str, Any]]:
         self._take("[")
         if not (tag := _WORD.match(self._text, self.at)):
             raise self.error("the name of a section")
@@ -132,14 +185,13 @@ class _Parser:
             if not (key := _ATTRIBUTE.match(self._text, self.at)):
                 raise self.error("an attribute or ]")
             self._move(key.end())
+            start = self.at
             attributes[key[1]] = self.value()
+            spans[key[1]] = key.start(), start, self.end
         return tag[0], attributes
 
     def pass_value(self, start: int) -> int:
         """Returns where the value ends: at the first line's end outside brackets and strings."""
-        if plain := _PLAIN_VALUE.match(self._text, start):
-            self._move(plain.end())
-            return plain.end()
         depth, end = 0, len(self._text)
         for match in _DELIMITER.finditer(self._text, start):
             mark = match[0]
@@ -147,14 +199,14 @@ class _Parser:
             if mark == '"' or depth < 0:
                 depth = -1
                 break
-            if mark == "\n" and not depth:
+            if mark[0] in "\n;" and not depth:
                 end = match.start()
                 break
         if depth:
             self.at = start
             raise self.error("a value whose quotes and brackets close")
         self._move(end)
-        return end
+        return start + len(self._text[start:end].rstrip())
 
     def value(self, depth: int = 0) -> Any:
         if depth > MAX_NESTING:
@@ -208,4 +260,4 @@ class _Parser:
 
     def _move(self, position: int) -> None:
         blank = _BLANK.match(self._text, position)
-        self.at = blank.end() if blank else position
+        self.at, self.end = blank.end() if blank else position, position

@@ -10,8 +10,9 @@ from ...flat.predicates import Vec2
 from ...scene.physics import BodyKind, Physics
 from ..figures import TRANSPOSE, chained, flipping, mapped, translation, untranslated
 from ..linked_files import png_size
-from .nodes import bits_of, shape_of
+from .classes import bits_of
 from .resources import Fields, UnsupportedError
+from .shapes_2d import shape_of
 from .syntax import Call
 from .tiles import Tile, TileLayer, TileShape, cells_in, packed_integers
 

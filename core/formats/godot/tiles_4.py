@@ -3,7 +3,7 @@
 import re
 from base64 import b64decode
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 
 from ...errors import ParseError
 from ...flat.predicates import Vec2
@@ -11,8 +11,8 @@ from ...flat.shapes import Shape
 from ...scene.physics import BodyKind, Physics
 from ..drawn_rings import filled
 from ..figures import IDENTITY, TRANSPOSE, chained, flipping
-from .nodes import bits_of
-from .resources import Fields, UnsupportedError
+from .classes import bits_of
+from .resources import Fields, UnsupportedError, kept
 from .syntax import Call
 from .tiles import Tile, TileLayer, TileShape, cells_in, packed_integers
 
@@ -97,7 +97,6 @@ class _Tiles:
         self._tile_set, self._collides = tile_set, collides
         self._kind = BodyKind.MOVING if moving else BodyKind.STATIC
         self._node_type = "AnimatableBody2D" if moving else ""
-        self._polygons = cache(_polygons_by_tile)
 
     def tile(self, cell: tuple[int, int, int, int]) -> Tile:
         source_id, x, y, flagged = cell
@@ -112,7 +111,7 @@ class _Tiles:
         if source.type == "TileSetScenesCollectionSource":
             scene = source.link(f"scenes/{alternative}/scene")
             return Tile(name, scene=scene and (scene, transform), exists=bool(scene))
-        polygons = self._polygons(source).get(key, ())
+        polygons = _polygons_by_tile(source).get(key, ())
         shapes = [
             TileShape(
                 partial(_polygon, source, f"{key}/{layer}{polygon}points"),
@@ -127,9 +126,12 @@ class _Tiles:
 
 
 def _polygon(source: Fields, key: str) -> Shape | None:
-    return filled(source.points(key))
+    if key not in source.made:
+        source.made[key] = filled(source.points(key))
+    return source.made[key]
 
 
+@kept
 def _polygons_by_tile(source: Fields) -> dict[str, list[tuple[str, str]]]:
     polygons: dict[str, list[tuple[str, str]]] = {}
     for key in sorted(key for key in source.names() if key.endswith("points")):
