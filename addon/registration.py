@@ -8,9 +8,10 @@ from typing import Any
 import bpy
 
 from .check import live, results
+from .derived.exporters import kept_out_of_exports
 from .exchange.preview import preview
 from .operators import benchmark as benchmark_operators
-from .operators import check_symmetry, clean_up, copy_paste, drag_plane, layers
+from .operators import check_symmetry, clean_up, copy_paste, drag_plane, layers, separate
 from .operators import collision as collision_operators
 from .operators import exchange as exchange_operators
 from .operators import findings as findings_operators
@@ -47,6 +48,7 @@ _CLASSES: tuple[Any, ...] = (
     *transform_operators.CLASSES,
     *collision_operators.CLASSES,
     *findings_operators.CLASSES,
+    *separate.CLASSES,
     *layers.CLASSES,
     *exchange_operators.CLASSES,
     *benchmark_operators.CLASSES,
@@ -77,6 +79,7 @@ def register(command_line: Callable[[Sequence[str]], int]) -> None:
             host.append(draw)
             undo.callback(host.remove, draw)
         undo.enter_context(shortcut())
+        undo.enter_context(kept_out_of_exports())
         command = bpy.utils.register_cli_command("spirit_level", command_line)
         undo.callback(bpy.utils.unregister_cli_command, command)
         live.register()

@@ -4,16 +4,17 @@ from math import hypot
 from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.check.findings import Finding
 from ...core.check.layout import box_of
 from ...core.maths.linalg import Vec3
 from ...core.solid.boxes import Box, box_around, size_of
 from ..access import current_scene
-from ..notes import UnfitError
+from ..scene.props import Props
 from .drawing import Strokes
 from .level import SceneLevel
-from .moves import local_step, move_apart, mover_of
+from .moves import planned_move
 from .shared_region import shared_area, shared_volume
 from .wireframes import depth_of, lifted, outline_of
 
@@ -37,7 +38,8 @@ class Focus(NamedTuple):
 def focus_on(finding: Finding, level: SceneLevel, swap: bool) -> Focus:
     mover, offset, obstacle = _planned(finding, level, swap)
     axes = level.options.axes
-    moving, staying = sorted(finding.pair, key=lambda collider: collider.name != mover)
+    carried = {obj.name for obj in _prop_of(mover)}
+    moving, staying = sorted(finding.pair, key=lambda collider: collider.name not in carried)
     strokes = Strokes(*outline_of(moving, axes))
     point, faces, lines = finding.details["point"], [], []
     if moving.solid is None:
@@ -57,18 +59,18 @@ def focus_on(finding: Finding, level: SceneLevel, swap: bool) -> Focus:
     return Focus(mover, distance, obstacle, strokes, other, destination, faces, lines, point, arrow)
 
 
+def _prop_of(name: str) -> list[Object]:
+    objects = current_scene().objects
+    return Props(objects).members(objects[name]) if name in objects else []
+
+
 def _planned(finding: Finding, level: SceneLevel, swap: bool) -> tuple[str, Vec3, str]:
     first, second = map(current_scene().objects.get, finding.objects)
     name, still = finding.objects[0], (0.0, 0.0, 0.0)
     if first is None or second is None or finding.code != "overlap":
         return name, still, ""
-    try:
-        obj = mover_of(first, second, level, swap)
-        name, move = obj.name, move_apart(obj, second if obj == first else first, level)
-        local_step(move, level.options.rules.slack(hypot(*obj.location)))
-    except UnfitError as error:
-        return name, still, str(error)
-    return name, move.offset, ""
+    move = planned_move(first, second, level, swap)
+    return move.obj.name, move.offset, move.obstacle
 
 
 def region_of(finding: Finding, level: SceneLevel) -> Box:

@@ -1,31 +1,23 @@
 """Moving colliders out of overlap, and picking out stacked duplicates."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from math import hypot
 from typing import NamedTuple
 
 from bpy.types import Object
 
+from ...core.check.findings import Finding
 from ...core.progress import Steps
 from ..access import current_layer, current_scene
 from ..derived.records import read_record
-from ..notes import Note, Outcome, UnfitError
+from ..notes import Note, Outcome
 from ..scene.matrices import lineage
-from ..scene.relations import children_by_parent, with_descendants
 from ..write.channels import write_channel
 from ..write.journal import Journal, Mark, transaction
 from .level import SceneLevel
-from .moves import (
-    Move,
-    colliders_of,
-    local_step,
-    move_apart,
-    move_free,
-    mover_of,
-    overlaps_of,
-    sides_of,
-)
+from .moves import Move, Planner, colliders_of, overlaps_of
 
 
 class Separation(NamedTuple):
@@ -39,88 +31,81 @@ class Separation(NamedTuple):
 
 
 def separate_pair(first: Object, second: Object, level: SceneLevel, swap: bool) -> Separation:
-    """Moves one of the two, with its children."""
-    obj = first
+    """Moves one of the two, with its colliders and its children."""
+    planner = Planner(level)
+    move = planner.for_pair(first, second, swap)
+    obj = move.obj
+    if move.obstacle:
+        return Separation({}, [Note(obj.name, f"was not moved, because {move.obstacle}")])
+    if not any(move.offset):
+        return Separation({}, [Note(obj.name, "was not moved, as the two do not overlap")])
+    before = _partners(obj, planner)
     with transaction() as journal:
-        try:
-            obj = mover_of(first, second, level, swap)
-            move = move_apart(obj, second if obj == first else first, level)
-            if not any(move.offset):
-                return Separation({}, [Note(obj.name, "was not moved, as the two do not overlap")])
-            before = _partners(obj, level)
-            _carry_out(journal, move, level, with_descendants([obj], _children()))
-        except UnfitError as error:
-            return Separation({}, [Note(obj.name, f"was not moved, because {error}")])
-    after = _partners(obj, level)
-    still = after & {first.name, second.name} - {obj.name}
-    notes = [Note(obj.name, "is held in the overlap by its constraints") for _ in still]
-    notes += [Note(obj.name, "now overlaps another", detail=f'"{name}"') for name in after - before]
+        _carry_out(journal, move, planner)
+    after = _partners(obj, planner)
+    notes = [Note(obj.name, "now overlaps another", detail=f'"{name}"') for name in after - before]
+    if after & {first.name, second.name}:
+        notes.append(Note(obj.name, "is held in the overlap by its constraints"))
     return Separation({obj.name: hypot(*move.offset)}, notes)
 
 
 def separate_objects(
-    objects: Iterable[Object], level: SceneLevel, *, cautious: bool = False, trial: bool = False
+    objects: Iterable[Object], level: SceneLevel, *, trial: bool = False
 ) -> Steps[Separation]:
-    """Each moves with its children, the smallest first, while all other colliders hold still.
-
-    `cautious` leaves those that would move further than their own size. A `trial` is taken back.
-    """
-    children = _children()
-    families = {obj: with_descendants([obj], children) for obj in objects}
-
-    def turn(obj: Object) -> tuple[int, float]:
-        size = sum(collider.size for collider in colliders_of(families[obj], level))
-        return sum(link in families for link in lineage(obj)), round(size, 5)
-
-    reasons, distances = {}, {}
+    """Each prop moves, the smallest first, while all others hold still. A `trial` is taken back."""
+    planner = Planner(level)
+    heads = {planner.props.head(obj) for obj in objects}
+    turns = {obj: (sum(link in heads for link in lineage(obj)), planner.size(obj)) for obj in heads}
+    # Of two that are alike the later name moves, so "Crate.001" leaves "Crate".
+    order = sorted(sorted(heads, key=lambda obj: obj.name, reverse=True), key=turns.__getitem__)
+    reasons, distances, done = {}, {}, 0
     with transaction() as journal:
-        # Of two that are alike the later name moves, so "Crate.001" leaves "Crate".
-        order = sorted(sorted(families, key=lambda obj: obj.name, reverse=True), key=turn)
-        for done, obj in enumerate(order):
-            yield done / len(order)
-            try:
-                if distance := _free(journal, families[obj], level, cautious):
-                    distances[obj.name] = distance
-            except UnfitError as error:
-                reasons[obj] = f", because {error}"
+        for _, group in groupby(order, key=turns.__getitem__):
+            queue = [(obj, True) for obj in group]
+            for obj, may_wait in queue:
+                yield done / len(order)
+                done += may_wait
+                if not _partners(obj, planner):
+                    continue
+                move = planner.for_one(obj)
+                if move.obstacle:
+                    reasons[obj] = f", because {move.obstacle}"
+                elif may_wait and any(move.upsets):  # Its partner may have a better way out.
+                    queue.append((obj, False))
+                else:
+                    _carry_out(journal, move, planner)
+                    distances[obj.name] = hypot(*move.offset)
         if trial:
             journal.roll_back(Mark())
     notes = [
         Note(obj.name, f"could not be freed{reasons.get(obj, '')}", detail=found.message)
-        for obj, family in families.items()
-        if (found := next(overlaps_of(colliders_of(family, level), level), None))
+        for obj in order
+        if (found := next(_overlaps_left(obj, planner), None))
     ]
     return Separation(distances, notes)
 
 
-def _children() -> dict[Object, list[Object]]:
-    return children_by_parent(current_scene().objects)
+def _overlaps_left(obj: Object, planner: Planner) -> Iterator[Finding]:
+    """But for those of a prop with its own colliders."""
+    members = {member.name for member in planner.props.members(obj)}
+    for found in overlaps_of(colliders_of(planner.family(obj), planner.level), planner.level):
+        if len(set(found.objects)) == 1 or not members.issuperset(found.objects):
+            yield found
 
 
-def _partners(obj: Object, level: SceneLevel) -> set[str]:
-    found = overlaps_of(colliders_of([obj], level), level)
-    return {name for finding in found for name in finding.objects}
+def _partners(obj: Object, planner: Planner) -> set[str]:
+    """What it overlaps, and would not take along."""
+    family = planner.family(obj)
+    found = overlaps_of(colliders_of(family, planner.level), planner.level)
+    return {name for finding in found for name in finding.objects} - {o.name for o in family}
 
 
-def _free(journal: Journal, family: list[Object], level: SceneLevel, cautious: bool) -> float:
-    """How far it had to move."""
-    own = colliders_of(family, level)
-    ids = set(map(id, own))
-    if all(id(collider) in ids for found in overlaps_of(own, level) for collider in found.pair):
-        return 0.0
-    move = move_free(family, level)
-    if cautious and hypot(*move.offset) > max(sides_of(own, level)) * (1 + 1e-4):
-        raise UnfitError("it would move further than its own size")
-    _carry_out(journal, move, level, family)
-    return hypot(*move.offset)
-
-
-def _carry_out(journal: Journal, move: Move, level: SceneLevel, family: list[Object]) -> None:
-    step = local_step(move, level.options.rules.slack(hypot(*move.obj.location)))
-    location = [a + b for a, b in zip(move.obj.location[:], step, strict=True)]
-    write_channel(journal, move.obj, "location", location)
+def _carry_out(journal: Journal, move: Move, planner: Planner) -> None:
+    for obj, step in planner.steps(move).items():
+        location = [a + b for a, b in zip(obj.location[:], step, strict=True)]
+        write_channel(journal, obj, "location", location)
     current_layer().update()
-    level.update(family)
+    planner.level.update(planner.family(move.obj))
 
 
 def surplus_duplicates(level: SceneLevel) -> set[str]:
