@@ -41,6 +41,7 @@ _UNSET = cast(
         own_bits=False,
         one_way=False,
         left_out=False,
+        keep_readable=False,
     ),
 )
 

@@ -14,6 +14,12 @@ def length_text(value: float) -> str:
     )
 
 
+def metre() -> float:
+    """In the scene's units."""
+    units = present(current_scene().unit_settings)
+    return 1.0 if units.system == "NONE" else as_typed(1 / units.scale_length)
+
+
 def as_typed(value: float) -> float:
     """0.0001 comes back from a 32-bit property as 0.0000999999975."""
     return float(f"{value:.7g}")

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,30 +16,35 @@ from .. import register
 from ..addon.access import current_scene
 from ..addon.check.benchmarks import measure
 from ..addon.check.level import SceneLevel
+from ..addon.exchange.reading import flat_scene, reading_scene
 from ..addon.mirror.reflect import reflect_in_steps
 from ..addon.mirror.repair import repair_in_steps
 from ..addon.mirror.request import Goal
-from ..addon.scene.colliders.options import options_of
+from ..addon.scene.colliders.options import OPTION_KEYS, options_of
 from ..core.check.report import FileReport
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
 from ..core.formats.gltf.saving import save_document
 from ..core.formats.gltf.scenes import keep_scene, scene_names
+from ..core.formats.options import ReadOptions
 from ..core.formats.output_files import replacing
-from ..core.progress import Steps, finish, portion
+from ..core.progress import Progress, Steps, finish, portion
 from ..core.rules.registry import report_order
 from ..core.scene.marks import named_by
+from ..core.scene.scene import Scene
 
 __all__ = [
     "Goal",
     "check_file",
     "chosen_objects",
+    "colliders_of",
     "measure",
     "open_scene",
     "reflect_in_steps",
     "repair_in_steps",
     "save_scene",
     "scene_level",
+    "scene_of",
 ]
 
 
@@ -175,6 +181,27 @@ def chosen_objects(patterns: Sequence[str] | None) -> list[Object]:
     groups = [(obj.name, [obj]) for obj in scene.objects]
     groups += [(c.name, list(c.all_objects)) for c in scene.collection.children_recursive]
     return named_by(patterns, groups)
+
+
+@contextmanager
+def scene_of(
+    path: Path, reading: Mapping[str, Any], show: Progress | None = None
+) -> Iterator[Scene]:
+    """The file stays open meanwhile. `reading` holds what was asked: space, plane, layers…"""
+    warnings = open_scene(path)
+    overrides = {k: v for k, v in reading.items() if k not in ("layers", "plain_tiles")}
+    scene = finish(reading_scene(overrides, reading.get("layers", ())), show)
+    yield scene._replace(warnings=[*warnings, *scene.warnings])
+
+
+@contextmanager
+def colliders_of(path: Path, reading: Mapping[str, Any]) -> Iterator[Scene]:
+    """For an export: flat, with bodies and excuses as the file's own settings have them."""
+    warnings = open_scene(path)
+    overrides = {key: value for key, value in reading.items() if key in OPTION_KEYS}
+    scene = flat_scene(overrides)
+    colliders = ReadOptions(tuple(reading.get("layers", ()))).chosen(scene.colliders)
+    yield scene._replace(colliders=colliders, warnings=[*warnings, *scene.warnings])
 
 
 def scene_level(overrides: dict[str, Any]) -> SceneLevel:

@@ -1,29 +1,36 @@
 """The check of a whole scene, which can be brought up to date one object at a time."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 
 import bpy
-from bpy.types import Object
+from bpy.types import Mesh, Object
 
 from ...core.check.findings import Finding
-from ...core.check.layout import box_of, layout_hint
+from ...core.check.layout import Layout, box_of, choose_layout, given_layout, guess_layout
 from ...core.check.pairs import Watch, checking_colliders
 from ...core.check.report import FileReport
 from ...core.check.tracker import Tracker
 from ...core.collector import collector_paused
-from ...core.progress import Steps, finish
+from ...core.progress import Steps, finish, portion
 from ...core.scene.collider import Collider
 from ...core.solid.boxes import Box
 from ..access import current_layer, current_scene
 from ..derived.records import claims_to_stand_in
 from ..scene.audit import audit_by_object
+from ..scene.colliders.layout import BoxMaker, spawn_points
 from ..scene.colliders.marks import Marks, prefab_sources
 from ..scene.colliders.models import Model, Models
 from ..scene.colliders.options import Options
-from ..scene.colliders.patterns import Reading
+from ..scene.colliders.patterns import ColliderMaker, Reading
 from ..scene.colliders.reading import Reader
+from ..scene.helpers import Helpers
+from ..scene.looks import Looks
 from ..scene.matrices import SceneMatrices
+from ..scene.pieces import Pieces
+from ..scene.tree import TreeReader
+from ..units import metre
 
 NO_COLLIDERS = "no collider was found; mark some, or check all objects"
 
@@ -35,7 +42,9 @@ class SceneLevel:
         """`scope` stands for the selection, where that has changed since it was first checked."""
         context = bpy.context
         current_layer().update()
-        self.options = options
+        self.asked = self.options = options
+        """`options` has the space and the plane that were chosen, where `asked` has AUTO."""
+        self.is_guessed = False
         self.scope = None
         if options.colliders == "SELECTED":
             self.scope = scope or {obj.session_uid for obj in context.selected_objects}
@@ -65,8 +74,61 @@ class SceneLevel:
         with collector_paused():
             objects = list(current_scene().objects)
             self._survey(objects)
-            self.readings = yield from self._read(objects, SceneMatrices.of_scene(current_scene()))
+            self._matrices = matrices = SceneMatrices.of_scene(current_scene())
+            steps = self._read_in_its_layout(objects, matrices, self._pieces(matrices))
+            self.readings = yield from steps
         self._troubled = {uid: r for uid, r in self.readings.items() if r.problems or r.warnings}
+
+    def _read_in_its_layout(
+        self, objects: list[Object], matrices: SceneMatrices, pieces: Pieces
+    ) -> Steps[dict[int, Reading]]:
+        space, plane = self.asked.space, self.asked.plane
+        if given := given_layout(space, plane):
+            self._adopt(given)
+            return (yield from self._read(objects, matrices, pieces))
+        self.is_guessed = True
+        boxes, is_all = yield from portion(self._sample(objects, matrices, pieces), 0, 0.1)
+        spawns = spawn_points(objects, matrices)
+        self._adopt(choose_layout(boxes, space, plane, spawns, metre()))
+        readings = yield from portion(self._read(objects, matrices, pieces), 0.1, 1)
+        if is_all or space == "FLAT" or self.options.space == "SOLID":
+            return readings
+        # One crate on a floor of many tiles gives it depth, and a sample may miss that.
+        depths = {c.span: c for reading in readings.values() for c in reading.colliders}
+        others = [box_of(collider, self.options.axes) for collider in depths.values()]
+        if guess_layout(boxes + others, spawns, metre()).space == "FLAT":
+            return readings
+        self._adopt(Layout("SOLID", "XY"))
+        return (yield from self._read(objects, matrices, pieces))
+
+    def _sample(
+        self, objects: list[Object], matrices: SceneMatrices, pieces: Pieces
+    ) -> Steps[tuple[list[Box], bool]]:
+        """Of the colliders or, with none, of all meshes. And whether that is all of them."""
+        maker, is_all = BoxMaker(), True
+        for marks in (self._marks, Marks("ALL")):
+            reader = Reader(maker, marks, self._models, matrices, pieces)
+            is_all = yield from maker.sample(objects, self._counted, reader.read)
+            if maker.boxes:
+                break
+        return maker.boxes, is_all
+
+    def _adopt(self, layout: Layout) -> None:
+        self.options = self.asked._replace(space=layout.space, plane=layout.plane)
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.options.space, self.options.plane)
+
+    @cached_property
+    def helpers(self) -> Helpers:
+        objects = list(current_scene().objects)
+        return Helpers(objects, self._marks, set(filter(claims_to_stand_in, objects)))
+
+    def tree_reader(self, colliders: Sequence[Collider]) -> TreeReader:
+        """For a scene that has not changed since it was read."""
+        looks = Looks(self._models, self._meshes)
+        return TreeReader(colliders, self._marks, self.helpers, self._matrices, looks)
 
     @cached_property
     @collector_paused()
@@ -79,14 +141,6 @@ class SceneLevel:
     def boxes(self) -> list[Box]:
         """The bounds of all colliders in 3D. It checks nothing."""
         return [box_of(collider, self.options.axes) for collider in self.colliders()]
-
-    @cached_property
-    def hint(self) -> str:
-        """As of the first check: where its plane seems not to suit the level."""
-        options, tracker = self.options, self.tracker
-        if options.space != "FLAT":
-            return ""
-        return layout_hint(tracker.colliders, tracker.findings, options.rules, options.plane)
 
     def update(
         self,
@@ -108,7 +162,9 @@ class SceneLevel:
         for uid in removed:
             self._transform_findings.pop(uid, None)
         old, new = [], []
-        readings = finish(self._read(changed, SceneMatrices(changed)))
+        matrices = SceneMatrices(changed)
+        self._marks.forget_ancestors()
+        readings = finish(self._read(changed, matrices, self._pieces(matrices)))
         for uid, reading in (readings | dict.fromkeys(removed, Reading([]))).items():
             before = self.readings.get(uid, Reading([]))
             if reading != before:
@@ -121,13 +177,16 @@ class SceneLevel:
         return old, tracker.replace(old, new) if old or new else []
 
     def findings(self) -> list[Finding]:
+        return self.tracker.findings + self.problems()
+
+    def problems(self) -> list[Finding]:
+        """The findings that are about no pair."""
         problems = [finding for reading in self._troubled.values() for finding in reading.problems]
-        transforms = [finding for found in self._transform_findings.values() for finding in found]
-        return self.tracker.findings + problems + transforms
+        return [*problems, *chain.from_iterable(self._transform_findings.values())]
 
     def warnings(self) -> list[str]:
         own = {warning for reading in self._troubled.values() for warning in reading.warnings}
-        return [self.hint] * bool(self.hint) + sorted(own)
+        return sorted(own)
 
     @property
     def has_no_colliders(self) -> bool:
@@ -149,20 +208,50 @@ class SceneLevel:
 
     def _survey(self, objects: list[Object]) -> None:
         self._marks = Marks(self.options.colliders)
-        self._prefabs = {obj.session_uid for obj in prefab_sources(objects, current_layer())}
+        if self.options.as_game:
+            vars(self).pop("helpers", None)
+            self._marks.cutters, idle = self.helpers.cutters, self.helpers.in_scene
+        else:
+            idle = prefab_sources(objects, current_layer())
+        self._idle = {obj.session_uid for obj in idle}
 
-    def _read(self, objects: list[Object], matrices: SceneMatrices) -> Steps[dict[int, Reading]]:
+    def _pieces(self, matrices: SceneMatrices) -> Pieces:
+        return Pieces(matrices, self._stored_model, lambda _, mesh: self._models.of_mesh(mesh))
+
+    def _stored_model(self, _obj: Object, mesh: Mesh) -> Model | None:
+        if mesh.session_uid not in self._meshes:
+            self._meshes[mesh.session_uid] = self._models.of_mesh(mesh)
+        return self._meshes[mesh.session_uid]
+
+    def _in_scope(self, objects: Sequence[Object]) -> dict[int, Object]:
         by_uid = {obj.session_uid: obj for obj in objects}
-        if self.scope is not None:
-            by_uid = {uid: obj for uid, obj in by_uid.items() if uid in self.scope}
+        if self.scope is None:
+            return by_uid
+        return {uid: obj for uid, obj in by_uid.items() if uid in self.scope}
+
+    def _idle_among(self, by_uid: dict[int, Object]) -> list[int]:
+        """These count only where they are instanced, if at all."""
+        return [uid for uid, obj in by_uid.items() if uid in self._idle or claims_to_stand_in(obj)]
+
+    def _counted(self, objects: Sequence[Object]) -> list[Object]:
+        by_uid = self._in_scope(objects)
+        for uid in self._idle_among(by_uid):
+            del by_uid[uid]
+        return list(by_uid.values())
+
+    def _read(
+        self, objects: list[Object], matrices: SceneMatrices, pieces: Pieces
+    ) -> Steps[dict[int, Reading]]:
+        by_uid = self._in_scope(objects)
         for uid in self._transform_findings.keys() & by_uid.keys():
             del self._transform_findings[uid]
-        audited = audit_by_object(by_uid.values(), matrices)
-        self._transform_findings |= {obj.session_uid: found for obj, found in audited.items()}
-        # These count only where they are instanced.
-        idle = [u for u, obj in by_uid.items() if u in self._prefabs or claims_to_stand_in(obj)]
+        if not self.options.as_game:  # Check Level has the nodes for that.
+            audited = audit_by_object(by_uid.values(), matrices)
+            self._transform_findings |= {obj.session_uid: found for obj, found in audited.items()}
+        idle = self._idle_among(by_uid)
         for uid in idle:
             del by_uid[uid]
-        reader = Reader(self.options, self._marks, self._models, matrices, self._meshes)
+        maker = ColliderMaker(self.options, self._marks, self._models)
+        reader = Reader(maker, self._marks, self._models, matrices, pieces)
         readings = yield from reader.read(list(by_uid.values()))
         return dict(zip(by_uid, readings, strict=True)) | {uid: Reading([]) for uid in idle}

@@ -96,7 +96,7 @@ class Monitor:
         current_layer().update()
         options = options_of(scene, **self.overrides)
         same_question = (
-            self.level and options == self.level.options and self._scene == scene.session_uid
+            self.level and options == self.level.asked and self._scene == scene.session_uid
         )
         if not _is_live(scene):
             self._changes = None
@@ -111,11 +111,16 @@ class Monitor:
                 self._update(self.level, self._changes)
 
     def _update(self, level: SceneLevel, changes: Changes) -> None:
+        size = level.tracker.size
         try:
             with self.looking_away():  # Evaluating a hidden object sets off the handlers.
                 gone, touched = level.update(*changes.take())
         except ReferenceError:  # Something was deleted since it was noted.
             self.check()
+            return
+        if level.is_guessed and level.tracker.size != size:  # It may have gained or lost depth.
+            self.check()
+            results.redraw()
             return
         if self._drawing:
             self._drawing.redo(gone, touched)

@@ -2,13 +2,13 @@
 
 import bpy
 
-from ...core.check.layout import guess_layout
 from ...core.errors import SpiritLevelError
 from ...core.progress import Steps, finish
 from ...core.scene.scene import Scene
 from ..access import current_scene, scene_settings
 from ..check.level import SceneLevel
 from ..scene.colliders.options import options_of
+from .reading import outdated_copies, scene_of
 
 
 def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[Scene]:
@@ -30,8 +30,9 @@ def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[S
         where = f' in "{collection}"' * bool(collection)
         cause = problems[0].message if problems else "mark some, or export all objects"
         raise SpiritLevelError(f"no collider was found{where}; {cause}")
-    warnings = sorted({scene_level.hint, *(w for r in readings for w in r.warnings)} - {""})
-    return Scene(found, options.rules, False, problems, warnings)
+    warnings = sorted({warning for reading in readings for warning in reading.warnings})
+    warnings += [finding.message for finding in outdated_copies()]
+    return scene_of(scene_level)._replace(colliders=found, problems=problems, warnings=warnings)
 
 
 def likely_colliders(plane: str, wanted: str, collection: str = "") -> str:
@@ -46,7 +47,6 @@ def likely_colliders(plane: str, wanted: str, collection: str = "") -> str:
 
 def likely_plane() -> str:
     """The scene's own. Where it has none yet, the one on which its colliders seem to lie."""
-    if scene_settings().is_property_set("plane"):
-        return scene_settings().plane
-    boxes = SceneLevel(options_of(current_scene(), space="SOLID")).boxes()
-    return guess_layout(boxes).plane if boxes else scene_settings().plane
+    if (plane := scene_settings().plane) != "AUTO":
+        return plane
+    return SceneLevel(options_of(current_scene(), space="FLAT")).options.plane

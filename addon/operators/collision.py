@@ -4,9 +4,8 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty
-from bpy.types import Context, Event
+from bpy.types import Context
 
-from ...core.check.layout import Layout, guess_layout
 from ...core.collector import collector_paused
 from ...core.errors import SpiritLevelError
 from ...core.formats.output_files import FileKind, check_output, write_text
@@ -43,14 +42,6 @@ class FlagOverlaps(UsesFile, LongRunning):
         description="Make the colliders given the panel's setting", options={"SKIP_SAVE", "HIDDEN"}
     )
     panel_defaults = {key: key for key in ("space", "plane", "colliders", "tolerance")}
-    _may_choose = False
-    _chosen: Layout | None = None
-
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        """Only a button chooses for a scene that has no settings; a script gets the defaults."""
-        is_set = scene_settings().is_property_set
-        self._may_choose = not any(is_set(key) or self.given(key) for key in ("space", "plane"))
-        return UsesFile.invoke(self, context, event)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -61,16 +52,8 @@ class FlagOverlaps(UsesFile, LongRunning):
         if self.filepath:
             check_output(self.path, FileKind.REPORT)
         forget_deleted(current_scene())
-        settings, level, start = scene_settings(), None, 0.0
-        # The file browser may have changed the arguments since.
-        if self._may_choose and (self.space, self.plane) == (settings.space, settings.plane):
-            options = options_of(current_scene(), **self._overrides() | {"space": "SOLID"})
-            level = yield from portion(SceneLevel.read(options), 0, start := 0.25)
-            if boxes := level.boxes():
-                self.space, self.plane = self._chosen = guess_layout(boxes)
         options = options_of(current_scene(), **self._overrides())
-        if level is None or level.options != options:
-            level = yield from portion(SceneLevel.read(options), start, 0.5)
+        level = yield from portion(SceneLevel.read(options), 0, 0.5)
         yield from portion(level.check(), 0.5, 1)
         self._level = level
 
@@ -85,9 +68,8 @@ class FlagOverlaps(UsesFile, LongRunning):
         settings, choice = scene_settings(), ""
         if self.remember:
             settings.colliders = self.colliders
-        if self._chosen:
-            settings.space, settings.plane = self._chosen
-            choice = f"This level looks {self._chosen.label}, so it is checked that way"
+        if self._level.is_guessed:
+            choice = f"Checked in {self._level.layout.label}"
         results.deactivate()
         monitor.show(self._level, self._overrides())
         report = self._level.report(bpy.data.filepath)
@@ -102,7 +84,7 @@ class FlagOverlaps(UsesFile, LongRunning):
         for warning in report.warnings:
             self.say("WARNING", warning)
         results.latest.choice = choice
-        verdict = summary(report) + f". {choice}" * bool(choice)
+        verdict = f"{summary(report)}. {choice}" if choice else summary(report)
         self.say("WARNING" if report.findings or report.error else "INFO", verdict)
         if report.error:
             self.say("WARNING", report.error)

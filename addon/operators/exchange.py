@@ -88,7 +88,8 @@ class ImportColliders(_Exchange):
         path = _named(self)
         try:
             level = level_to_import(path, self.layers)
-            objects, notes = yield from import_level(level, path.stem, self.scale, self.plane)
+            plane = "XY" if self.plane == "AUTO" else self.plane
+            objects, notes = yield from import_level(level, path.stem, self.scale, plane)
         except SpiritLevelError as error:
             raise SpiritLevelError(f"cannot import {path.name}: {error}") from None
         select_only(context, [obj.name for obj in objects])
@@ -213,7 +214,7 @@ class PreviewExport(BaseOperator):
         settings.show_export = not preview.is_shown
         if settings.show_export:
             settings.show_overlay = True
-            monitor.check({"plane": likely_plane()} | monitor.overrides | {"space": "FLAT"})
+            monitor.check(monitor.overrides | {"space": "FLAT"})
 
 
 def _named(operator: UsesFile) -> Path:

@@ -129,6 +129,8 @@ space = _enum(
     "Whether colliders are compared as flat outlines or as solids",
     ("FLAT", "2D", "Compare their outlines, as a 2D game does"),
     ("SOLID", "3D", "Flag only those that reach into each other in 3D"),
+    ("AUTO", "Auto", "2D if the colliders are flat and lie in one plane, and else 3D"),
+    default="AUTO",
 )
 plane = _enum(
     "Seen From",
@@ -136,6 +138,8 @@ plane = _enum(
     ("XY", "Top", "Top-down: the level lies along X and Y"),
     ("XZ", "Front", "Side-on: the level lies along X and Z"),
     ("YZ", "Side", "Side-on: the level lies along Y and Z"),
+    ("AUTO", "Auto", "From where the colliders are seen face on"),
+    default="AUTO",
 )
 colliders = _enum(
     "Objects",

@@ -31,7 +31,7 @@ class SPIRIT_LEVEL_PT_collider_settings(FoldedPanel):
         layout.prop(settings, "colliders")
         layout.row().prop(settings, "space", expand=True)
         row = layout.row()
-        row.active = settings.space == "FLAT"
+        row.active = settings.space != "SOLID"
         row.prop(settings, "plane", expand=True)
 
 

@@ -1,30 +1,95 @@
-"""Telling from its colliders whether a level is top-down, side-on or 3D."""
+"""The one choice of 2D or 3D, and of the plane, for a level that could be either.
+
+Boxes and points are in Blender's axes, with z up, whatever file they come from.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
+from ..maths.linalg import Vec3
 from ..scene.collider import Collider
-from ..solid.boxes import Box
-from .findings import Finding
-from .settings import Settings
+from ..solid.boxes import Box, size_of
 
 # A collider this thin, beside its size, is a flat shape.
 _THIN = 0.01
-# The share of colliders that must be flat, or must pass through one plane, to make a level 2D.
+# The share of colliders that must be flat to make a level 2D, or must pass through its plane.
 _MOSTLY_FLAT, _ONE_LAYER = 2 / 3, 0.98
+# Flat shapes this near, as a share of their size or of a metre, differ only in drawing order.
+_DRAWING_ORDER = 0.1
+# In metres. A flat shape this wide both ways that holds the spawns is a floor, and no wall.
+_FLOOR = 2.5
 _PLANES = ("YZ", "XZ", "XY")
-_SEEN_FROM = {"XY": "Top", "XZ": "Front", "YZ": "Side"}
+_VIEWS = {"XY": "the top", "XZ": "the front", "YZ": "the side"}
 
 
 class Layout(NamedTuple):
     space: str
     plane: str
+    """Of a level in 3D, the plane that an export takes."""
 
     @property
     def label(self) -> str:
-        view = "top-down" if self.plane == "XY" else "side-on"
-        return "3D" if self.space == "SOLID" else f"2D, {view} ({self.plane})"
+        return "3D" if self.space == "SOLID" else f"2D, seen from {_VIEWS[self.plane]}"
+
+    @property
+    def choice(self) -> str:
+        """For a report, where nobody asked for it."""
+        if self.space == "SOLID":
+            return "it is checked in 3D; for a 2D game, set Check In or pass --space flat"
+        return (
+            f"it is checked in {self.label} ({self.plane}); "
+            "if that is wrong, set Check In and Seen From, or pass --space or --plane"
+        )
+
+
+def given_layout(space: str, plane: str) -> Layout | None:
+    """Where the user's words leave no doubt. A plane alone means 2D. Empty or AUTO is no word."""
+    if space == "SOLID":
+        return Layout(space, plane if plane in _PLANES else "XY")
+    return Layout("FLAT", plane) if plane in _PLANES else None
+
+
+def choose_layout(
+    boxes: Sequence[Box],
+    space: str = "",
+    plane: str = "",
+    spawns: Sequence[Vec3] = (),
+    metre: float = 1.0,
+) -> Layout:
+    """`boxes` are round the colliders' meshes or, in a level with none, round all meshes."""
+    if given := given_layout(space, plane):
+        return given
+    guess = guess_layout(boxes, spawns, metre)
+    return guess._replace(space="FLAT") if space == "FLAT" else guess
+
+
+def guess_layout(boxes: Sequence[Box], spawns: Sequence[Vec3] = (), metre: float = 1.0) -> Layout:
+    """2D only where most are flat and face one way, and the level has no depth beside them."""
+    sized = [box for box in boxes if box[:3] != box[3:]]
+    if not sized:
+        return Layout("FLAT" if boxes else "SOLID", "XY")
+    thin = [_thin_axes(box) for box in sized]
+    # A line lies in two planes, and speaks for neither against a face.
+    votes = Counter(axis for axes in thin for axis in axes)
+    axis = max((2, 1, 0), key=votes.__getitem__)
+    if votes[axis] < _MOSTLY_FLAT * len(sized):
+        return Layout("SOLID", _plane_of_solids(sized))
+    flat = [box for box, axes in zip(sized, thin, strict=True) if axis in axes]
+    depth = median(box[axis] + box[axis + 3] for box in flat) / 2
+    slack = _DRAWING_ORDER * min(median(map(size_of, flat)), metre)
+    if axis == 2:
+        has_depth = _are_floors(flat, spawns, depth + slack, metre) or not all(
+            box[2] < depth + slack if 2 in axes else box[2] < depth - slack / 10
+            for box, axes in zip(sized, thin, strict=True)
+        )
+        has_depth = has_depth or any(box[5] < depth - slack for box in sized)
+    else:
+        # Seen from the side, flat shapes at other depths are backdrops.
+        others = (box for box, axes in zip(sized, thin, strict=True) if axis not in axes)
+        has_depth = not all(box[axis] - slack < depth < box[axis + 3] + slack for box in others)
+    return Layout("SOLID" if has_depth else "FLAT", _PLANES[axis])
 
 
 def box_of(collider: Collider, axes: tuple[int, int, int]) -> Box:
@@ -35,56 +100,30 @@ def box_of(collider: Collider, axes: tuple[int, int, int]) -> Box:
     return tuple(ranges[axis][end] for end in (0, 1) for axis in range(3))
 
 
-def guess_layout(boxes: Sequence[Box]) -> Layout:
-    """2D where most colliders are flat and face one way, or all stand in one layer."""
-    sized = [box for box in boxes if box[:3] != box[3:]]
-    flat = Counter(axis for box in sized if (axis := _thin_axis(box)) is not None)
-    for axis, count in flat.most_common(1):
-        if count >= _MOSTLY_FLAT * len(sized):
-            return Layout("FLAT", _PLANES[axis])
-    if not sized:
-        return Layout("FLAT", "XY")
-    layers = [axis for axis in (2, 1, 0) if _is_one_layer(sized, axis)]
-    if not layers:
-        return Layout("SOLID", "XY")
-    extents = [max(b[axis + 3] for b in sized) - min(b[axis] for b in sized) for axis in range(3)]
-    return Layout("FLAT", _PLANES[min(layers, key=lambda axis: round(extents[axis], 3))])
-
-
-def _thin_axis(box: Box) -> int | None:
+def _thin_axes(box: Box) -> list[int]:
     sizes = [box[axis + 3] - box[axis] for axis in range(3)]
-    thin = [axis for axis in range(3) if sizes[axis] <= _THIN * max(sizes)]
-    return thin[0] if len(thin) == 1 else None
+    _, middle, longest = sorted(sizes)
+    # Beside its width, so that a long wall is no line.
+    most = max(_THIN * middle, 1e-6 * longest)
+    return [axis for axis in range(3) if sizes[axis] <= most]
+
+
+def _are_floors(flat: Sequence[Box], spawns: Sequence[Vec3], top: float, metre: float) -> bool:
+    if any(z > top for _, _, z in spawns):
+        return True
+    wide = [b for b in flat if min(b[3] - b[0], b[4] - b[1]) > _FLOOR * metre] if spawns else []
+    held = sum(any(b[0] < x < b[3] and b[1] < y < b[4] for b in wide) for x, y, _ in spawns)
+    return bool(held) and 2 * held >= len(spawns)
+
+
+def _plane_of_solids(boxes: Sequence[Box]) -> str:
+    """The one that all pass through, or along which the level is spread; else from the top."""
+    extents = [max(b[axis + 3] for b in boxes) - min(b[axis] for b in boxes) for axis in range(3)]
+    axes = [axis for axis in (2, 1, 0) if _is_one_layer(boxes, axis)]
+    axes = axes or [axis for axis in (1, 0) if 2 * extents[axis] < extents[2]] or [2]
+    return _PLANES[min(axes, key=lambda axis: round(extents[axis], 3))]
 
 
 def _is_one_layer(boxes: Sequence[Box], axis: int) -> bool:
     middle = sorted(box[axis] + box[axis + 3] for box in boxes)[len(boxes) // 2] / 2
     return sum(box[axis] < middle < box[axis + 3] for box in boxes) >= _ONE_LAYER * len(boxes)
-
-
-def layout_hint(
-    colliders: Sequence[Collider], findings: Sequence[Finding], rules: Settings, plane: str
-) -> str:
-    """For a check in 2D whose plane seems not to suit the level; or nothing."""
-    overlaps = [finding.pair for finding in findings if finding.code == "overlap"]
-    apart = sum(rules.apart_in_depth(*pair) for pair in overlaps)
-    edge_on = sum(map(_is_edge_on, colliders))
-    if 2 * edge_on > len(colliders):
-        cause = f"most colliders are seen edge-on on {plane}"
-    elif 2 * apart > len(overlaps):
-        cause = f"{apart:,} of the {len(overlaps):,} overlaps on {plane} are apart in depth"
-    else:
-        return ""
-    first, second = map("XYZ".index, plane)
-    better = guess_layout([box_of(c, (first, second, 3 - first - second)) for c in colliders])
-    if better.space == "FLAT" and better.plane != plane:
-        side = _SEEN_FROM[better.plane]
-        other = f"Seen From {side}, which is {better.plane} (--plane {better.plane.lower()})"
-        return f"{cause}; try {other}, or 3D (--space solid)"
-    return f"{cause}; try 3D (--space solid), or ignore pairs that are Apart in Depth"
-
-
-def _is_edge_on(collider: Collider) -> bool:
-    x0, y0, x1, y1 = collider.shape.bounds
-    low, high = collider.span or (0.0, 0.0)
-    return min(x1 - x0, y1 - y0) < _THIN * (high - low)

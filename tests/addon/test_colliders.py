@@ -34,6 +34,11 @@ from spirit_level.addon.scene.colliders.options import options_of
 from spirit_level.core.flat.shapes import parts_of
 
 
+@pytest.fixture(autouse=True)
+def seen_from_the_top(empty_file):
+    bpy.context.scene.spirit_level.plane = "XY"
+
+
 def shapes(**overrides):
     level = SceneLevel(options_of(bpy.context.scene, **overrides))
     return {collider.label: collider.shape for collider in level.tracker.colliders}

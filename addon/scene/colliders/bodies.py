@@ -75,7 +75,7 @@ def body_and_physics(
         kind, node_type = BODY_KINDS[body_choice(body)]
         physics = physics._replace(kind=kind, node_type=node_type)
         if collider_settings(body).body != "AUTO":
-            name = label_of(owner.name, _body_part(part, source, body)) if inner else body.name
+            name = label_of(owner.name, body_part(part, source, body)) if inner else body.name
     for obj in dict.fromkeys((owner, body or owner, source)):
         settings = collider_settings(obj)
         physics = with_own_bits(physics, settings)
@@ -84,7 +84,7 @@ def body_and_physics(
     return name, physics
 
 
-def _body_part(part: str, source: Object, body: Object) -> str:
+def body_part(part: str, source: Object, body: Object) -> str:
     """A prefab's part ends in its object's name. Those of a scatter are numbered, and apart."""
     return part.removesuffix(source.name) + body.name if part.endswith(source.name) else part
 

@@ -4,6 +4,7 @@ Linked duplicates share one model. Its outline along a direction is worked out o
 every copy that is only moved, scaled or turned within the plane.
 """
 
+from collections.abc import Hashable
 from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
@@ -60,8 +61,11 @@ class Model:
         triangles: np.ndarray = _NO_TRIANGLES,
         loose_edges: np.ndarray = _NO_EDGES,
         ring: list[int] | None = None,
+        key: Hashable = None,
     ) -> None:
         """`ring` lists the corners of a mesh that is one face and nothing else."""
+        self.key = key
+        """Equal for meshes of equal geometry."""
         self.points = points
         self.triangles = triangles
         self.loose_edges = loose_edges
@@ -207,6 +211,7 @@ class Models:
                 array_of(mesh.loop_triangles, "vertices", 3, np.int32),
                 edges[array_of(mesh.edges, "is_loose", 1, bool)],
                 corners.tolist() if one_face else None,
+                key,
             )
         return self._known[key]
 

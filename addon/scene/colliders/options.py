@@ -15,17 +15,22 @@ from ..accepted import labels_of
 from .bodies import physics_by_layer
 from .models import Axes
 
+OPTION_KEYS = ("space", "plane", "colliders", "tolerance", "gap_width", "step_height")
+
 
 class Options(NamedTuple):
     """All that a check depends on, besides the objects."""
 
     space: str
     plane: str
+    """Either may be AUTO, until a `SceneLevel` has looked at the objects."""
     colliders: str
     rules: Settings
     layers: dict[int, str]
     bodies_by_parent: bool
     layer_physics: dict[int, Physics]
+    as_game: bool = False
+    """For Check Level: helpers have no colliders, and a prop is one body with its own."""
 
     @property
     def axes(self) -> Axes:
@@ -34,7 +39,7 @@ class Options(NamedTuple):
 
 
 def options_of(scene: Scene, **overrides: Any) -> Options:
-    """`overrides` may replace the space, plane, colliders, tolerance, gap width or step height."""
+    """`overrides` may replace any of `OPTION_KEYS`."""
     settings = scene_settings(scene)
     names = layer_names(settings)
     allowed = (

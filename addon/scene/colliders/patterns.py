@@ -16,7 +16,7 @@ from ....core.scene.collider import Collider, label_of
 from ....core.scene.physics import Physics
 from ...access import collider_settings, present
 from ..relations import instanced_collection
-from .bodies import body_and_physics
+from .bodies import body_and_physics, body_part
 from .marks import Marks
 from .models import Fit, Model, Models
 from .options import Options
@@ -90,6 +90,8 @@ class ColliderMaker:
         first, second, third = self._axes
         if self._groups_bodies and not body:
             body = self._body(owner, part)
+        if self._options.as_game and not part:
+            body, physics = self._in_game(owner, owner, "", body, physics)
         collider = Collider(
             owner.name,
             place(form, origin) if form else shifted(shape, (origin[first], origin[second])),
@@ -121,10 +123,28 @@ class ColliderMaker:
             fit = model.fit(kind, (a, b, c), (d, e, f), (g, h, i), self._error, self._solid_axes)
         else:
             raise GeometryError("it has no geometry")
-        warnings = (_STRETCHED,) * fit.is_ellipse
+        warnings = (_STRETCHED,) if fit.is_ellipse else ()
         if kind == "OUTLINE" and model and model.shell.is_inside_out:
             warnings += (_INSIDE_OUT,)
-        return Pattern(fit, *self._layer_and_body(owner, source, part), warnings)
+        layer, body, physics = self._layer_and_body(owner, source, part)
+        if self._options.as_game and part:
+            body = body or (self._body(owner, part) if self._groups_bodies else "")
+            body, physics = self._in_game(owner, source, part, body, physics)
+        return Pattern(fit, layer, body, physics, warnings)
+
+    def _in_game(
+        self, owner: Object, source: Object, part: str, body: str, physics: Physics
+    ) -> tuple[str, Physics]:
+        """A prop is one body with its colliders, and Godot's -rigid lets it move."""
+        prop, outer = self._marks.prop_of(source), self._marks.prop_of(owner)
+        kind = self._marks.body_kind(prop)
+        if part and not kind and (kind := self._marks.body_kind(outer)):
+            name = outer.name
+        elif part:
+            name = label_of(owner.name, body_part(part, source, prop))
+        else:
+            name = prop.name
+        return body or name, physics._replace(kind=kind) if kind else physics
 
     def _layer_and_body(self, owner: Object, source: Object, part: str) -> tuple[str, str, Physics]:
         layers, physics = self._options.layers, self._options.layer_physics
@@ -138,7 +158,7 @@ class ColliderMaker:
         return layer, *body_and_physics(owner, source, part, number, physics)
 
     def _body(self, owner: Object, part: str) -> str:
-        if self._options.colliders == PHYSICS and is_compound(owner.parent):
+        if owner.rigid_body and is_compound(owner.parent):
             return present(owner.parent).name
         # The instances of a scatter are as many bodies; those of a collection are one.
         if self._options.bodies_by_parent and (not part or instanced_collection(owner)):

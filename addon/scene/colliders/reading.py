@@ -1,25 +1,23 @@
 """Reading objects as colliders: their own evaluated geometry, and that of their instances."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
-from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Object
 
-from ....core.maths.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inverse
+from ....core.maths.linalg import IDENTITY, Matrix, Vec3
 from ....core.progress import Steps, portion
 from ....core.scene.collider import PART_SEPARATOR
 from ....core.scene.marks import is_collision_only
 from ...access import collider_settings
-from ..geometry import MESH_LIKE, Piece, evaluated_pieces, makes_instances, mesh_of, transformed
+from ..geometry import Piece, makes_instances, transformed
 from ..matrices import SceneMatrices
+from ..pieces import Pieces, instance_part, is_as_stored
 from ..relations import instance_members, instanced_collection
-from ..stage import staged
+from .layout import BoxMaker
 from .marks import ROUND_EMPTIES, Marks
 from .models import Model, Models
-from .options import Options
 from .patterns import ColliderMaker, Pattern, Reading
 
 _Waiting = tuple[Object, str | None, Reading]
@@ -31,37 +29,20 @@ _FAR = 1e9
 _SHAPELESS = "is an empty, whose shape glTF does not carry, so Godot gives it none; use a mesh"
 
 
-def is_as_stored(obj: Object) -> bool:
-    """Whether its mesh can be read as it is, with no need to evaluate it."""
-    mesh = obj.data
-    if type(mesh) is not Mesh or obj.modifiers or obj.instance_type != "NONE":
-        return False
-    return not (
-        mesh.shape_keys
-        or mesh.is_editmode
-        or (obj.parent and obj.parent_type in ("ARMATURE", "LATTICE"))
-    )
-
-
 class Reader:
     """Serves one pass over a scene that does not change meanwhile."""
 
     def __init__(
         self,
-        options: Options,
+        maker: ColliderMaker | BoxMaker,
         marks: Marks,
         models: Models,
         matrices: SceneMatrices,
-        meshes: dict[int, Model | None],
+        pieces: Pieces,
     ) -> None:
-        """`meshes` holds those that are read and unchanged, by `session_uid`. It gains the rest."""
-        self._marks, self._models, self._matrices = marks, models, matrices
-        marks.forget_ancestors()
-        self._maker = ColliderMaker(options, marks, models)
-        self._add = self._maker.add
-        self._meshes = meshes
+        self._marks, self._models, self._matrices, self._pieces = marks, models, matrices, pieces
+        self._maker, self._add = maker, maker.add
         self._prefabs: dict[object, Model | None] = {}
-        self._evaluated: dict[Object, list[Piece]] = {}
 
     def read(self, objects: Sequence[Object]) -> Steps[list[Reading]]:
         stored = [obj for obj in objects if is_as_stored(obj)]
@@ -94,7 +75,8 @@ class Reader:
                 if len(readings) % _REPEATS_PER_STEP:
                     continue
             else:
-                model, world = self._stored_model(obj), self._matrices.world(obj)
+                world = self._matrices.world(obj)
+                model = next((piece.data for piece in self._pieces.of(obj, world)), None)
                 pattern = self._add(reading, obj, obj, "", shape, model, world)
                 # An object that is a body of its own gives that body its name.
                 patterns[key] = pattern if settings.body == "AUTO" else None
@@ -120,52 +102,14 @@ class Reader:
             if instanced_collection(obj) and collider_settings(obj).shape != "NONE"
         }
         inside = {path[-1] for found in members.values() for path, _ in found}
-        self._evaluate({obj for obj, shape, _ in waiting if shape or makes_instances(obj)} | inside)
+        wanted = {obj for obj, shape, _ in waiting if shape or makes_instances(obj)}
+        self._pieces.evaluate(wanted | inside)
         for done, (obj, shape, reading) in enumerate(waiting):
             if obj in members:
                 steps = self._read_instancer(reading, obj, shape, members[obj])
             else:
                 steps = self._read_object(reading, obj, obj, "", shape, self._matrices.world(obj))
             yield from portion(steps, done / len(waiting), (done + 1) / len(waiting))
-
-    def _stored_model(self, obj: Object) -> Model | None:
-        mesh: Any = obj.data
-        if mesh.session_uid not in self._meshes:
-            self._meshes[mesh.session_uid] = self._models.of_mesh(mesh)
-        return self._meshes[mesh.session_uid]
-
-    def _evaluate(self, objects: set[Object]) -> None:
-        def model_of(evaluated: Object) -> Model | None:
-            with mesh_of(evaluated) as mesh:
-                return self._models.of_mesh(mesh)
-
-        needed = [
-            o
-            for o in objects
-            if (o.type in MESH_LIKE or makes_instances(o)) and not is_as_stored(o)
-        ]
-        shown = {obj: obj for obj in needed if obj.visible_get()}
-        if shown:
-            self._evaluated |= evaluated_pieces(
-                bpy.context.evaluated_depsgraph_get(), shown, model_of
-            )
-        if len(shown) < len(needed):
-            with staged(obj for obj in needed if obj not in shown) as stage:
-                stage.evaluate()
-                self._evaluated |= evaluated_pieces(stage.depsgraph, stage.actors, model_of)
-
-    def _pieces(self, obj: Object, world: Matrix) -> Iterator[Piece]:
-        """Its own geometry and its instances, as they are when it stands at `world`."""
-        if is_as_stored(obj):
-            yield Piece(self._stored_model(obj), world)
-        for piece in self._evaluated.get(obj, ()):
-            own = self._matrices.world(obj)
-            if piece.source is None:
-                yield piece._replace(matrix=world)
-            elif world == own or not abs(determinant(own)) > 0:
-                yield piece
-            else:
-                yield piece._replace(matrix=chain(world, inverse(own), piece.matrix))
 
     def _read_object(
         self,
@@ -181,13 +125,13 @@ class Reader:
         if obj.type == "EMPTY" and shape:
             self._read_empty(reading, owner, obj, part, shape, world)
             return
-        pieces = [piece for piece in self._pieces(obj, world) if piece.data]
+        pieces = self._pieces.of(obj, world)
         for number, (model, matrix, source) in enumerate(pieces):
-            if source is None or (source == obj and len(pieces) == 1 and obj.type != "MESH"):
+            if source is None:
                 kind, label = shape, part
             else:
                 kind = self._marks.shape_of(source, shape)
-                label = (part + PART_SEPARATOR) * bool(part) + f"{source.name} #{number + 1}"
+                label = instance_part(part, source, number)
             if kind:
                 self._add(reading, owner, source or obj, label, kind, model, matrix)
                 yield (number + 1) / len(pieces)
@@ -219,7 +163,7 @@ class Reader:
             content = obj.instance_collection
             if content not in self._prefabs:
                 inside = filter(_is_wanted, instance_members(obj, IDENTITY, self._matrices))
-                pieces = [p for path, at in inside for p in self._pieces(path[-1], at) if p.data]
+                pieces = [piece for path, at in inside for piece in self._pieces.of(path[-1], at)]
                 self._prefabs[content] = _joined(pieces)
             self._add(
                 reading, obj, obj, "", shape, self._prefabs[content], self._matrices.world(obj)
@@ -227,7 +171,7 @@ class Reader:
             yield 1.0
             return
         for done, (path, world) in enumerate(filter(_is_wanted, members)):
-            if self._marks.leaves_out((obj, *path[:-1])):
+            if self._marks.leaves_out((obj, *path[:-1])) or path[-1] in self._marks.cutters:
                 continue
             inherited = shape
             for link in path[:-1]:

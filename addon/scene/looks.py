@@ -1,0 +1,115 @@
+"""Meshes with their materials, in the form that the rules take."""
+
+from collections.abc import Hashable, Iterator
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import NodeTree, Object, ShaderNodeTree
+
+from ...core.scene.marks import name_stem
+from ...core.scene.node import Drawing, Material
+from ...core.solid.mesh import Mesh, Triangles
+from .colliders.models import Model, Models
+from .geometry import array_of
+
+# Nodes that give one value all over a surface, if their inputs do.
+_EVEN = ("BSDF", "EMISSION", "MIX", "ADD_SHADER", "RGB", "VALUE", "MATH", "REROUTE", "OUTPUT")
+_CLEAR = ("BSDF_TRANSPARENT", "BSDF_GLASS", "BSDF_REFRACTION")
+
+
+class Looks:
+    """Serves one pass over a scene that does not change meanwhile."""
+
+    def __init__(self, models: Models, stored_models: dict[int, Model | None]) -> None:
+        """`stored_models` holds the meshes that are read already, by `session_uid`."""
+        self._models, self._stored_models = models, stored_models
+        self._meshes: dict[Hashable, Mesh] = {}
+        self._stored: dict[int, Drawing | None] = {}
+        self._materials: dict[bpy.types.Material | None, Material] = {None: Material()}
+
+    def of_stored(self, obj: Object, mesh: bpy.types.Mesh) -> Drawing | None:
+        uid = mesh.session_uid
+        if uid not in self._stored:
+            model = self._stored_models.get(uid) or self._models.of_mesh(mesh)
+            self._stored[uid] = model and self._drawing(model, mesh)
+        return self._dressed(self._stored[uid], obj)
+
+    def of_evaluated(self, obj: Object, mesh: bpy.types.Mesh | None) -> Drawing | None:
+        model = self._models.of_mesh(mesh)
+        return self._dressed(self._drawing(model, mesh), obj) if mesh and model else None
+
+    def _drawing(self, model: Model, mesh: bpy.types.Mesh) -> Drawing:
+        materials = tuple(map(self._material, mesh.materials)) or (Material(),)
+        slots = np.empty(0, np.int32)
+        if len(materials) > 1:
+            slots = array_of(mesh.loop_triangles, "material_index", 1, np.int32)
+            slots = slots.clip(0, len(materials) - 1)
+        key = model.key, slots.tobytes()
+        if key not in self._meshes:
+            bounds = (*model.points.min(0).tolist(), *model.points.max(0).tolist())
+            self._meshes[key] = Mesh(model.key, partial(_triangles, model, slots), bounds)
+        return Drawing(self._meshes[key], materials)
+
+    def _dressed(self, drawing: Drawing | None, obj: Object) -> Drawing | None:
+        """With the materials that are linked to the object, in place of its mesh's."""
+        own = {i: slot.material for i, slot in enumerate(obj.material_slots) if slot.link != "DATA"}
+        if not (drawing and own):
+            return drawing
+        pairs = enumerate(drawing.materials)
+        materials = (self._material(own[index]) if index in own else old for index, old in pairs)
+        return drawing._replace(materials=tuple(materials))
+
+    def _material(self, material: Any) -> Material:
+        material = material and material.original
+        if material not in self._materials:
+            self._materials[material] = _read_material(material)
+        return self._materials[material]
+
+
+def _triangles(model: Model, slots: np.ndarray) -> Triangles:
+    points = list(zip(*model.points.T.tolist(), strict=True))
+    return Triangles(points, list(zip(*model.triangles.T.tolist(), strict=True)), slots.tolist())
+
+
+def _read_material(material: bpy.types.Material) -> Material:
+    """Its name is part of its look, since games swap materials by name. "Red.001" is still red."""
+    uses_nodes = bpy.app.version >= (5,) or material.use_nodes
+    nodes = list(_nodes_in_use(material.node_tree)) if uses_nodes and material.node_tree else []
+    color = material.diffuse_color[:]
+    return Material(
+        repr((name_stem(material.name), color, [_described(node) for node in nodes])),
+        is_plain=all(node.type.startswith(_EVEN) for node in nodes),
+        is_two_sided=not material.use_backface_culling,
+        is_see_through=any(map(_is_clear, nodes)) if nodes else color[3] < 1,
+    )
+
+
+def _nodes_in_use(tree: NodeTree) -> Iterator[Any]:
+    output = tree.get_output_node("ALL") if isinstance(tree, ShaderNodeTree) else None
+    feeds: dict[Any, list[Any]] = {}
+    for link in tree.links:
+        feeds.setdefault(link.to_node, []).append(link.from_node)
+    nodes = [output] if output else []
+    for node in nodes:
+        yield node
+        nodes += [other for other in dict.fromkeys(feeds.get(node, ())) if other not in nodes]
+
+
+def _described(node: Any) -> tuple[object, ...]:
+    values = [
+        getattr(socket, "default_value", None) for socket in node.inputs if not socket.is_linked
+    ]
+    if node.type in ("RGB", "VALUE"):
+        values.append(node.outputs[0].default_value)
+    block = getattr(node, "image", None) or getattr(node, "node_tree", None)
+    numbers = [tuple(value) if hasattr(value, "__len__") else value for value in values]
+    return node.type, block and name_stem(block.name), numbers
+
+
+def _is_clear(node: Any) -> bool:
+    if node.type != "BSDF_PRINCIPLED":
+        return node.type in _CLEAR
+    alpha, passed = node.inputs["Alpha"], node.inputs["Transmission Weight"]
+    return alpha.is_linked or alpha.default_value < 1 or passed.default_value > 0
