@@ -27,3 +27,35 @@ def box_distance(a: Box, b: Box) -> float:
 def box_around(boxes: Iterable[Box]) -> Box:
     columns = list(zip(*boxes, strict=True))
     return (*map(min, columns[:3]), *map(max, columns[3:]))
+
+
+def box_of(points: Iterable[Vec3]) -> Box:
+    x, y, z = zip(*points, strict=True)
+    return min(x), min(y), min(z), max(x), max(y), max(z)
+
+
+def moved_box(box: Box, offset: Vec3) -> tuple[float, ...]:
+    (a, b, c, d, e, f), (x, y, z) = box, offset
+    return a + x, b + y, c + z, d + x, e + y, f + z
+
+
+def grown(box: Box, margin: float) -> Box:
+    a, b, c, d, e, f = box
+    return a - margin, b - margin, c - margin, d + margin, e + margin, f + margin
+
+
+def holds_point(box: Box, point: Vec3) -> bool:
+    x, y, z = point
+    return box[0] <= x <= box[3] and box[1] <= y <= box[4] and box[2] <= z <= box[5]
+
+
+def boxes_meet(a: Box, b: Box) -> bool:
+    """Touching counts."""
+    return (
+        a[0] <= b[3]
+        and b[0] <= a[3]
+        and a[1] <= b[4]
+        and b[1] <= a[4]
+        and a[2] <= b[5]
+        and b[2] <= a[5]
+    )

@@ -7,10 +7,7 @@ from collections.abc import Sequence
 
 from ..maths.linalg import Vec3
 from ..maths.tolerances import FLOAT64_NOISE
-
-
-def minus(a: Vec3, b: Vec3) -> Vec3:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+from .vectors import minus
 
 
 def _farthest(points: Sequence[Vec3], x: float, y: float, z: float) -> Vec3:

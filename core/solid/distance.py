@@ -9,7 +9,8 @@ from itertools import combinations
 from math import hypot
 
 from ..maths.linalg import Vec3, cross, dot
-from .difference import Difference, minus
+from .difference import Difference
+from .vectors import minus
 
 _Corner = tuple[Vec3, Vec3]
 """A point of the difference, and the point of the first hull that gives it."""

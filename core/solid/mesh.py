@@ -1,10 +1,24 @@
 """A mesh in its own space, shared by all that use it and read only when asked for."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from math import isfinite
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..maths.linalg import Vec3
+from ..errors import GeometryError
+from ..maths.linalg import Matrix, Vec3
+from .branches import Branch, trunk_of
+from .hull import hull_of
+from .shell import Shell
+from .vectors import heights
+
+if TYPE_CHECKING:
+    from .faces import Faces
+    from .form import Form
+
+# Finding the hull takes about as long as measuring all points along this many directions.
+_SPANS_PER_HULL = 150
+_FEW_POINTS = 40
 
 
 class Triangles(NamedTuple):
@@ -13,6 +27,8 @@ class Triangles(NamedTuple):
     """Indices of points, anticlockwise as seen from the front."""
     slots: Sequence[int] = ()
     """For each triangle, which of its user's materials it has. With none, all have the first."""
+    wires: Sequence[tuple[int, int]] = ()
+    """Edges that belong to no face."""
 
 
 class Mesh:
@@ -21,6 +37,21 @@ class Mesh:
     ) -> None:
         """Meshes of equal geometry have equal keys. `bounds` spares the read, if it is known."""
         self.key, self._read, self._bounds = key, read, bounds
+        self._spans_measured = 0
+        self.forms: dict[tuple[Vec3, ...], Form] = {}
+        self.faces: dict[tuple[Vec3, ...], Faces] = {}
+        """Both by the rows of a linear map: what was last made of it, for its next user."""
+        self.box: tuple[Matrix, Vec3] | None = None
+        """The frame and half sizes of the box that fits it, once that was asked for."""
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without its reader, which may hold a file, and without what is worked out from it."""
+        plain = Mesh(self.key, partial(Triangles, *self.triangles), self._bounds)
+        return {name: value for name, value in vars(self).items() if name in self._KEPT} | vars(
+            plain
+        )
+
+    _KEPT: tuple[str, ...] = ()
 
     @cached_property
     def triangles(self) -> Triangles:
@@ -32,4 +63,64 @@ class Mesh:
         if self._bounds:
             return self._bounds
         columns = list(zip(*self.triangles.points, strict=True)) or [(0.0,)] * 3
+        if not isfinite(sum(map(sum, columns))):
+            return (float("nan"),) * 6
         return (*map(min, columns), *map(max, columns))
+
+    @cached_property
+    def shell(self) -> Shell:
+        return Shell(self.triangles.points, self.triangles.corners, self.bounds)
+
+    @cached_property
+    def trunk(self) -> Branch:
+        return trunk_of(self.triangles.points, self.triangles.corners, self.bounds)
+
+    @cached_property
+    def hull(self) -> "Mesh":
+        return Hull(("hull", self.key), self.triangles.points, self.bounds)
+
+    @cached_property
+    def is_convex(self) -> bool:
+        return not self.triangles.wires and self.shell.is_convex
+
+    @cached_property
+    def outer_points(self) -> Sequence[Vec3]:
+        """Enough of its points to give its hull."""
+        return list(dict.fromkeys(self.triangles.points))
+
+    def span(self, direction: Vec3) -> tuple[float, float]:
+        """The least and the greatest product of this with its points."""
+        if direction.count(0.0) >= 2:
+            factor = sum(direction)
+            axis = direction.index(factor)
+            low, high = self.bounds[axis] * factor, self.bounds[axis + 3] * factor
+            return (low, high) if factor > 0 else (high, low)
+        self._spans_measured += 1
+        mesh = self.hull if self._spans_measured > _SPANS_PER_HULL else self
+        found = heights(mesh.outer_points, direction)
+        return min(found), max(found)
+
+
+class Hull(Mesh):
+    """The convex hull of points. Its faces are found only if something needs them."""
+
+    def __init__(
+        self, key: Hashable, points: Sequence[Vec3], bounds: tuple[float, ...] | None = None
+    ) -> None:
+        if not points:
+            raise GeometryError("it has no points")
+        around = bounds or Mesh(key, partial(Triangles, points, ())).bounds
+        super().__init__(key, partial(_hull_triangles, points), around)
+        self.is_convex = True
+        if len(points) <= _FEW_POINTS:
+            self.outer_points = list(dict.fromkeys(points))
+
+    _KEPT = ("is_convex",)
+
+    @cached_property
+    def hull(self) -> Mesh:
+        return self
+
+
+def _hull_triangles(points: Sequence[Vec3]) -> Triangles:
+    return Triangles(*hull_of(points))

@@ -8,7 +8,8 @@ out until the two bounds meet.
 from math import hypot, inf
 
 from ..maths.linalg import Vec3, cross, dot, normalized
-from .difference import Difference, minus
+from .difference import Difference
+from .vectors import minus
 
 _AXES: tuple[Vec3, ...] = ((0.0, 0.0, 1.0), (0.0, 1.0, 0.0), (1.0, 0.0, 0.0))
 _Face = tuple[float, Vec3, tuple[Vec3, Vec3, Vec3]]
