@@ -1,0 +1,30 @@
+"""Which of many boxes meet a given one."""
+
+from collections.abc import Sequence
+from operator import add
+
+from .boxes import Box
+from .branches import Branch
+
+
+class BoxIndex:
+    def __init__(self, boxes: Sequence[Box]) -> None:
+        self._boxes = boxes
+        columns = [list(column) for column in zip(*boxes, strict=True)] or [[0.0]] * 6
+        around = (*map(min, columns[:3]), *map(max, columns[3:]))
+        sums = [list(map(add, columns[axis], columns[axis + 3])) for axis in range(3)]
+        self._trunk = Branch(list(range(len(boxes))), around, columns + sums)
+
+    def meeting(self, box: Box) -> list[int]:
+        """Their indices, in order. Touching counts, and the box may be endless."""
+        x0, y0, z0, x1, y1, z1 = box
+        found, waiting = [], [self._trunk]
+        for branch in waiting:
+            a, b, c, d, e, f = branch.bounds
+            if a <= x1 and d >= x0 and b <= y1 and e >= y0 and c <= z1 and f >= z0:
+                waiting += branch.branches()
+                for index in branch.indices:
+                    a, b, c, d, e, f = self._boxes[index]
+                    if a <= x1 and d >= x0 and b <= y1 and e >= y0 and c <= z1 and f >= z0:
+                        found.append(index)
+        return sorted(found)
