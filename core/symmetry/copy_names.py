@@ -1,7 +1,7 @@
 """Names for mirrored copies: the other side's, free, and still tied together as engines need."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from ..scene.marks import UNREAL_PREFIX, name_stem, unreal_mesh_names
 
@@ -27,10 +27,22 @@ def other_side(name: str) -> str:
 
 
 def names_for_copies(
-    names: list[str], taken: set[str], max_bytes: int, rename: Callable[[str], str] = other_side
+    names: list[str],
+    taken: set[str],
+    max_bytes: int,
+    rename: Callable[[str], str] = other_side,
+    given: Mapping[str, str] = {},
 ) -> dict[str, str]:
-    """A mesh, its levels of detail and its Unreal colliders share a stem, and get a new one."""
-    copied = _stems(names)
+    """A mesh, its levels of detail and its Unreal colliders share a stem, and get a new one.
+
+    `given` has the names that other copies keep, by those of their sources.
+    """
+    kept = {
+        family_stem(old).casefold(): family_stem(new)
+        for old, new in given.items()
+        if not UNREAL_PREFIX.match(old)
+    }
+    copied = _stems(names) | kept.keys()
     meshes = copied | _stems(taken)
     families: dict[str, list[tuple[str, str, str]]] = {}
     strays = []
@@ -41,10 +53,13 @@ def names_for_copies(
         else:
             families.setdefault(stem.casefold(), []).append((prefix, stem, suffix))
     namer = _Namer(taken, max_bytes, rename)
-    for family in families.values():
-        namer.name_family(family)
+    for key, family in families.items():
+        if key in kept:
+            namer.join_family(family, kept[key])
+        else:
+            namer.name_family(family)
     for parts in strays:
-        namer.name_piece(*parts)
+        namer.name_piece(*parts, rename(parts[1]))
     return namer.chosen
 
 
@@ -54,6 +69,11 @@ def name_families(names: list[str]) -> dict[str, str]:
     return {
         name: _split(name, lambda mesh: mesh.casefold() in meshes)[1].casefold() for name in names
     }
+
+
+def family_stem(name: str) -> str:
+    """Less an Unreal collider's prefix and number, or a level of detail."""
+    return _split(name, lambda _: False)[1]
 
 
 def _stems(names: Iterable[str]) -> set[str]:
@@ -93,9 +113,17 @@ class _Namer:
             else:
                 self.name_family([(prefix, old, suffix)])
 
-    def name_piece(self, prefix: str, mesh: str, suffix: str) -> None:
-        """A collider whose mesh is not copied becomes one more piece of that mesh."""
-        stem = self._rename(mesh)
+    def join_family(self, members: list[tuple[str, str, str]], stem: str) -> None:
+        for prefix, old, suffix in members:
+            if prefix:
+                self.name_piece(prefix, old, suffix, stem)
+            elif self._is_free(stem + suffix):
+                self._take(old + suffix, stem + suffix)
+            else:
+                self.name_family([(prefix, old, suffix)])
+
+    def name_piece(self, prefix: str, mesh: str, suffix: str, stem: str) -> None:
+        """A collider becomes one more piece of the mesh that is called `stem`."""
         name = prefix + stem + suffix
         while not self._is_free(name):
             ending = f"_{self._next(prefix, stem):02}"

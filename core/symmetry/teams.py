@@ -44,11 +44,19 @@ class Teams:
         self._swap_all, self._swap_sides = _Swap(pairs), _Swap([("Left", "Right")])
 
     def swapped(self, text: str, turn: int) -> str:
-        """What a material's name or a property's text reads in that part."""
+        """What a name or a word reads in that part."""
         if "/" in text or "\\" in text:
             return text  # A path, whose counterpart may not exist.
         swapped = self._words_swapped(text, turn)
         return self._swap_sides(swapped) if self._symmetry.mirrors(turn) else swapped
+
+    @staticmethod
+    def reads_as_name(text: str) -> bool:
+        """One word, or two such as "Red Team". Anything longer may be a sentence."""
+        words = text.split()
+        if len(words) == 2:
+            return all(word.isalnum() and word[0].isupper() for word in words)
+        return len(words) == 1
 
     def name(self, name: str, turn: int) -> str:
         """For a copy. Where no word tells it from the other parts, its turn's number does."""

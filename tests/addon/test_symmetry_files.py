@@ -1,10 +1,12 @@
 """A symmetric level through undo, appending, duplication and other versions of Blender."""
 
 import bpy
+import numpy as np
 import pytest
 from scenes import (
     add,
     notes,
+    select,
 )
 from shared_data import ROOT
 from symmetric_cases import build_pair, half, named
@@ -14,7 +16,7 @@ from symmetric_levels import (
     symmetrize,
 )
 
-from spirit_level.addon.symmetry.stored.status import status_of
+from spirit_level.addon.symmetry.stored.status import outdated_sources, status_of
 
 
 @pytest.fixture
@@ -96,3 +98,45 @@ def test_detach_all_leaves_the_copies_and_mends_a_damaged_ledger(crate):
     assert bpy.ops.spirit_level.detach_all(collection="Half") == {"FINISHED"}
     assert len(bpy.data.objects) == 4
     assert not half().is_property_set("spirit_level_symmetry")
+
+
+@pytest.fixture(params=[("mirrored", ".001", (-1, 1, 1)), ("turned", "_1", (-1, -1, 1))])
+def map_of_1_1(request):
+    """Some copies are nudged, turned, dented or tinted, and Waiting was moved after the update."""
+    name, ending, signs = request.param
+    path = ROOT / "tests" / "fixtures" / f"{name}_by_1_1.blend"
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return lambda source: named(source + ending), signs
+
+
+def corners(obj):
+    bpy.context.view_layer.update()
+    return np.array(sorted((obj.matrix_world @ v.co).to_tuple(3) for v in obj.data.vertices))
+
+
+def test_a_map_of_release_1_1_updates_with_no_conflict_and_keeps_its_edits(map_of_1_1):
+    copy_of, signs = map_of_1_1
+    (outdated,) = outdated_sources(bpy.context.scene)
+    assert set(outdated.names) - {"Label"} == {"Waiting"}
+    edited = {name: corners(copy_of(name)) for name in ("Nudged", "NudgedBox", "Wedge", "Dented")}
+    names = sorted(bpy.context.scene.objects.keys())
+    named("Red_Torch").data.energy = 55
+    symmetrize()
+    assert (notes(), sorted(bpy.context.scene.objects.keys())) == ({}, names)
+    assert all(np.allclose(corners(copy_of(name)), was, atol=2e-3) for name, was in edited.items())
+    assert copy_of("Waiting").location.z == 2
+    assert (named("Blue_Torch").data.color[:], named("Blue_Torch").data.energy) == ((0, 0, 1), 55)
+    assert named("Blue_Lamp").data != named("Red_Lamp").data
+    assert copy_of("Label").data != named("Label").data
+    assert (copy_of("Box").data == named("Box").data) == (signs[1] < 0)
+    assert status_of(half()) == (0, True, (), "")
+
+
+def test_the_nudged_copies_of_release_1_1_stay_when_the_origins_change(map_of_1_1):
+    copy_of, _ = map_of_1_1
+    before = {name: corners(copy_of(name)) for name in ("Nudged", "NudgedBox", "Wedge", "Sign")}
+    select(*map(named, before))
+    bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+    symmetrize()
+    assert all(np.allclose(corners(copy_of(name)), was, atol=2e-3) for name, was in before.items())
+    assert not notes()

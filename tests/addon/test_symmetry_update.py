@@ -96,7 +96,7 @@ def test_an_edit_reaches_the_copy_and_what_points_at_the_copy_still_does(crate, 
     assert status_of(half()).out_of_date == 1
     symmetrize()
     assert has_arrived(watcher.target)
-    assert (watcher.target.session_uid == identity) == (edit not in ("rigid body", "driver"))
+    assert (watcher.target.session_uid == identity) == (edit != "rigid body")
     assert watcher.target.color[:] == (1, 0, 0, 1)
     assert status_of(half()) == (0, True, (), "")
     assert (len(bpy.data.objects), len(bpy.data.meshes)) == (5, 4)

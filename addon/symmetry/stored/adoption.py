@@ -12,7 +12,7 @@ from .sources import tree_of
 def ledger_of_duplicate(source: Collection, old: Ledger, tokens: Tokens) -> Ledger:
     """All its blocks bear the original's tokens. Those that are duplicates get their own."""
     renewed = _renew(source, tokens)
-    ledger = Ledger(tokens.of(source), shared=old.shared)
+    ledger = Ledger(tokens.of(source), shared=old.shared, blender=old.blender, version=old.version)
     for turn, branches in old.branches.items():
         roots = tokens.duplicates(branches[old.owner].copy) if old.owner in branches else []
         if not roots:
@@ -25,9 +25,9 @@ def ledger_of_duplicate(source: Collection, old: Ledger, tokens: Tokens) -> Ledg
             if token in own and branch.copy in own
         }
         ledger.links[turn] = {
-            own.get(token, token): link._replace(copy=own[link.copy])
-            for token, link in old.links.get(turn, {}).items()
-            if link.copy in own
+            own.get(token, token): entry._replace(copy=own[entry.copy])
+            for token, entry in old.links.get(turn, {}).items()
+            if entry.copy in own
         }
     return ledger
 

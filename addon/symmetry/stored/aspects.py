@@ -21,17 +21,29 @@ PLACEMENT = {
 CHANNELS = PLACEMENT.keys() - {"parent"}
 STACKS = ("modifiers", "constraints")
 MATERIALS, HOMES, SETTING = "materials", "collections", "setting"
+DATA, PREFAB = "data", "instance_collection"
+"""The two that hold a shape. The other aspects of the data begin with "data/"."""
+ATTRIBUTE, BLOCK = "data/attribute", "data/block"
+"""The latter says which data it is, where a source has it too."""
 
 _GROUPS = {key: aspect for aspect, keys in PLACEMENT.items() for key in keys}
-_LABELS = {"data": "mesh or data", "animation_data": "animation", "instance_collection": "prefab"}
+_LABELS = {
+    DATA: "mesh or data",
+    BLOCK: "mesh or data",
+    PREFAB: "instanced collection",
+    "animation_data": "animation",
+}
 _DECIMALS = 5
 
 
-def read_aspects(obj: Object, prints: Fingerprints) -> Iterator[tuple[str, Any]]:
+def read_aspects(
+    obj: Object, prints: Fingerprints, with_data: bool = True
+) -> Iterator[tuple[str, Any]]:
     """Those that are not at their defaults. One aspect may come in several parts."""
     keyed = keyed_in(obj)
     yield from prints.values_of(obj, keyed).items()
-    yield from read_parts(prints.parts_of(obj), prints, keyed)
+    parts = [part for part in prints.parts_of(obj) if with_data or part[0] != DATA]
+    yield from read_parts(parts, prints, keyed)
     yield from read_extras(obj, prints)
 
 
@@ -50,7 +62,7 @@ def read_parts(
 def read_extras(obj: Object, prints: Fingerprints) -> Iterator[tuple[str, Any]]:
     """What Blender lists in another form, and our own settings."""
     if weights := prints.of_weights(obj):
-        yield "data", weights
+        yield DATA, weights
     for index, slot in enumerate(obj.material_slots):
         if material := slot.material:
             yield MATERIALS, (index, prints.of_pointer(material))
@@ -58,13 +70,15 @@ def read_extras(obj: Object, prints: Fingerprints) -> Iterator[tuple[str, Any]]:
         yield f"{SETTING}/{key}", value
 
 
-def digests_of(obj: Object, prints: Fingerprints) -> tuple[dict[str, str], dict[str, set[ID]]]:
+def digests_of(
+    obj: Object, prints: Fingerprints, with_data: bool = True
+) -> tuple[dict[str, str], dict[str, set[ID]]]:
     """Each aspect's digest, and the blocks that it leads to."""
     parts: dict[str, list[Any]] = {}
     reached: dict[str, set[ID]] = {}
     prints.reached = set()
     with prints.within(obj):
-        for key, value in read_aspects(obj, prints):
+        for key, value in read_aspects(obj, prints, with_data):
             aspect = _GROUPS.get(key, key)
             parts.setdefault(aspect, []).append((key, _rounded(value) if key in _GROUPS else value))
             if prints.reached:
@@ -73,10 +87,22 @@ def digests_of(obj: Object, prints: Fingerprints) -> tuple[dict[str, str], dict[
     return {aspect: digest(values) for aspect, values in parts.items()}, reached
 
 
+def is_of_data(aspect: str) -> bool:
+    return aspect.partition("/")[0] == DATA
+
+
+def shape_aspect(obj: Object) -> str:
+    return DATA if obj.data else PREFAB
+
+
 def label_of(aspect: str) -> str:
     kind, _, name = aspect.partition("/")
     if aspect.startswith('["'):
         return f"property {aspect[1:-1]}"
+    if aspect.startswith(f"{ATTRIBUTE}/"):
+        return f'attribute "{name.partition("/")[2]}"'
+    if kind == DATA and name and aspect != BLOCK:
+        return f"its data's {label_of(name)}"
     if kind in STACKS and name:
         return f'{kind[:-1]} "{name}"'
     return _LABELS.get(aspect) or (name or aspect).replace("_", " ")

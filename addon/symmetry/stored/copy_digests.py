@@ -3,11 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+import numpy as np
 from bpy.types import ID, Collection, Material, Object
 
 from ...derived.fingerprints import Fingerprints, digest
+from ...scene.relations import instanced_collection
 from ...write.journal import Journal
-from .aspects import HOMES, digests_of
+from .aspects import BLOCK, DATA, HOMES, digests_of, is_of_data, shape_aspect
+from .data_digests import DataDigests
+from .shapes import points_of, probes_of
+from .sightings import Sighting, resting_world
 from .source_changes import SHARED_TYPES, SourceChanges
 
 
@@ -16,6 +21,10 @@ class Digested(NamedTuple):
     derived: dict[str, set[ID]]
     """For each aspect, the blocks behind it that are the copy's, and no source's."""
     reached: dict[str, set[ID]]
+    has_outside_parent: bool
+    """One that is no copy."""
+    shares_shape: bool
+    """A source has its data or prefab too."""
 
 
 class CopyDigests:
@@ -28,7 +37,9 @@ class CopyDigests:
         self._former_prints = Fingerprints(self._identify_as_before)
         self._named: dict[ID, str | None] = {}
         self._prints = Fingerprints(self._identify)
-        self._lasting = {link.copy for _, _, link in changes.links()}
+        self._data = DataDigests(self._prints)
+        self._probes: dict[ID | None, np.ndarray] = {}
+        self._lasting = {entry.copy for _, _, entry in changes.entries()}
 
     @property
     def shared(self) -> list[str]:
@@ -42,23 +53,78 @@ class CopyDigests:
         return token
 
     def read(self, copy: Object, homes: Iterable[Collection]) -> Digested:
-        digests, reached = digests_of(copy, self._prints)
+        data = copy.data
+        digests, reached = digests_of(copy, self._prints, with_data=False)
+        if data:
+            own = self._data.of(data)
+            digests |= own.digests | {DATA: digest((own.digests[DATA], digests.get(DATA)))}
+            reached[DATA] = {data, *own.reached}
+            if token := self._identify(data):
+                digests[BLOCK] = token
         digests[HOMES] = digest(sorted(self._tokens.written(self._journal, home) for home in homes))
         derived = {
             aspect: {block for block in blocks if block != copy and not self._identify(block)}
             for aspect, blocks in reached.items()
         }
-        return Digested(digests, derived, reached)
+        parent, prefab = copy.parent, instanced_collection(copy)
+        is_outside = bool(parent) and self._identify(parent) not in self._lasting
+        return Digested(
+            digests, derived, reached, is_outside, (data or prefab) in self._changes.reached
+        )
 
-    def edited(self, copy: Object, digests: Mapping[str, str], base: Mapping[str, str]) -> set[str]:
+    def whole_data(self, obj: Object) -> str | None:
+        """The one digest that release 1.1 took of its data."""
+        return digests_of(obj, self._former_prints)[0].get(DATA)
+
+    def forget(self, data: ID) -> None:
+        """After it was changed in place."""
+        self._data.forget(data)
+
+    def has_same_faces(self, a: ID, b: ID) -> bool:
+        return self._data.of(a).structure == self._data.of(b).structure
+
+    def sighting(
+        self, copy: Object, digested: Digested, stand_ins: Mapping[Object, Object] = {}
+    ) -> Sighting:
+        """`stand_ins` take the place of some of its ancestors."""
+        world, holder = resting_world(copy, stand_ins), copy.data or instanced_collection(copy)
+        if holder not in self._probes:
+            self._probes[holder] = probes_of(points_of(copy))
+        shape = digested.digests.get(shape_aspect(copy), "none")
+        parent = (self._identify(copy.parent) or "another") if copy.parent else ""
+        return Sighting(world, world, self._probes[holder], shape, self._structure(copy), parent)
+
+    def edited(self, copy: Object, mine: Digested, base: Mapping[str, str]) -> set[str]:
         """The aspects in which it has left its base.
 
         A source may since have taken a block that was derived for it, which then counts otherwise
         with no edit. So what differs is read again, as the last update would have read it.
         """
+        digests = mine.digests
         aspects = {key for key in {*digests, *base} if digests.get(key) != base.get(key)}
-        before = digests_of(copy, self._former_prints)[0] if aspects - {HOMES} else {}
-        return {key for key in aspects if key == HOMES or before.get(key) != base.get(key)}
+        of_data = set(filter(is_of_data, aspects))
+        doubtful = {key for key in aspects - of_data - {HOMES} if mine.reached.get(key)}
+        if doubtful:
+            before = digests_of(copy, self._former_prints, with_data=False)[0]
+            aspects -= {key for key in doubtful if before.get(key) == base.get(key)}
+        # What happens to a source's data is no edit of a copy.
+        if copy.data and mine.shares_shape and (BLOCK not in aspects or self._was_taken(copy.data)):
+            aspects -= of_data
+        return aspects
+
+    def _was_taken(self, data: ID) -> bool:
+        """By a source, from the copy that it was made for."""
+        return self._tokens.is_copy(data) and not self._identify_as_before(data)
+
+    def _structure(self, copy: Object) -> str:
+        if copy.data:
+            return self._data.of(copy.data).structure + self._prints.of_weights(copy)
+        prefab = instanced_collection(copy)
+        if prefab is None:
+            return ""
+        return self._identify(prefab) or digest(
+            list(map(self._prints.of_pointer, prefab.all_objects))
+        )
 
     def _identify_as_before(self, block: ID) -> str | None:
         name = self._identify(block)

@@ -12,11 +12,11 @@ from ....core.errors import SpiritLevelError
 from ...access import is_source, symmetry_settings
 from ...write.journal import Journal
 
-_VERSION = 1
+VERSION = 2
 BLENDER = "{}.{}".format(*bpy.app.version)
 NO_SOURCE = "source"
 """Among a link's conflicts: the copy is no longer asked for, but is not ours alone."""
-NAME = "name"
+NAME, DATA_NAME = "name", "data/name"
 
 
 class Stamp(NamedTuple):
@@ -55,6 +55,16 @@ class CopyEntry(NamedTuple):
     """As we gave it."""
     conflicts: tuple[str, ...] = ()
     detached: bool = False
+    image_seen: str = ""
+    """A packed sighting of the source's image."""
+    copy_seen: str = ""
+    """One of the copy, if it was not just as that image."""
+    hidden: bool | None = None
+    """Whether the source's eye was shut."""
+    data_names: tuple[str, ...] = ()
+    """That of the source's data, and what we called the copy's."""
+    joined: str = ""
+    """The source that its own was joined into, where the two copies have stayed apart."""
 
     @property
     def base(self) -> dict[str, str]:
@@ -74,6 +84,8 @@ class CollectionCopy(NamedTuple):
     wished_name: str
     parents: list[str]
     settings: dict[str, object]
+    hidden: list[bool] | None = None
+    """Whether the source was excluded, and whether its eye was shut."""
 
 
 @dataclass
@@ -89,6 +101,16 @@ class Ledger:
     """Blocks that copies have had in common with a source. To change one is to edit no copy."""
     blender: str = BLENDER
     """The version in which the digests were taken."""
+    version: int = VERSION
+    accepted: list[str] = field(default_factory=list)
+    """Digests of the pairs that were accepted as the images of others."""
+    sharing: list[str] = field(default_factory=list)
+    """The sources whose copies still have their data, as release 1.1 left them."""
+
+    @property
+    def is_foreign(self) -> bool:
+        """Its digests were taken in another way, and cannot be compared with today's."""
+        return (self.blender, self.version) != (BLENDER, VERSION)
 
 
 def read_ledger(collection: Collection) -> Ledger:
@@ -96,7 +118,7 @@ def read_ledger(collection: Collection) -> Ledger:
         return Ledger()
     try:
         stored = json.loads(symmetry_settings(collection).ledger)
-        if stored["version"] != _VERSION:
+        if stored["version"] > VERSION:
             raise SpiritLevelError(
                 f'the symmetry of "{collection.name}" was saved by a later Spirit Level; update it'
             )
@@ -118,6 +140,9 @@ def read_ledger(collection: Collection) -> Ledger:
             },
             stored["shared"],
             stored["blender"],
+            stored["version"],
+            stored.get("accepted", []),
+            stored.get("sharing", []),
         )
     except SpiritLevelError:
         raise
@@ -127,10 +152,11 @@ def read_ledger(collection: Collection) -> Ledger:
         ) from None
 
 
-def write_ledger(journal: Journal, collection: Collection, ledger: Ledger) -> None:
+def write_ledger(journal: Journal, collection: Collection, ledger: Ledger) -> bool:
+    """False if that is what was there."""
     settings = symmetry_settings(collection)
-    text = json.dumps(
-        {"version": _VERSION, **vars(ledger)}, separators=(",", ":"), check_circular=False
-    ).encode()
-    if text != settings.ledger:
+    text = json.dumps(vars(ledger), separators=(",", ":"), check_circular=False).encode()
+    is_new = text != settings.ledger
+    if is_new:
         journal.set(settings, "ledger", text)
+    return is_new

@@ -1,6 +1,6 @@
 """What a source collection's settings ask for."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
 
@@ -16,6 +16,7 @@ from ...mirror.request import Goal, Request
 from ...scene.planes import unclamped
 from ...settings.symmetry import SymmetrySettings
 from ...write.journal import Journal
+from .sources import is_one_of_a_kind
 
 _VECTORS = ("normal", "axis", "point")
 SHAPE_KEYS = ("symmetry", "count", *_VECTORS)
@@ -34,7 +35,12 @@ class Recipe(NamedTuple):
     stamp: str
     """Changes with any of the settings."""
 
-    def request(self, transforms: Mapping[Object, Matrix], apart: Set[Collection]) -> Request:
+    def request(
+        self,
+        transforms: Mapping[Object, Matrix],
+        apart: Set[Collection],
+        counterpart: Callable[[Any], Any] | None = None,
+    ) -> Request:
         return Request(
             Goal.BAKE,
             transforms,
@@ -43,6 +49,8 @@ class Recipe(NamedTuple):
             forward=self.forward,
             share_meshes=self.share_meshes,
             apart=apart,
+            counterpart=counterpart,
+            leaves_out=is_one_of_a_kind,
         )
 
 

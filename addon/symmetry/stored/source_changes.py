@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cached_property
 from typing import Any
 
-import bpy
-from bpy.types import ID, Collection, Material, Object
+from bpy.types import ID, Collection, Material, Mesh, Object
 
 from ...access import symmetry_settings
 from ...derived.duplicates import light_linking_collections
@@ -17,8 +16,11 @@ from ...scene.relations import homes_by_object
 from ...settings.common import COLLECTION_MARK
 from .adoption import ledger_of_duplicate
 from .aspects import label_of
-from .ledger import BLENDER, NO_SOURCE, CopyEntry, Stamp, read_ledger
+from .counterparts import Counterparts
+from .ledger import NO_SOURCE, CopyEntry, Stamp, read_ledger
 from .recipe import options_in, recipe_of, team_words
+from .shapes import points_of
+from .sightings import placed, resting_world, unpacked
 from .sources import taking_part, tree_of
 from .stamps import Stamper
 
@@ -81,8 +83,7 @@ class SourceChanges:
         self.uses: dict[str, set[str]] = {}
         self._by_name = ours | light_linking_collections()
         self._forget_lost_parts()
-        if self.ledger.blender != BLENDER:
-            self._forget_stamps()
+        self.counterparts = Counterparts(self.recipe.teams, frozenset({*self.tree, *images}))
         self.orphans = set(self._orphans())
         """By turn and source, the copies whose parent was deleted, which made them jump."""
         stamper = Stamper(self.tree, self._identify)
@@ -96,10 +97,14 @@ class SourceChanges:
     def tree_stamp(self) -> str:
         return digest([(c.name, c.children.keys(), collection_settings(c)) for c in self.tree])
 
+    @property
+    def has_same_recipe(self) -> bool:
+        return self.ledger.recipe == self.recipe.stamp
+
     @cached_property
     def changed(self) -> set[str]:
         """The sources that are not as the ledger has them."""
-        known = self.ledger.sources if self.ledger.recipe == self.recipe.stamp else {}
+        known = self.ledger.sources if self.has_same_recipe and not self.ledger.is_foreign else {}
         changed = {
             t for t, stamp in self.stamps.items() if t not in known or known[t].stamp != stamp
         }
@@ -120,34 +125,51 @@ class SourceChanges:
 
     @property
     def is_current(self) -> bool:
-        same = (self.ledger.recipe, self.ledger.tree) == (self.recipe.stamp, self.tree_stamp)
+        same = self.has_same_recipe and self.ledger.tree == self.tree_stamp
         return same and not (self.changed or self.gone)
 
-    def links(self) -> Iterator[tuple[int, str, CopyEntry]]:
+    def count_sharing_as_changed(self) -> None:
+        """Copies that release 1.1 left with their source's data look right, but need their own."""
+        self.changed.update(self.members.keys() & self.ledger.sharing)
+
+    def entries(self) -> Iterator[tuple[int, str, CopyEntry]]:
         for turn, own in self.ledger.links.items():
-            yield from ((turn, token, link) for token, link in list(own.items()))
+            yield from ((turn, token, entry) for token, entry in list(own.items()))
 
     def conflict_notes(self) -> list[Note]:
         found = []
-        for turn, token, link in self.links():
+        for turn, token, entry in self.entries():
             copy = self.copies[turn].get(token)
-            if link.detached:
+            if entry.detached:
                 continue
-            if copy is None and token in self.members:
-                found.append(Note(self.members[token].name, "has a copy that was deleted"))
-            elif copy and NO_SOURCE in link.conflicts:
+            if copy is None:
+                if token in self.members and not self._was_joined(turn, entry):
+                    found.append(Note(self.members[token].name, "has a copy that was deleted"))
+            elif NO_SOURCE in entry.conflicts:
                 text = (
                     "is no longer the copy of anything, and was kept because it is edited or in use"
                 )
                 found.append(Note(copy.name, text))
-            elif copy and link.conflicts:
+            elif entry.conflicts:
                 text = "keeps its own edit, though its source has changed too"
-                found.append(Note(copy.name, text, True, ", ".join(map(label_of, link.conflicts))))
+                found.append(Note(copy.name, text, True, ", ".join(map(label_of, entry.conflicts))))
         return sorted(set(found))
+
+    def _was_joined(self, turn: int, entry: CopyEntry) -> bool:
+        """Whether a copy that is gone still shows, as a part of another."""
+        seen = unpacked(entry.copy_seen or entry.image_seen)
+        if seen is None:
+            return False
+        return any(
+            seen.lies_in(placed(points_of(copy), resting_world(copy)))
+            for token, copy in self.copies[turn].items()
+            if token in self.members and _vertex_count(copy) > _vertex_count(self.members[token])
+        )
 
     def _copies_in(self, turn: int) -> dict[str, Object]:
         found = (
-            (token, self.tokens.find(link.copy)) for token, link in self.ledger.links[turn].items()
+            (token, self.tokens.find(entry.copy))
+            for token, entry in self.ledger.links[turn].items()
         )
         # Whatever points at a deleted object keeps it in the file, in no collection.
         return {
@@ -164,37 +186,48 @@ class SourceChanges:
             uprooted = root and not self.tokens.find(root.copy)
             if uprooted:
                 self.ledger.tree = ""
-            for token in lost if uprooted or (len(lost) > 1 and not copies) else ():
-                del self.ledger.links[turn][token]
-                self.ledger.sources.pop(token, None)
-
-    def _forget_stamps(self) -> None:
-        self.ledger.blender, sources = BLENDER, self.ledger.sources
-        sources |= {t: s._replace(stamp=s.stamp._replace(rest="")) for t, s in sources.items()}
+            if uprooted or (len(lost) > 1 and not copies):
+                for token in lost:
+                    del self.ledger.links[turn][token]
+                    self.ledger.sources.pop(token, None)
 
     def _orphans(self) -> Iterator[tuple[int, str]]:
         for turn, copies in self.copies.items():
             links = self.ledger.links[turn]
             lost = {self.members.get(token) for token in links.keys() - copies.keys()} - {None}
-            for token, copy in copies.items() if lost else ():
+            if not lost:
+                continue
+            for token, copy in copies.items():
                 has_lost = token in self.members and self.members[token].parent in lost
                 if has_lost and not copy.parent and not links[token].detached:
                     yield turn, token
 
     def _identify(self, block: Any) -> str | None:
         if isinstance(block, Material):
-            teams, turns = self.recipe.teams, self.recipe.symmetry.turns
-            others = {teams.swapped(block.name, turn) for turn in turns}
-            return repr((block.name_full, sorted(filter(bpy.data.materials.get, others))))
+            others = (self.counterparts.of(block, turn) for turn in self.recipe.symmetry.turns)
+            return repr([material.name_full for material in (block, *others)])
         named = block in self.token_of or block in self._by_name or block.id_type in _BY_NAME
         return block.name_full if named else None
 
     def _stamp(self, token: str, obj: Object, stamper: Stamper) -> Stamp:
         homes = (*sorted([self._places.get(home) or home.name for home in self.homes[obj]]),)
         place, rest, reached = stamper.stamp(obj, homes)
+        if others := self._other_prefabs(reached):
+            contents, behind_them = stamper.of_blocks(others)
+            rest, reached = digest((rest, contents)), reached | behind_them
         self.reached |= reached
         for block in reached:
             if block in self.token_of and block != obj:
                 self.users.setdefault(self.token_of[block], set()).add(token)
                 self.uses.setdefault(token, set()).add(self.token_of[block])
         return Stamp(obj.name, place, rest)
+
+    def _other_prefabs(self, blocks: Set[ID]) -> set[ID]:
+        """What the other teams show in place of the prefabs among these."""
+        prefabs = [block for block in blocks if isinstance(block, Collection)]
+        turns = self.recipe.symmetry.turns
+        return {self.counterparts.of(prefab, turn) for prefab in prefabs for turn in turns} - blocks
+
+
+def _vertex_count(obj: Object) -> int:
+    return len(obj.data.vertices) if isinstance(obj.data, Mesh) else 0

@@ -10,12 +10,13 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, Collection, Object
+from bpy.types import ID, Collection, Mesh, Object
 
 from ...derived.contents import DTYPES, custom_properties, properties_of
 from ...derived.fingerprints import Fingerprints, Identify, digest, is_set, listed_properties
 from ...settings.common import GROUP, RECORD
 from .aspects import ROTATIONS, read_aspects, read_extras, read_parts
+from .data_digests import DataDigests
 
 _PLACE = ("location", "scale", *ROTATIONS)
 _PARENT_INVERSE = "matrix_parent_inverse"
@@ -28,7 +29,9 @@ _BULK = {**DTYPES, "ENUM": np.int32}
 
 class Stamper:
     def __init__(self, tree: list[Collection], identify: Identify) -> None:
-        self._prints = Fingerprints(identify, names=True)
+        self._given = identify
+        self._prints = Fingerprints(self._identify, names=True)
+        self._data = DataDigests(self._prints)
         self._settings: dict[tuple[Any, ...], tuple[str, set[ID]]] = {}
         listed = listed_properties(Object.bl_rna)
         numbers = [prop for prop in listed if prop.type in _BULK]
@@ -77,6 +80,18 @@ class Stamper:
         if key not in self._bare:
             self._bare[key] = self._read(obj, place, setting, alike)[1:]
         return _of_bytes(place), *self._bare[key]
+
+    def of_blocks(self, blocks: Iterable[ID]) -> tuple[list[str], set[ID]]:
+        """Their digests, and the blocks that they lead to."""
+        self._prints.reached = set()
+        return sorted(map(self._prints.of_pointer, blocks)), self._prints.reached
+
+    def _identify(self, block: ID) -> str | None:
+        if not isinstance(block, Mesh):
+            return self._given(block)
+        digested = self._data.of(block)
+        self._prints.reached |= digested.reached
+        return digest((block.name_full, sorted(digested.digests.items())))
 
     def _is_bare(self, obj: Object) -> bool:
         """It has numbers, texts and the usual pointers, and nothing else."""

@@ -18,6 +18,7 @@ from .sources import sources_in
 _DELAY, _RESTS = 0.2, 5
 # Seconds. A look that takes longer would be felt, and is made only when Blender reports a change.
 _UNNOTICED = 0.05
+_FOREIGN = "was last updated in another version of Blender or Spirit Level; update its copies"
 
 
 class Status(NamedTuple):
@@ -31,6 +32,7 @@ class Status(NamedTuple):
 def status_of(source: Collection) -> Status:
     try:
         changes = SourceChanges(source)
+        changes.count_sharing_as_changed()
     except SpiritLevelError as error:
         return Status(error=str(error))
     return Status(len(changes.outdated_names), changes.is_current, tuple(changes.conflict_notes()))
@@ -54,7 +56,9 @@ def outdated_sources(scene: Scene) -> list[Outdated]:
         except SpiritLevelError as error:
             found.append(Outdated(source, [], str(error)))
             continue
-        if not changes.is_current:
+        if changes.ledger.is_foreign:
+            found.append(Outdated(source, [], f'"{source.name}" {_FOREIGN}'))
+        elif not changes.is_current:
             found.append(Outdated(source, changes.outdated_names))
     return found
 

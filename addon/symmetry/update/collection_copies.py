@@ -87,18 +87,17 @@ class CollectionCopies:
         for home in homes:
             if image.name not in home.children:
                 journal.link(home, image)
-        self._known[token] = CollectionCopy(was.copy, name, wish, above, settings)
+        self._known[token] = CollectionCopy(was.copy, name, wish, above, settings, was.hidden)
 
     def _follow_settings(self, source: Collection, was: dict[str, object]) -> dict[str, object]:
         image = self.images[source]
         settings = collection_settings(source)
-        teams = self._changes.recipe.teams
         if source == self._changes.source and source in collider_collections():
             settings[COLLECTION_MARK] = True
         for key in sorted({*was, *settings}):
             value, is_custom = settings.get(key), key.startswith("[")
             if is_custom and isinstance(value, str):
-                settings[key] = value = teams.swapped(value, self._turn)
+                settings[key] = value = self._changes.counterparts.of_text(value, self._turn)
             if value == was.get(key):
                 continue
             if is_custom:

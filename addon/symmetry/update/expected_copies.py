@@ -1,4 +1,4 @@
-"""Fresh images of source objects, tied to the copies that are there and dressed for their team."""
+"""Images of source objects, tied to the copies that are there and dressed for their team."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -14,6 +14,7 @@ from ...mirror.reflect import loose_ties
 from ...mirror.request import Result
 from ...scene.relations import references
 from ...write.journal import Journal
+from ..stored.counterparts import Counterparts
 from ..stored.source_changes import SourceChanges
 from .transfer import set_material
 
@@ -23,34 +24,41 @@ def expected_copies(
     changes: SourceChanges,
     turn: int,
     sources: list[Object],
-    branches: Mapping[Collection, Collection],
+    collections: Mapping[Collection, Collection],
 ) -> Steps[Result]:
     """They lie in no scene. Each is to become a copy, or to show one what it should be."""
     recipe, copies = changes.recipe, changes.copies[turn]
     transforms = dict.fromkeys(sources, recipe.symmetry.transforms[turn])
-    result = yield from edit_in_steps(journal, recipe.request(transforms, set(changes.tree)))
+    result = yield from edit_in_steps(
+        journal,
+        recipe.request(transforms, set(changes.tree), partial(changes.counterparts.of, turn=turn)),
+    )
     result.notes += loose_ties(result.images)
     lasting = {s: copies.get(changes.token_of[s], image) for s, image in result.images.items()}
     passing: dict[ID, ID] = {
         result.images[s]: c for s, c in lasting.items() if c != result.images[s]
     }
-    passing |= {annex: branches[home] for home, annex in result.annexes.items()}
+    passing |= {annex: collections[home] for home, annex in result.annexes.items()}
     _repoint(journal, result, passing)
     for image in result.images.values():
-        dress(journal, image, recipe.teams, turn, lasting)
+        _dress(journal, image, changes.counterparts, turn, lasting)
     journal.discard(result.annexes.values())
     return result
 
 
 def _repoint(journal: Journal, result: Result, passing: Mapping[ID, ID]) -> None:
     """Whatever is new stops pointing at blocks that will not outlast the update."""
-    for obj in result.made:
-        for holder, key, target, _ in references(obj) if isinstance(obj, Object) else ():
+    if not passing:
+        return
+    for obj in (block for block in result.made if isinstance(block, Object)):
+        for holder, key, target, _ in references(obj):
             if target in passing:
                 journal.set(holder, key, passing[target])
     objects = [block for block in passing if isinstance(block, Object)]
     annexes = set(result.annexes.values())
-    for block, users in bpy.data.user_map(subset=objects).items() if objects else ():
+    if not objects:
+        return
+    for block, users in bpy.data.user_map(subset=objects).items():
         if users - annexes - {block}:  # Slow, so only for what `references` does not know.
             block.user_remap(passing[block])
 
@@ -58,13 +66,22 @@ def _repoint(journal: Journal, result: Result, passing: Mapping[ID, ID]) -> None
 def dress(
     journal: Journal, image: Object, teams: Teams, turn: int, copies: Mapping[Object, Object]
 ) -> None:
+    """Gives it the materials and properties of that part's team."""
+    _dress(journal, image, Counterparts(teams), turn, copies)
+
+
+def _dress(
+    journal: Journal,
+    image: Object,
+    others: Counterparts,
+    turn: int,
+    copies: Mapping[Object, Object],
+) -> None:
     for index, slot in enumerate(image.material_slots):
-        name = slot.material.name if slot.material else ""
-        other = teams.swapped(name, turn)
-        if other != name and (material := bpy.data.materials.get(other)):
+        if slot.material and (material := others.of(slot.material, turn)) != slot.material:
             set_material(journal, image, index, "OBJECT", material)
     own = [key for key, _ in image.items() if key not in image.bl_rna.properties]
-    _swap_properties(image, own, partial(teams.swapped, turn=turn), copies)
+    _swap_properties(image, own, partial(others.of_text, turn=turn), copies)
 
 
 def _swap_properties(

@@ -6,19 +6,19 @@ from functools import partial
 import bpy
 from bpy.types import Object
 
-from ....core.scene.marks import name_stem
-from ....core.symmetry.copy_names import name_families, names_for_copies
+from ....core.scene.marks import UNREAL_PREFIX, name_stem
+from ....core.symmetry.copy_names import family_stem, name_families, names_for_copies
 from ....core.symmetry.teams import Teams
-from ...derived.duplicates import longest_name, rename
+from ...derived.names import longest_name, rename
 from ...derived.tokens import note_name
 from ...write.journal import Journal
 from ..stored.ledger import NAME, NO_SOURCE, CopyEntry
 from ..stored.source_changes import SourceChanges
 
 
-def is_named_by_user(copy: Object, link: CopyEntry) -> bool:
+def is_named_by_user(copy: Object, entry: CopyEntry) -> bool:
     """Appending may change only a name's number."""
-    return bool(link.name) and name_stem(copy.name) != name_stem(link.name)
+    return bool(entry.name) and name_stem(copy.name) != name_stem(entry.name)
 
 
 def name_copies(
@@ -33,20 +33,38 @@ def name_copies(
     taken = _names_of_others({*leaving.values(), *copies})
     names: dict[Object, str] = {}
     for turn, tokens in chosen.items():
-        sources = {changes.stamps[token].name: token for token in tokens}
-        for_turn = partial(changes.recipe.teams.name, turn=turn)
-        for old, new in names_for_copies([*sources], taken, longest_name(), for_turn).items():
-            links, token = changes.ledger.links[turn], sources[old]
-            names[changes.copies[turn][token]] = new
-            conflicts = tuple(aspect for aspect in links[token].conflicts if aspect != NAME)
-            links[token] = links[token]._replace(name=new, conflicts=conflicts)
-            taken.add(new)
+        entries, own = changes.ledger.links[turn], changes.copies[turn]
+        for token, name in _choose_names(changes, turn, tokens, taken).items():
+            names[own[token]] = name
+            conflicts = tuple(aspect for aspect in entries[token].conflicts if aspect != NAME)
+            entries[token] = entries[token]._replace(name=name, conflicts=conflicts)
+            taken.add(name)
     renamed = {copy for copy, name in names.items() if copy.name != name}
     blocking = filter(None, map(leaving.get, names.values()))
     rename(journal, {obj: f"..{obj.session_uid}" for obj in blocking} | names)
     for copy in names:
         note_name(journal, copy)
     return renamed
+
+
+def _choose_names(
+    changes: SourceChanges, turn: int, tokens: Mapping[str, bool], taken: set[str]
+) -> dict[str, str]:
+    entries, stamps = changes.ledger.links[turn], changes.stamps
+    names = {
+        token: entries[token].name
+        for token, is_due in tokens.items()
+        if not is_due and entries[token].name not in taken
+    }
+    given = {
+        stamps[token].name: names.get(token, copy.name)
+        for token, copy in changes.copies[turn].items()
+        if token in stamps and (token in names or token not in tokens)
+    }
+    sources = {stamps[token].name: token for token in tokens if token not in names}
+    for_turn, taken = partial(changes.recipe.teams.name, turn=turn), {*taken, *names.values()}
+    new = names_for_copies([*sources], taken, longest_name(), for_turn, given)
+    return names | {sources[old]: name for old, name in new.items()}
 
 
 def name_like_sources(
@@ -64,29 +82,38 @@ def _names_of_others(objects: Set[Object]) -> set[str]:
     return {obj.name for obj in bpy.data.objects if obj not in objects}
 
 
-def _to_name(changes: SourceChanges, turn: int, resets: Set[tuple[int, str]]) -> list[str]:
-    """Engines tie a mesh to its colliders and levels of detail by name, so those go together."""
-    ledger, links, copies = changes.ledger, changes.ledger.links[turn], changes.copies[turn]
+def _to_name(changes: SourceChanges, turn: int, resets: Set[tuple[int, str]]) -> dict[str, bool]:
+    """For each, whether it needs a new name, and not just the one back that it was given."""
+    entries, copies, stamps = changes.ledger.links[turn], changes.copies[turn], changes.stamps
     following = [
         token
-        for token, link in links.items()
+        for token, entry in entries.items()
         if token in copies and token in changes.members
-        if not link.detached and NO_SOURCE not in link.conflicts
+        if not entry.detached and NO_SOURCE not in entry.conflicts
     ]
-    known = ledger.sources if ledger.recipe == changes.recipe.stamp else {}
-    renamed = {
-        t for t in following if t not in known or known[t].stamp.name != changes.stamps[t].name
-    }
-    due = renamed | {t for t in following if not links[t].name or (turn, t) in resets}
-    if not due:
-        return []
-    families = name_families([changes.stamps[token].name for token in following])
-    stems = {families[changes.stamps[token].name] for token in due}
-    tokens = []
-    for token in (t for t in following if families[changes.stamps[t].name] in stems):
-        link, was = links[token], ledger.sources.get(token)
-        if not is_named_by_user(copies[token], link) or (turn, token) in resets:
-            tokens.append(token)
-        elif was and name_stem(was.stamp.name) != name_stem(changes.stamps[token].name):
-            links[token] = link._replace(conflicts=(*sorted({NAME, *link.conflicts}),))
-    return tokens
+    due = {token for token in following if _is_due(changes, turn, token, (turn, token) in resets)}
+    # Engines tie colliders to their mesh by name, so those go with it.
+    if meshes := [token for token in due if not UNREAL_PREFIX.match(stamps[token].name)]:
+        families = name_families([stamps[token].name for token in following])
+        renamed = {families[stamps[token].name] for token in meshes}
+        pieces = (token for token in following if UNREAL_PREFIX.match(stamps[token].name))
+        due.update(token for token in pieces if families[stamps[token].name] in renamed)
+    chosen = {}
+    for token in following:
+        entry, was = entries[token], changes.ledger.sources.get(token)
+        if (turn, token) in resets or (token in due and not is_named_by_user(copies[token], entry)):
+            chosen[token] = token in due
+        elif was and name_stem(was.stamp.name) != name_stem(stamps[token].name):
+            entries[token] = entry._replace(conflicts=(*sorted({NAME, *entry.conflicts}),))
+    return chosen
+
+
+def _is_due(changes: SourceChanges, turn: int, token: str, is_reset: bool) -> bool:
+    entry, was = changes.ledger.links[turn][token], changes.ledger.sources.get(token)
+    name = changes.stamps[token].name
+    if not entry.name or (was and was.stamp.name != name):
+        return True
+    if was and changes.has_same_recipe and not is_reset:
+        return False
+    wish = changes.recipe.teams.name(family_stem(name), turn)
+    return name_stem(wish) != name_stem(family_stem(entry.name))

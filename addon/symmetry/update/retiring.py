@@ -5,43 +5,46 @@ from collections.abc import Mapping, Set
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
-from ...derived.duplicates import rename
 from ...derived.leftovers import discard_unused
+from ...derived.names import hand_over_names
 from ...derived.records import Origins, Role
-from ...derived.tokens import note_name
 from ...scene.relations import is_linked
 from ...write.journal import Journal
 from ..stored.copy_digests import CopyDigests
 from ..stored.ledger import NO_SOURCE, Requirement
 from ..stored.source_changes import SourceChanges
+from .following import own_edits
 from .naming import is_named_by_user
-from .part import Tally
+from .tally import Tally
 
 
 def retire_copies(
     journal: Journal,
     changes: SourceChanges,
-    prints: CopyDigests,
-    needs: Mapping[str, Requirement],
+    digests: CopyDigests,
+    required: Mapping[str, Requirement],
     resets: Set[tuple[int, str]],
     tally: Tally,
 ) -> int:
     """Returns how many go. One that is reset goes in any case."""
     surplus: dict[Object, tuple[int, str]] = {}
-    for turn, token, link in changes.links():
-        if token not in needs or turn not in needs[token].turns:
+    for turn, token, entry in changes.entries():
+        if token not in required or turn not in required[token].turns:
             copy = changes.copies[turn].get(token)
-            if copy and not link.detached:
+            is_part = entry.joined in required and turn in required[entry.joined].turns
+            if copy and is_part and (turn, token) not in resets:
+                continue
+            if copy and not entry.detached:
                 surplus[copy] = turn, token
-            elif not copy or token not in needs:
+            elif not copy or token not in required:
                 del changes.ledger.links[turn][token]
     doomed = set()
     for copy, (turn, token) in surplus.items():
-        link = changes.ledger.links[turn][token]
-        digests, derived, _ = prints.read(copy, changes.homes.get(copy, ()))
-        if not (prints.edited(copy, digests, link.base) or is_named_by_user(copy, link)):
+        entry = changes.ledger.links[turn][token]
+        digested = digests.read(copy, changes.homes.get(copy, ()))
+        if not (own_edits(copy, digested, entry, digests) or is_named_by_user(copy, entry)):
             doomed.add(copy)
-            tally.spare.update(*derived.values())
+            tally.spare.update(*digested.derived.values())
     forced = {copy for copy, key in surplus.items() if key in resets}
     doomed = _unused(doomed | forced, forced, tally.spare, journal.discarded)
     for copy, (turn, token) in surplus.items():
@@ -70,20 +73,15 @@ def _unused(copies: set[Object], forced: Set[Object], spare: Set[ID], gone: Set[
 
 
 def discard_spares(journal: Journal, tally: Tally) -> None:
-    """Exports name meshes, so what takes the place of one takes its name too."""
+    """What takes the place of a prefab or an action takes its name too."""
     if not tally.spare:
         return
     origins = Origins()
     fresh = tally.spare & tally.made
     ours = fresh | {block for block in tally.spare - fresh if _is_ours(block, origins)}
     gone = discard_made(journal, ours, origins)
-    heirs = {
-        new: old for old, new in tally.successors.items() if old in gone and new in fresh - gone
-    }
-    names = {new: old.name for new, old in heirs.items()}
-    rename(journal, {old: f"..{old.session_uid}" for old in heirs.values()} | names)
-    for block in names:
-        note_name(journal, block)
+    heirs = {old: new for old, new in tally.successors.items() if new in fresh}
+    hand_over_names(journal, heirs, gone)
 
 
 def discard_made(journal: Journal, blocks: Set[ID], origins: Origins) -> set[ID]:

@@ -1,7 +1,7 @@
 """Symmetrize: making the other parts of a level, and bringing them up to date.
 
-The steps: find what has changed, judge which copies are needed, update each part, retire the
-copies that are left over, name the rest, and write the ledger.
+The steps: find what has changed, judge which copies are required, update each part, retire the
+copies that are left over, name the rest, follow the eyes and accepted pairs, and write the ledger.
 """
 
 from collections.abc import Set
@@ -18,11 +18,16 @@ from ...write.journal import Journal
 from ..stored.copy_digests import CopyDigests
 from ..stored.ledger import Source, Stamp, write_ledger
 from ..stored.source_changes import SourceChanges
+from .accepted_pairs import follow_accepted_pairs
 from .collection_copies import CollectionCopies
+from .data_names import name_data
+from .migrate_digests import migrate_digests
 from .naming import name_copies
-from .part import Part, Tally
+from .part import Part
 from .required_copies import RequiredCopies
 from .retiring import discard_spares, retire_copies
+from .tally import Tally
+from .visibility import follow_visibility
 
 
 class Update(NamedTuple):
@@ -51,10 +56,13 @@ class Update(NamedTuple):
         return ", ".join(done).capitalize() or "Every copy is up to date"
 
 
-def changes_in(source: Collection) -> SourceChanges:
+def changes_in(journal: Journal, source: Collection) -> SourceChanges:
     changes = SourceChanges(source)
     if not (changes.members or changes.ledger.links):
         raise SpiritLevelError(f'"{source.name}" holds no object to copy')
+    if changes.ledger.is_foreign:
+        migrate_digests(journal, changes)
+        changes = SourceChanges(source)
     return changes
 
 
@@ -62,33 +70,47 @@ def update_copies(
     journal: Journal, changes: SourceChanges, resets: Set[tuple[int, str]] = frozenset()
 ) -> Steps[Update]:
     """`resets` name copies, by turn and source, that lose their own edits."""
-    if changes.is_current and not resets:
-        return _with_conflicts(Update([]), changes)
-    yield 0.1
-    _mark_sources(journal, changes)
-    needs = RequiredCopies(changes)
-    yield from portion(needs.judge(), 0.1, 0.2)
-    prints, tally, turns = CopyDigests(journal, changes), Tally(), changes.recipe.symmetry.turns
-    branches = [
-        CollectionCopies(journal, changes, turn) for turn in changes.ledger.branches.keys() - turns
-    ]
-    for turn in turns:
-        part = Part(journal, changes, prints, turn, tally)
-        own = {token for of, token in resets if of == turn and token in changes.members}
-        shares = (0.2 + 0.7 * (turn - before) / len(turns) for before in (1, 0))
-        yield from portion(part.update(needs.by_source, own), *shares)
-        branches.append(part.branches)
-    deleted = retire_copies(journal, changes, prints, needs.by_source, resets, tally)
-    discard_spares(journal, tally)
-    for tree in branches:
-        tree.prune()
-    yield 0.95
-    tally.changed |= name_copies(journal, changes, resets)
-    _write_down(journal, changes, needs, prints, tally.failed)
+    tally, notes, deleted = Tally(), [], 0
+    changes.count_sharing_as_changed()
+    is_due = bool(resets) or not changes.is_current
+    if is_due:
+        yield 0.1
+        notes, deleted = yield from portion(_update_parts(journal, changes, resets, tally), 0.1, 1)
+    tally.changed |= follow_visibility(journal, changes, tally.added)
+    follow_accepted_pairs(journal, changes)
+    wrote = write_ledger(journal, changes.source, changes.ledger) or is_due
     told = [*tally.notes, *(note._replace(name=copy.name) for copy, note in tally.edit_notes)]
     counts = len(tally.added), len(tally.changed - tally.added), deleted
     is_exact = not any(note.warning for note in told)
-    return _with_conflicts(Update([*needs.notes, *told], *counts, True, is_exact), changes)
+    return _with_conflicts(Update([*notes, *told], *counts, wrote, is_exact), changes)
+
+
+def _update_parts(
+    journal: Journal, changes: SourceChanges, resets: Set[tuple[int, str]], tally: Tally
+) -> Steps[tuple[list[Note], int]]:
+    """Returns the notes on what needs a copy, and how many copies were deleted."""
+    _mark_sources(journal, changes)
+    required = RequiredCopies(changes)
+    yield from portion(required.judge(), 0.0, 0.1)
+    digests, turns = CopyDigests(journal, changes), changes.recipe.symmetry.turns
+    trees = [
+        CollectionCopies(journal, changes, turn) for turn in changes.ledger.branches.keys() - turns
+    ]
+    for turn in turns:
+        part = Part(journal, changes, digests, turn, tally)
+        own = {token for of, token in resets if of == turn and token in changes.members}
+        shares = (0.1 + 0.8 * (turn - before) / len(turns) for before in (1, 0))
+        yield from portion(part.update(required.by_source, own), *shares)
+        trees.append(part.collections)
+    deleted = retire_copies(journal, changes, digests, required.by_source, resets, tally)
+    discard_spares(journal, tally)
+    for tree in trees:
+        tree.prune()
+    yield 0.95
+    tally.changed |= name_copies(journal, changes, resets)
+    name_data(journal, changes, tally, resets)
+    _note_in_ledger(changes, required, digests, tally.failed)
+    return required.notes, deleted
 
 
 def _with_conflicts(update: Update, changes: SourceChanges) -> Update:
@@ -100,29 +122,25 @@ def _mark_sources(journal: Journal, changes: SourceChanges) -> None:
     for block in (*changes.tree, *map(changes.members.__getitem__, changes.changed)):
         changes.tokens.written(journal, block)
         note_name(journal, block)
-    for copies in changes.copies.values() if not changes.ledger.recipe else ():
-        for copy in copies.values():  # They were adopted.
-            changes.tokens.written(journal, copy)
+    if not changes.ledger.recipe:  # Any copies were adopted.
+        for copies in changes.copies.values():
+            for copy in copies.values():
+                changes.tokens.written(journal, copy)
 
 
-def _write_down(
-    journal: Journal,
-    changes: SourceChanges,
-    needs: RequiredCopies,
-    prints: CopyDigests,
-    failed: Set[str],
+def _note_in_ledger(
+    changes: SourceChanges, required: RequiredCopies, digests: CopyDigests, failed: Set[str]
 ) -> None:
     """A source that got no image stays out of date, so that it is named again."""
     ledger = changes.ledger
     ledger.recipe = changes.recipe.stamp
     ledger.tree = changes.tree_stamp
-    ledger.shared = prints.shared
+    ledger.shared, ledger.sharing = digests.shared, []
     ledger.sources = {
         token: Source(
-            Stamp(stamp.name, "", "") if token in failed else stamp, needs.by_source[token]
+            Stamp(stamp.name, "", "") if token in failed else stamp, required.by_source[token]
         )
         for token, stamp in changes.stamps.items()
     }
     ledger.links = {turn: links for turn, links in ledger.links.items() if links}
     ledger.branches = {turn: branches for turn, branches in ledger.branches.items() if branches}
-    write_ledger(journal, changes.source, ledger)

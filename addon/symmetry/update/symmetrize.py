@@ -58,8 +58,8 @@ def resolve(
     update = None
     with transaction() as journal:
         for source in sources:
-            changes = changes_in(source)
-            if chosen := _links_of(changes, objects):
+            changes = changes_in(journal, source)
+            if chosen := _entries_of(changes, objects):
                 done = yield from _resolve(journal, changes, chosen, remedy)
                 update = done.plus(update) if update else done
     return update
@@ -72,21 +72,26 @@ def restore(
 
     A counterpart from anywhere else would be doubled by the next update.
     """
-    for changes in map(changes_in, sources):
-        copies = ((token, copy) for own in changes.copies.values() for token, copy in own.items())
-        token = changes.token_of.get(leader) or next((t for t, c in copies if c == leader), None)
-        if token not in changes.members or not _is_same(changes.recipe.symmetry, symmetry):
-            continue
-        chosen = {
-            (turn, of): link
-            for turn, of, link in changes.links()
-            if of == token and changes.copies[turn].get(token) == follower
-        }
-        if chosen or (follower is None and token in changes.changed):
-            with transaction() as journal:
+    with transaction() as journal:
+        for source in sources:
+            changes = changes_in(journal, source)
+            token = changes.token_of.get(leader) or _source_token(changes, leader)
+            if token not in changes.members or not _is_same(changes.recipe.symmetry, symmetry):
+                continue
+            chosen = {
+                (turn, of): entry
+                for turn, of, entry in changes.entries()
+                if of == token and changes.copies[turn].get(token) == follower
+            }
+            if chosen or (follower is None and token in changes.changed):
                 finish(_resolve(journal, changes, chosen, Remedy.RESET))
-            return True
+                return True
     return False
+
+
+def _source_token(changes: SourceChanges, copy: Object) -> str | None:
+    copies = (item for own in changes.copies.values() for item in own.items())
+    return next((token for token, other in copies if other == copy), None)
 
 
 def detach_all(source: Collection) -> None:
@@ -111,7 +116,7 @@ def _update_each(journal: Journal, sources: list[Collection]) -> Steps[Update]:
     for done, source in enumerate(sources):
         shares = done / len(sources), (done + 1) / len(sources)
         total = total.plus(
-            (yield from portion(update_copies(journal, changes_in(source)), *shares))
+            (yield from portion(update_copies(journal, changes_in(journal, source)), *shares))
         )
     return total
 
@@ -121,10 +126,10 @@ def _is_same(a: Symmetry, b: Symmetry) -> bool:
     return len(a.transforms) == len(b.transforms) and all(matrices_close(*p, 1e-6) for p in pairs)
 
 
-def _links_of(changes: SourceChanges, objects: Set[Object]) -> dict[tuple[int, str], CopyEntry]:
+def _entries_of(changes: SourceChanges, objects: Set[Object]) -> dict[tuple[int, str], CopyEntry]:
     return {
-        (turn, token): link
-        for turn, token, link in changes.links()
+        (turn, token): entry
+        for turn, token, entry in changes.entries()
         if (changes.copies[turn].get(token) or changes.members.get(token)) in objects
     }
 
@@ -136,17 +141,24 @@ def _resolve(
     remedy: Remedy,
 ) -> Steps[Update]:
     links = changes.ledger.links
-    for (turn, token), link in chosen.items():
+    for (turn, token), entry in chosen.items():
         is_lost = token not in changes.copies[turn]
-        if remedy is Remedy.RESET and is_lost:
-            del links[turn][token]
-        elif remedy is Remedy.RESET:
-            links[turn][token] = link._replace(detached=False)
-        elif remedy is Remedy.DETACH or is_lost or NO_SOURCE in link.conflicts:
-            links[turn][token] = link._replace(detached=True, conflicts=())
+        if remedy is Remedy.RESET:
+            links[turn][token] = entry._replace(detached=False)
+        elif remedy is Remedy.DETACH or is_lost or NO_SOURCE in entry.conflicts:
+            links[turn][token] = entry._replace(detached=True, conflicts=())
         else:
-            links[turn][token] = link._replace(conflicts=())
+            links[turn][token] = entry._replace(conflicts=())
     if remedy is Remedy.RESET:
-        return (yield from update_copies(journal, changes, chosen.keys()))
+        return (yield from update_copies(journal, changes, _with_joined(changes, chosen)))
     write_ledger(journal, changes.source, changes.ledger)
     return Update(changes.conflict_notes(), changed=len(chosen), wrote=True)
+
+
+def _with_joined(
+    changes: SourceChanges, chosen: dict[tuple[int, str], CopyEntry]
+) -> set[tuple[int, str]]:
+    """The copies of sources that were joined are reset together."""
+    hosts = {(turn, entry.joined or token) for (turn, token), entry in chosen.items()}
+    guests = {(turn, token) for turn, token, e in changes.entries() if (turn, e.joined) in hosts}
+    return {*chosen, *hosts, *guests}

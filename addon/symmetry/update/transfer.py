@@ -10,10 +10,10 @@ from mathutils import Matrix
 
 from ...access import collider_settings, editable_collider_settings
 from ...derived.contents import custom_properties, default_of, properties_of
-from ...scene.animation import curves_of
+from ...scene.animation import curves_of, drivers_of
 from ...scene.relations import references
 from ...write.journal import Journal
-from ..stored.aspects import MATERIALS, PLACEMENT, SETTING, STACKS
+from ..stored.aspects import DATA, MATERIALS, PLACEMENT, SETTING, STACKS
 
 # What Blender raises where a property cannot be written, or not now.
 _REFUSALS = (AttributeError, TypeError, RuntimeError, ValueError)
@@ -28,6 +28,20 @@ def transfer(journal: Journal, aspects: Iterable[str], giver: Object, taker: Obj
     for aspect in sorted(aspects, key=lambda key: (key not in _FIRST, key in STACKS, key)):
         with suppress(*_REFUSALS):
             _Transfer(journal, giver, taker).run(aspect)
+
+
+def transfer_settings(journal: Journal, keys: Iterable[str], giver: ID, taker: ID) -> None:
+    """Of an object's data. A light's type comes first, since the other settings hang on it."""
+    for key in sorted(keys, key=lambda key: (key != "type", key)):
+        with suppress(KeyError, *_REFUSALS):
+            _Transfer(journal, giver, taker.type_recast()).setting(key)
+
+
+def set_data(journal: Journal, obj: Object, data: ID | None) -> None:
+    """Data with fewer slots drops those that the object filled, so they are remembered."""
+    for index, slot in enumerate(obj.material_slots):
+        journal.on_failure(partial(_fill_slot, obj, index, slot.link, slot.material))
+    journal.set(obj, "data", data)
 
 
 def set_material(journal: Journal, obj: Object, index: int, link: Any, material: Any) -> None:
@@ -56,43 +70,40 @@ def _fill_slot(obj: Object, index: int, link: Any, material: Any) -> None:
 
 
 class _Transfer:
-    def __init__(self, journal: Journal, giver: Object, taker: Object) -> None:
+    def __init__(self, journal: Journal, giver: Any, taker: Any) -> None:
         self._journal, self._giver, self._taker = journal, giver, taker
 
     def run(self, aspect: str) -> None:
-        giver, taker = self._giver, self._taker
         kind, _, name = aspect.partition("/")
-        if aspect.startswith('["'):
-            self._custom(giver, taker, aspect[2:-2])
-        elif aspect in PLACEMENT:
+        if aspect in PLACEMENT:
             self._channels(PLACEMENT[aspect])
         elif kind in STACKS and name:
             self._stack_item(kind, name)
         elif kind in STACKS:
             self._stack_order(kind)
         elif kind == SETTING:
-            self._setting(name)
+            self._own_setting(name)
         elif aspect == MATERIALS:
             self._materials()
-        elif aspect == "data":
-            self._data()
+        elif aspect == DATA:
+            set_data(self._journal, self._taker, self._giver.data)
         elif aspect == "animation_data":
             self._animation()
         else:
-            self._property(giver, taker, giver.bl_rna.properties[aspect], 0)
+            self.setting(aspect)
+
+    def setting(self, key: str) -> None:
+        giver, taker = self._giver, self._taker
+        if key.startswith('["'):
+            self._custom(giver, taker, key[2:-2])
+        else:
+            self._property(giver, taker, giver.bl_rna.properties[key], 0)
 
     def _materials(self) -> None:
         giver, taker = self._giver, self._taker
         for index, slot in enumerate(giver.material_slots[: len(taker.material_slots)]):
             set_material(self._journal, taker, index, slot.link, slot.material)
         keep_materials(self._journal, taker, materials_of(giver))
-
-    def _data(self) -> None:
-        """Data with fewer slots drops those that the object filled, so they are remembered."""
-        taker = self._taker
-        for index, slot in enumerate(taker.material_slots):
-            self._journal.on_failure(partial(_fill_slot, taker, index, slot.link, slot.material))
-        self._journal.set(taker, "data", self._giver.data)
 
     def _channels(self, keys: tuple[str, ...]) -> None:
         """Setting the first may rewrite the others, so all are remembered first."""
@@ -104,7 +115,7 @@ class _Transfer:
         for key in keys:
             self._property(self._giver, self._taker, properties[key], 0)
 
-    def _setting(self, key: str) -> None:
+    def _own_setting(self, key: str) -> None:
         settings = editable_collider_settings(self._taker)
         default = default_of(settings.bl_rna.properties[key])
         self._journal.set(settings, key, getattr(collider_settings(self._giver), key, default))
@@ -154,11 +165,21 @@ class _Transfer:
         if slot := getattr(wanted, "action_slot", None):
             own.action_slot = slot
         if wanted:
+            self._add_drivers()
             self._struct(wanted, own, 0)
         # Blender would play the new keys only on the next frame.
-        for curve in curves_of(wanted) if wanted else ():
-            with suppress(*_REFUSALS):
-                self._keyed_value(curve.data_path, curve.array_index)
+        if wanted and wanted.action:
+            for curve in curves_of(wanted):
+                with suppress(*_REFUSALS):
+                    self._keyed_value(curve.data_path, curve.array_index)
+
+    def _add_drivers(self) -> None:
+        drivers = self._taker.animation_data.drivers
+        for curve in drivers_of(self._giver):
+            if not drivers.find(curve.data_path, index=curve.array_index):
+                added = drivers.from_existing(src_driver=curve)
+                self._journal.on_failure(partial(drivers.remove, added))
+                self._taker.update_tag()
 
     def _keyed_value(self, path: str, index: int) -> None:
         owner, _, key = path.rpartition(".")
@@ -184,8 +205,9 @@ class _Transfer:
         wanted: Any = getattr(giver, key)
         own = getattr(taker, key)
         if prop.type == "COLLECTION":
-            for pair in zip(wanted, own, strict=True) if len(wanted) == len(own) else ():
-                self._nested(*pair, depth)
+            if len(wanted) == len(own):
+                for pair in zip(wanted, own, strict=True):
+                    self._nested(*pair, depth)
         elif prop.type == "POINTER" and not isinstance(wanted or own, ID):
             if key not in ("parent", "child"):  # Other bones, which get their own turn.
                 self._nested(wanted, own, depth)

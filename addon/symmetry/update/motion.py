@@ -1,0 +1,69 @@
+"""How an object has moved on screen between two sightings."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..stored.shapes import ANCHORS
+from ..stored.sightings import SAME, Sighting, alike, count_among, placed
+
+# Of a matrix's largest scale. One with a smaller scale than that has no inverse worth the name.
+_FLAT = 1e-6
+
+
+class Motion(NamedTuple):
+    matrix: np.ndarray
+    """In world space."""
+    is_rebased: bool = False
+    """Its points have moved within it as one body: by Ctrl+A, say, and not by reshaping."""
+    is_known: bool = True
+    """False after a new shape and a new matrix at once. `matrix` then moves the shape's middle."""
+
+
+def is_invertible(matrix: np.ndarray) -> bool:
+    if not np.isfinite(matrix).all():
+        return False
+    return bool(abs(np.linalg.det(matrix)) > _FLAT**2 * np.abs(matrix[:3, :3]).max() ** 3)
+
+
+def motion_between(then: Sighting, now: Sighting, points: np.ndarray) -> Motion:
+    """`points` are all of its shape's as they are now, in its own space."""
+    is_still = alike(then.world, now.world)
+    by_matrix = SAME if is_still else now.world @ np.linalg.inv(then.world)
+    if not (len(then.probes) and len(now.probes)) or np.array_equal(
+        then.probes.astype(np.float32), now.probes.astype(np.float32)
+    ):
+        return Motion(by_matrix)
+    if is_still:
+        return Motion(SAME)
+    if then.structure == now.structure:
+        for matrix in (SAME, *_guesses(then.seen, now.seen)):
+            if alike(placed(then.seen, matrix), now.seen):
+                return Motion(matrix, is_rebased=True)
+    # It was reshaped in part. The rest of it has stayed either in the world or in its own space.
+    in_world = count_among(then.seen[:ANCHORS], placed(points, now.world))
+    in_itself = count_among(then.probes[:ANCHORS], points)
+    if in_world or in_itself:
+        return Motion(SAME if in_world > in_itself else by_matrix)
+    return Motion(_shift(now.seen[ANCHORS] - then.seen[ANCHORS]), is_known=False)
+
+
+def _guesses(old: np.ndarray, new: np.ndarray) -> Iterator[np.ndarray]:
+    """A plain move, which settles points on a line; then a turn and one scale, after Umeyama."""
+    start, end = old.mean(0), new.mean(0)
+    yield _shift(end - start)
+    sizes = float(np.linalg.norm(old - start)), float(np.linalg.norm(new - end))
+    if all(0 < size < np.inf for size in sizes):
+        left, _, right = np.linalg.svd((new - end).T @ (old - start))
+        turn = left @ np.diag([1, 1, np.sign(np.linalg.det(left @ right))]) @ right
+        for scale in (1.0, sizes[1] / sizes[0]):
+            linear = np.eye(4)
+            linear[:3, :3] = scale * turn
+            yield _shift(end) @ linear @ _shift(-start)
+
+
+def _shift(step: np.ndarray) -> np.ndarray:
+    matrix = np.eye(4)
+    matrix[:3, 3] = step
+    return matrix
