@@ -145,8 +145,8 @@ def test_applying_an_empty_leaves_what_it_carries(level):
 
 @pytest.mark.parametrize("edit", [nudge, dent])
 def test_whatever_hangs_on_a_copy_stays_when_its_origin_changes(level, edit):
-    lift = cube("Lift", into=half(), parent=named("Crate"), scale=(1, 1, 1))
-    key(lift, "location", {1: (0, 0, 1), 9: (0, 0, 4)})
+    lift = cube("Lift", into=half(), parent=named("Crate"), rotation_euler=(0, 0, 0))
+    key(lift, "delta_location", {9: (0, 0, 4), 1: (0, 0, 0)})
     symmetrize()
     edit(named("Crate.001"))
     parent_keeping_place(block("Mine", location=(4, 4, 4)), named("Crate.001"))

@@ -14,4 +14,4 @@ def test_thirty_edits_of_sources_and_copies_move_and_rename_only_what_they_shoul
     try:
         day.run(30)
     finally:
-        print("STEPS", *day.log)
+        print("STEPS", seed, *day.log)

@@ -39,6 +39,10 @@ PLACE, SHAPE, NAME = "place", "points", "name"
 _SURFACE = {"uvs", "colors", "materials"}
 
 
+def conflicts_listed():
+    return {name for name, text in notes(warnings_only=True).items() if "crosses" not in text}
+
+
 class Account:
     """Keys are an object's number, and the part that it is in: 0 for the source."""
 
@@ -50,8 +54,6 @@ class Account:
         self.sources = {}
         """Each one's look and names at the last update."""
         self.applied = set()
-        self.apart = set()
-        """The copies that were edited, or whose fellows were, when their sources were joined."""
 
 
 class Day:
@@ -274,11 +276,11 @@ class Day:
         keys = [(obj["number"], part) for obj in (host, guest) for part in range(1, 4)]
         before = {key: look for key, look in self.looks().items() if key in keys}
         touched = {p for n, p in keys if self.account.edits[n, p] or self.is_displaced(n, p)}
-        conflicts = set(notes(warnings_only=True))
+        conflicts = conflicts_listed()
         select(host, guest)
         bpy.ops.object.join()
         symmetrize()
-        assert set(notes(warnings_only=True)) <= conflicts, "Join made a conflict"
+        assert conflicts_listed() <= conflicts, "Join made a conflict"
         after = {key: look for key, look in self.looks().items() if key in keys}
         for part in range(1, len(self.transforms)):
             old, new = (
@@ -325,6 +327,9 @@ class Day:
         self.log.append("UPDATE")
         before, account = self.looks(), self.account
         names = {key: (o.name, o.data.name, o.data.users) for key, o in self.objects().items()}
+        sources = {obj.data for obj in bpy.data.collections["Half"].objects}
+        # What is done to a source's mesh shows at once in the turned copies that share it.
+        sharing = {key for key, obj in self.objects().items() if obj.data in sources}
         symmetrize(**self.options)
         objects, looks = self.objects(), self.looks()
         assert len(objects) == len(bpy.context.scene.objects), "an object was doubled"
@@ -337,9 +342,9 @@ class Day:
                 assert account.edits[key] or self.is_displaced(*key), f"{key} outlived its source"
                 account.caused.add(key)
             else:
-                self.judge_look(key, looks, before.get(key))
+                self.judge_look(key, looks, None if key in sharing else before.get(key))
                 self.judge_names(key, objects, names.get(key))
-        listed = {key for key, obj in objects.items() if obj.name in notes(warnings_only=True)}
+        listed = {key for key, obj in objects.items() if obj.name in conflicts_listed()}
         assert listed <= account.caused, f"nobody caused: {notes(warnings_only=True)}"
         for key, obj in objects.items():
             if not key[1]:

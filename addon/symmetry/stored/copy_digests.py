@@ -1,12 +1,13 @@
 """Digests of copies, which tell an edit by the user from a change that came from the source."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import ID, Collection, Material, Object
+from bpy.types import ID, Collection, Material, Mesh, Object
 
-from ...derived.fingerprints import Fingerprints, digest
+from ...derived.fingerprints import Fingerprints, Keyed, digest
 from ...scene.relations import instanced_collection
 from ...write.journal import Journal
 from .aspects import BLOCK, DATA, HOMES, digests_of, is_of_data, shape_aspect
@@ -25,6 +26,21 @@ class Digested(NamedTuple):
     """One that is no copy."""
     shares_shape: bool
     """A source has its data or prefab too."""
+
+
+class _AcrossBlender42(Fingerprints):
+    """Digests leave out defaults, and that of one setting of meshes changed after Blender 4.2."""
+
+    def values_of(self, struct: Any, keyed: Keyed) -> dict[str, Any]:
+        values, key = super().values_of(struct, keyed), "use_paint_bone_selection"
+        if not isinstance(struct, Mesh):
+            return values
+        if key in values:
+            return {other: value for other, value in values.items() if other != key}
+        listed = struct.bl_rna.properties.keys()
+        places = {name: index for index, name in enumerate(listed)}
+        entries = [*values.items(), (key, getattr(struct, key))]
+        return dict(sorted(entries, key=lambda entry: places.get(entry[0], len(listed))))
 
 
 class CopyDigests:
@@ -72,16 +88,18 @@ class CopyDigests:
             digests, derived, reached, is_outside, (data or prefab) in self._changes.reached
         )
 
-    def whole_data(self, obj: Object) -> str | None:
-        """The one digest that release 1.1 took of its data."""
-        return digests_of(obj, self._former_prints)[0].get(DATA)
+    def whole_data(self, obj: Object) -> Iterator[str | None]:
+        """The one digest that release 1.1 took of its data, as each version of Blender gave it."""
+        for prints in self._whole_prints:
+            yield digests_of(obj, prints)[0].get(DATA)
+
+    @cached_property
+    def _whole_prints(self) -> list[Fingerprints]:
+        return [self._former_prints, _AcrossBlender42(self._identify_as_before)]
 
     def forget(self, data: ID) -> None:
         """After it was changed in place."""
         self._data.forget(data)
-
-    def has_same_faces(self, a: ID, b: ID) -> bool:
-        return self._data.of(a).structure == self._data.of(b).structure
 
     def sighting(
         self, copy: Object, digested: Digested, stand_ins: Mapping[Object, Object] = {}

@@ -31,7 +31,7 @@ COLORS = f"{DATA}/color_attributes"
 """The aspect that says which of them is shown and rendered."""
 _WIRING = (".corner_vert", ".edge_verts")
 # What changes with the points when Blender moves those, or cannot be written apart from them.
-_OF_THE_SHAPE = frozenset({"position", "custom_normal", "offset_x", "offset_y"})
+_OF_THE_SHAPE = frozenset({"position", "custom_normal", "offset_x", "offset_y", "type"})
 _NESTED = ("dof", "cycles")
 # Blender adds and drops these as it pleases while they hold only zeros.
 _OPTIONAL = frozenset({"material_index", "sharp_face", "sharp_edge", "uv_seam"})

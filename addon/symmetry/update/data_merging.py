@@ -9,6 +9,7 @@ from bpy.types import ID, Mesh, Object
 from ...derived.contents import chosen_colors
 from ...derived.records import clear_record
 from ...mirror.bake.meshes import bake_mesh
+from ...scene.geometry import array_of
 from ...write.journal import Journal
 from ..stored.aspects import ATTRIBUTE, BLOCK, DATA, MATERIALS, is_of_data
 from ..stored.copy_digests import CopyDigests
@@ -55,7 +56,7 @@ class DataMerger:
         """Starts from the data that has the shape, and carries the other's aspects over."""
         copy, image, refused = pair.copy, pair.image, set()
         of_faces = set(filter(_is_of_faces, own if DATA in new else new))
-        if of_faces and not self._digests.has_same_faces(copy.data, image.data):
+        if of_faces and not _have_same_faces(copy.data, image.data):
             refused = {aspect for aspect in new if aspect == DATA or _is_of_faces(aspect)}
             new = new - refused
         ground, giver, carried = (image, copy, own) if DATA in new else (copy, image, new)
@@ -112,6 +113,28 @@ def _set_slots(data: Any, materials: list[ID | None]) -> None:
             data.materials.append(material)
 
 
+def _corner_order(mesh: Mesh) -> np.ndarray:
+    """By face and then by vertex, whichever way round each face goes."""
+    sizes = array_of(mesh.polygons, "loop_total", 1, np.int32)
+    return np.lexsort((_corner_vertices(mesh), np.repeat(np.arange(len(sizes)), sizes)))
+
+
+def _corner_vertices(mesh: Mesh) -> np.ndarray:
+    return array_of(mesh.loops, "vertex_index", 1, np.int32)
+
+
+def _have_same_faces(a: Any, b: Any) -> bool:
+    def wiring(mesh: Mesh) -> list[np.ndarray]:
+        return [
+            np.array(len(mesh.vertices)),
+            array_of(mesh.edges, "vertices", 2, np.int32),
+            array_of(mesh.polygons, "loop_total", 1, np.int32),
+            _corner_vertices(mesh)[_corner_order(mesh)],
+        ]
+
+    return all(map(np.array_equal, wiring(a), wiring(b)))
+
+
 def _carry_layer(aspect: str, giver: Any, mesh: Any) -> None:
     if aspect == COLORS:
         if colors := chosen_colors(giver):
@@ -124,7 +147,9 @@ def _carry_layer(aspect: str, giver: Any, mesh: Any) -> None:
     values = attribute_values(wanted) if wanted else None
     if old and kind != (old.data_type, old.domain):
         mesh.attributes.remove(old)
-    if values is not None and isinstance(mesh, Mesh):
+    if values is not None:
+        if kind[1] == "CORNER":
+            values[_corner_order(mesh)] = values[_corner_order(giver)]
         layer = mesh.attributes.get(name) or mesh.attributes.new(name, *kind)
         set_attribute_values(layer, values)
         mesh.update()

@@ -51,6 +51,8 @@ class Course:
     image_reshaped: bool = False
     image_rebased: bool = False
     """Its origin or axes have changed, and nothing on screen."""
+    is_adrift: bool = False
+    """It has a new shape and a new matrix, so the copy goes along, as far from it as it was."""
     wanted: np.ndarray = field(default_factory=lambda: SAME)
     """What the copy's is to be. This and the rest are filled in by `Courses.decide`."""
     kept: set[str] = field(default_factory=set)
@@ -137,8 +139,7 @@ class Courses:
             course.mine = own.frame
         if not by_image.is_known and course.copy_reshaped:
             course.theirs = course.base
-        elif not by_image.is_known:  # The copy goes along, as far from the image as it was.
-            course.base, course.mine = course.theirs, by_image.matrix @ course.mine
+        course.is_adrift = not by_image.is_known
         if (
             len(mine.probes)
             and mine.structure == theirs.structure
@@ -228,6 +229,9 @@ def _merged(
     def differing(a: Mapping[str, np.ndarray], b: Mapping[str, np.ndarray]) -> Set[str]:
         return {key for key in _PARTS if np.abs(a[key] - b[key]).max() > slacks[key]}
 
+    if course.is_adrift:
+        own["location"] = own["location"] + new["location"] - was["location"]
+        was["location"] = new["location"]
     course.kept = set(differing(own, was) & differing(own, new))
     course.conflicts = course.kept & {*differing(new, was), *clashing}
     if not course.kept:

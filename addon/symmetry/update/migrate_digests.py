@@ -15,6 +15,7 @@ from ....core.progress import finish
 from ....core.scene.marks import marked_mesh_shape
 from ...access import current_mode, current_scene, symmetry_settings
 from ...derived.records import Origins
+from ...mirror.node_modifiers import is_ours
 from ...write.journal import Journal, transaction
 from ..stored.aspects import BLOCK, DATA, PLACEMENT, is_of_data, shape_aspect
 from ..stored.copy_digests import CopyDigests
@@ -104,10 +105,12 @@ def _migrate_part(
 def _base_of(pair: Pair, source: Object, digests: CopyDigests, version: int) -> dict[str, str]:
     mine, theirs, base = pair.mine.digests, pair.theirs.digests, pair.entry.base
     if version == 1 and (whole := base.pop(DATA, None)):
-        if whole == digests.whole_data(pair.copy):
+        if whole in digests.whole_data(pair.copy):
             base |= _of_data(mine)
-        elif whole in map(digests.whole_data, (pair.image, source)):
+        elif any(whole in digests.whole_data(obj) for obj in (pair.image, source)):
             base |= _of_data(theirs)
+    added = (f"modifiers/{modifier.name}" for modifier in pair.copy.modifiers if is_ours(modifier))
+    base |= {key: mine[key] for key in added if key in base}
     disputed = {key for key in {*mine, *theirs} if mine.get(key) != theirs.get(key)}
     agreed = {key: value for key, value in theirs.items() if key not in disputed}
     return agreed | {key: value for key, value in base.items() if key in disputed}

@@ -125,9 +125,17 @@ class RequiredCopies:
         obj, turns = self._changes.members[token], open_turns(orbit, self._symmetry)
         self._idle[token] = {turn for turn, figure in orbit.items() if turn and figure is orbit[0]}
         follows = token in self._changes.users and (
-            obj.type in ("ARMATURE", "LATTICE") or (len(orbit) > 1 and _distorts_children(obj))
+            obj.type in ("ARMATURE", "LATTICE")
+            or (len(orbit) > 1 and self._is_needed_parent(token))
         )
         self.by_source[token] = Requirement(turns, twins, self._center(token), follows)
+
+    def _is_needed_parent(self, token: str) -> bool:
+        """Of an empty in the middle. One that Ctrl+A has put there keeps the copies that it had."""
+        obj = self._changes.members[token]
+        if obj.type != "EMPTY" or obj.instance_collection:
+            return False
+        return any(token in own for own in self._changes.copies.values()) or _distorts_children(obj)
 
     def _center(self, token: str) -> list[float]:
         return [round(value, 4) for value in center_of(self._figures[token].box)]
@@ -216,9 +224,7 @@ class RequiredCopies:
 
 
 def _distorts_children(obj: Object) -> bool:
-    """An empty under which a child's image would be sheared or mirrored, or would drift away."""
-    if obj.type != "EMPTY" or obj.instance_collection:
-        return False
+    """Whether a child's image would be sheared or mirrored under it, or would drift away."""
     world = SceneMatrices([obj]).world(obj)
     return determinant(world) <= 0 or not similarity_of(world) or moves_in_time(obj)
 

@@ -31,10 +31,10 @@ def transfer(journal: Journal, aspects: Iterable[str], giver: Object, taker: Obj
 
 
 def transfer_settings(journal: Journal, keys: Iterable[str], giver: ID, taker: ID) -> None:
-    """Of an object's data. A light's type comes first, since the other settings hang on it."""
-    for key in sorted(keys, key=lambda key: (key != "type", key)):
+    """Of an object's data."""
+    for key in sorted(keys):
         with suppress(KeyError, *_REFUSALS):
-            _Transfer(journal, giver, taker.type_recast()).setting(key)
+            _Transfer(journal, giver, taker).setting(key)
 
 
 def set_data(journal: Journal, obj: Object, data: ID | None) -> None:
