@@ -40,7 +40,8 @@ def world_points():
     found, known = [np.empty((0, 3))], {}
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         shown = instance.object
-        if shown.type in _SURFACES and not shown.original.spirit_level_record.count(b"stand-in"):
+        is_helper = not instance.is_instance and b"stand-in" in shown.original.spirit_level_record
+        if shown.type in _SURFACES and not is_helper:
             key = shown.data.as_pointer() if shown.type == "MESH" else None
             if key is None or key not in known:
                 known[key] = _samples(shown)

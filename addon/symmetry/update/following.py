@@ -14,7 +14,7 @@ from bpy.types import Object
 from numpy.linalg import inv
 
 from ...scene.relations import instanced_collection
-from ..stored.aspects import PLACEMENT, shape_aspect
+from ..stored.aspects import BLOCK, PLACEMENT, shape_aspect
 from ..stored.copy_digests import CopyDigests, Digested
 from ..stored.ledger import CopyEntry
 from ..stored.shapes import ANCHORS, points_of
@@ -175,6 +175,8 @@ def is_reshaped(then: Sighting, now: Sighting, motion: Motion) -> bool:
 def own_edits(copy: Object, digested: Digested, entry: CopyEntry, digests: CopyDigests) -> set[str]:
     """The aspects in which the copy has left its base in a way that shows."""
     edited = digests.edited(copy, digested, entry.base)
+    if not digested.shares_shape:
+        edited.discard(BLOCK)
     then, now = unpacked(entry.image_seen), digests.sighting(copy, digested)
     own = unpacked(entry.copy_seen) or then
     if not (then and own and is_invertible(own.world)) or is_keyed(copy):

@@ -38,7 +38,7 @@ def copies_to_keep_apart(
         course = courses[pair.copy]
         if not (gone and course.image_reshaped and isinstance(pair.image.data, Mesh)):
             continue
-        if pair.mine.shares_shape:  # It shows the others already.
+        if pair.copy.data == pair.image.data:  # It shows the others already.
             continue
         points = placed(points_of(pair.image), course.image_seen.world)
         guests = [token for token, seen in gone.items() if seen.lies_in(points)]

@@ -138,6 +138,8 @@ class Merger:
                 kept, edited = kept - {shape}, edited - {shape}
         elif matrices_close(rows(pair.copy.matrix_basis), rows(pair.image.matrix_basis), 1e-5):
             kept -= CHANNELS  # Both were given one pose, in other numbers.
+        if not pair.mine.shares_shape:
+            changed.discard(BLOCK)  # Data of its own follows whichever data the source has.
         conflicts = kept & {*changed, *pair.entry.conflicts}
         verdict = _Verdict(differing - kept, kept, conflicts | course.conflicts, edited)
         is_rebased = course.image_rebased and not course.image_reshaped and shape not in overruled
