@@ -92,7 +92,7 @@ def test_what_moves_nothing_on_screen_moves_no_edited_copy(level, name, edit, ch
         named(name).matrix_world.translation += Vector((-1, 0, 2))
         bpy.context.view_layer.update()
         symmetrize()
-        assert np.allclose(vertices(f"{name}.001"), before + (1, 0, 2), atol=1e-4)
+        assert np.allclose(vertices(f"{name}.001"), np.add(before, (1, 0, 2)), atol=1e-4)
         assert not notes()
 
 
