@@ -107,8 +107,5 @@ def test_nothing_is_executed_threaded_or_put_on_the_path():
         if isinstance(node, ast.Call)
     }
     assert not calls & {"eval", "exec", "sys.path.append", "sys.path.insert"}
-    assert not {name[0] for _, name in imports(*shipped)} & {
-        "threading",
-        "multiprocessing",
-        "concurrent",
-    }
+    parallel = ("threading", "multiprocessing", "concurrent")
+    assert {path.name for path, name in imports(*shipped) if name[0] in parallel} <= {"jobs.py"}

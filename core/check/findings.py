@@ -40,6 +40,10 @@ class Finding(NamedTuple):
     """The likeliest first."""
     figure: Figure | None = None
 
+    @property
+    def labels(self) -> frozenset[str]:
+        return frozenset([part.label for part in (*self.nodes, *self.pair)] or self.objects)
+
 
 class Unread(NamedTuple):
     """A part of a level that the game has, and the check does not."""

@@ -4,8 +4,9 @@ from ..progress import Steps, finish, portion
 from ..rules.level import Level
 from ..rules.registry import RULES
 from ..scene.scene import Scene
-from .findings import Finding
+from .findings import Finding, Severity
 from .pairs import checking_colliders
+from .repeats import one_for_each_cause
 from .report import FileReport
 
 
@@ -22,7 +23,14 @@ def checking(scene: Scene, path: str = "") -> Steps[FileReport]:
             report.not_checked[rule.code] = lack
             continue
         found = yield from portion(rule.find(level), done / len(rules), (done + 1) / len(rules))
-        report.findings += map(_located, found)
+        level.earlier += found
+        kept = [finding for finding in found if not level.excuses(finding)]
+        report.excused += len(found) - len(kept)
+        report.findings += map(_located, one_for_each_cause(level, rule, kept))
+    if scene.settings.strict:
+        report.findings = [f._replace(severity=Severity.ERROR) for f in report.findings]
+    report.error = level.cut_short
+    report.not_checked |= level.undecided
     return report
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..maths.tolerances import DEFAULT_TOLERANCE, SYMMETRY_TOLERANCE
 from ..scene.collider import Collider
+from ..scene.node import Node
 from ..scene.physics import BodyKind
 from ..symmetry.symmetry import Symmetry
 
@@ -46,6 +47,8 @@ class Settings(NamedTuple):
     """The codes that are switched off."""
     ignore_objects: tuple[str, ...] = ()
     """Patterns for the objects that are excused, with all below them."""
+    accepted_findings: frozenset[tuple[str, frozenset[str]]] = frozenset()
+    """Each is a code, with the labels that a finding of it may have."""
     symmetry: Symmetry | None = None
     symmetry_tolerance: float = SYMMETRY_TOLERANCE
     options: Mapping[str, Any] | None = None
@@ -60,20 +63,20 @@ class Settings(NamedTuple):
     def option(self, key: str, default: float) -> float:
         return (self.options or {}).get(key) or default
 
-    def accepts(self, a: Collider, b: Collider) -> bool:
+    def accepts(self, a: Collider | Node, b: Collider | Node) -> bool:
         return (min(a.name, b.name), max(a.name, b.name)) in self.accepted or (
             min(a.label, b.label),
             max(a.label, b.label),
         ) in self.accepted_parts
 
     def excuses(self, a: Collider, b: Collider) -> bool:
-        return (
+        return bool(
             (self.ignore_same_body and a.body == b.body != "")
-            or (min(a.layer, b.layer), max(a.layer, b.layer)) in self.allowed_layers
-            or self.accepts(a, b)
-            or (self.ignore_apart and not a.solid and self.apart_in_depth(a, b))
-            or (self.ignore_areas and BodyKind.AREA in (a.physics.kind, b.physics.kind))
             or (self.ignore_masked and not a.physics.meets(b.physics))
+            or (self.ignore_areas and BodyKind.AREA in (a.physics.kind, b.physics.kind))
+            or (self.allowed_layers and (*sorted((a.layer, b.layer)),) in self.allowed_layers)
+            or ((self.accepted or self.accepted_parts) and self.accepts(a, b))
+            or (self.ignore_apart and not a.solid and self.apart_in_depth(a, b))
         )
 
     @property

@@ -25,6 +25,8 @@ class ReadOptions(NamedTuple):
     """Likewise: XY, XZ or YZ, in Blender's axes."""
     colliders: str = "MARKED"
     """Or ALL or PHYSICS."""
+    finds_solid_layers: bool = False
+    """Whether, with no `layers`, plain tiles count where their layer or they say that they do."""
 
     def chooses(self, layer: str) -> bool:
         """A pattern may name the layer's whole path, the layer alone, or a group that holds it."""

@@ -29,22 +29,18 @@ class Format(NamedTuple):
     """Of a file that may hold several levels."""
 
 
-def _read_map(path: Path, options: ReadOptions, project: Project) -> Scene:
-    return read_map(project.text(path), path, options)
-
-
 def _read_json(path: Path, options: ReadOptions, project: Project) -> Scene:
     """Tiled saves its maps with this suffix too."""
     text = project.text(path)
     document = parse_json(text)
     if isinstance(document, dict) and "tilewidth" in document and "layers" in document:
-        return _read_map(path, options, project)
+        return read_map(path, options, project)
     return read_collider_list(text, path, options)
 
 
 FORMATS = (
     Format("a Godot scene", (".tscn", ".escn"), read_scene, GODOT_WRITER),
-    Format("a Tiled map", (".tmx", ".tmj"), _read_map, TILED_WRITER),
+    Format("a Tiled map", (".tmx", ".tmj"), read_map, TILED_WRITER),
     Format("a collider list or a Tiled map", (".json",), _read_json, LIST_WRITER),
 )
 # With Godot's binary scenes, so that the search of a folder names them and does not pass them over.

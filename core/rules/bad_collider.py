@@ -4,11 +4,16 @@ from ..check.findings import Finding
 from ..progress import Steps
 from .level import Level
 from .rule import Rule
+from .transforms import transform_faults
 
 
 def _find(level: Level) -> Steps[list[Finding]]:
     yield 1.0
-    return [finding for finding in level.scene.problems if finding.code == "bad_collider"]
+    flattened = {f.objects for f in level.shared(transform_faults) if f.code == "zero_scale"}
+    if "zero_scale" in level.settings.ignore:
+        flattened.clear()
+    problems = level.scene.problems
+    return [f for f in problems if f.code == "bad_collider" and f.objects not in flattened]
 
 
 BAD_COLLIDER = Rule(

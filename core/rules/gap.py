@@ -9,13 +9,36 @@ from ..flat.queries import measure
 from ..progress import Steps
 from ..scene.collider import Collider
 from ..solid.overlap import shared_extent
+from .floors import floor_margin, floor_notes, floor_pairs, sign, top_of
+from .geometry import grown_box, reaches
 from .level import Level
 from .pairs import Pairs, Search, near_pairs, unexcused
 from .rule import COLLIDERS, Option, Rule
 
 
 def _find(level: Level) -> Steps[list[Finding]]:
-    return level.search(_search)
+    settings, colliders = level.settings, level.colliders
+    if settings.gap_width:
+        return (yield from level.search(_search(colliders, settings, level.scene.upward)))
+    settings = settings._replace(gap_width=floor_margin(level), ignore_same_body=False)
+    search = Search(partial(gaps, colliders, settings=settings), level.shared(floor_pairs))
+    found = yield from level.search(search)
+    return floor_notes(finding for finding in found if _is_open_crack(level, finding))
+
+
+def _is_open_crack(level: Level, finding: Finding) -> bool:
+    """Whether it runs down between the two, and nothing else fills or covers it."""
+    up, width = abs(level.scene.upward), finding.details["width"]
+    if abs(finding.details["normal"][up]) > 0.5:
+        return False
+    point = [*finding.details["point"]]
+    point[up] = max((top_of(level, c) for c in finding.pair), key=lambda top: -sign(level) * top)
+    return not any(
+        level.is_scenery(other)
+        and all(other is not own for own in finding.pair)
+        and reaches(other, point, width / 2)
+        for other in level.near(grown_box((*point, *point), width))
+    )
 
 
 def _search(colliders: Sequence[Collider], settings: Settings, _upward: int) -> Search | None:

@@ -1,31 +1,162 @@
 """A scene as the rules see it during one check: without its helpers, and with what they share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import Any, TypeVar
 
-from ..check.findings import Finding
+from ..check.findings import Finding, Unread
 from ..flat.overlaps import pair_limit
+from ..maths.linalg import Vec3
 from ..progress import Steps, in_batches
 from ..scene.collider import Collider
 from ..scene.node import Node, Role
+from ..scene.physics import BodyKind
 from ..scene.scene import Scene
-from .pairs import Searcher, collider_order
+from ..scene.stacks import Stack, find_stacks
+from ..scene.tree import Tree
+from .box_index import BoxIndex
+from .geometry import Box, do_boxes_meet
+from .pairs import Search, collider_order
+
+_Shared = TypeVar("_Shared")
 
 
 class Level:
     def __init__(self, scene: Scene) -> None:
-        self.scene, self.settings, self.tree = scene, scene.settings, scene.tree
+        self.scene = scene
+        # Rules find accepted pairs too, so that the run can count them.
+        self.settings = scene.settings._replace(accepted=frozenset(), accepted_parts=frozenset())
+        self.tree = scene.tree if scene.tree.nodes else Tree.of_colliders(scene.colliders)
+        self.earlier: list[Finding] = []
+        """What the rules before this one found. A rule adds no second finding for their causes."""
+        self.cut_short = ""
+        """Why a search stopped before its end, if one did."""
+        self.undecided: dict[str, str] = {}
+        """By code: where a rule drew no conclusion, because of what was not read."""
+        self._shared: dict[object, Any] = {}
+
+    def shared(self, work: Callable[["Level"], _Shared]) -> _Shared:
+        """Does it once for all rules that ask."""
+        if work not in self._shared:
+            self._shared[work] = work(self)
+        return self._shared[work]
+
+    @cached_property
+    def stacks(self) -> list[Stack]:
+        if "duplicate" in self.settings.ignore or self.settings.all_pairs:
+            return []
+        return find_stacks(self.tree, self.settings.slack)
+
+    @cached_property
+    def extra_copies(self) -> set[Node]:
+        """All that `duplicate` would delete. No other rule sees these."""
+        extras: set[Node] = set()
+        for stack in self.stacks:
+            for copy in stack.copies:
+                extras.update(self.tree.family(copy) if stack.is_spare(copy) else (copy,))
+        return extras
 
     @cached_property
     def nodes(self) -> Sequence[Node]:
-        return [node for node in self.tree.nodes if node.role is not Role.HELPER]
+        extras = self.extra_copies
+        return [n for n in self.tree.nodes if n.role is not Role.HELPER and n not in extras]
 
     @cached_property
     def colliders(self) -> Sequence[Collider]:
-        return sorted(self.scene.colliders, key=collider_order)
+        extras = {id(collider) for node in self.extra_copies for collider in node.colliders}
+        colliders = self.scene.colliders
+        if extras:
+            colliders = [collider for collider in colliders if id(collider) not in extras]
+        return sorted(colliders, key=collider_order)
 
-    def search(self, searcher: Searcher) -> Steps[list[Finding]]:
-        search = searcher(self.colliders, self.settings, self.scene.upward)
+    @cached_property
+    def is_cell(self) -> list[bool]:
+        """For each of its colliders, whether it belongs to a grid."""
+        return [bool(c.place and c.place.cell) for c in self.colliders]
+
+    def near(self, box: Box) -> list[Collider]:
+        """The colliders whose bounds meet these."""
+        return [self.colliders[index] for index in self.index.near(box)]
+
+    @cached_property
+    def index(self) -> BoxIndex:
+        return BoxIndex([collider.shape.bounds for collider in self.colliders], self.scene.up)
+
+    def unread_in(self, box: Box) -> Unread | None:
+        """Something that may collide there, unknown to the check."""
+        parts = (part for part in self.scene.unread if part.may_collide)
+        return next((p for p in parts if not p.bounds or do_boxes_meet(p.bounds, box)), None)
+
+    def body_of(self, collider: Collider) -> Node | None:
+        """What its author would select to move it."""
+        holder = self.tree.holder(collider)
+        return holder and next((node for node in holder.lineage() if node.is_body), holder)
+
+    def is_scenery(self, collider: Collider) -> bool:
+        """Doors and platforms that keys move count too: they slide through walls by design."""
+        physics = collider.physics
+        if physics.kind is not BodyKind.MOVING:
+            return physics.kind is BodyKind.STATIC
+        return physics.node_type.startswith("Animatable") or self.is_animated(collider)
+
+    def is_animated(self, collider: Collider) -> bool:
+        holder = self.tree.holder(collider)
+        return bool(holder and any(node.is_animated for node in holder.lineage()))
+
+    def nodes_of(self, finding: Finding) -> tuple[Node, ...]:
+        return finding.nodes or tuple(filter(None, map(self.tree.holder, finding.pair)))
+
+    def told(self, code: str) -> set[Node]:
+        """The nodes that a rule before this one has blamed."""
+        return {f.nodes[0] for f in self.earlier if f.code == code and f.nodes}
+
+    def ignores(self, node: Node, code: str) -> bool:
+        return any(
+            code in link.ignored or "all" in link.ignored or self._matches(link.label)
+            for link in node.lineage()
+        )
+
+    def excuses(self, finding: Finding) -> bool:
+        """Whether the user has ignored or accepted it."""
+        nodes = self.nodes_of(finding)
+        if any(self.ignores(node, finding.code) for node in nodes):
+            return True
+        if any(map(self._matches, finding.objects)):
+            return True
+        accepted = self.settings.accepted_findings
+        if any(code == finding.code and finding.labels <= labels for code, labels in accepted):
+            return True
+        two = finding.pair or nodes
+        return len(two) == 2 and self.scene.settings.accepts(*two)
+
+    def _matches(self, name: str) -> bool:
+        return any(name == p or fnmatchcase(name, p) for p in self.settings.ignore_objects)
+
+    def search(self, search: Search | None) -> Steps[list[Finding]]:
         if search is None:
             return []
-        return (yield from in_batches(search.find, search.pairs, pair_limit(len(self.colliders))))
+        limit = pair_limit(len(self.colliders))
+        findings = yield from in_batches(search.find, search.pairs, limit + 1)
+        if len(findings) > limit:
+            self.cut_short = f"stopped at the limit of {limit:,} pairs; fix these and check again"
+        return findings[:limit]
+
+    def length(self, value: float) -> str:
+        unit = " px" if self.scene.y_down else " m" if self.scene.metre == 1 else ""
+        return f"{float(f'{value:.3g}'):,g}{unit}"
+
+    def in_world(self, vector: Sequence[float]) -> Vec3:
+        """From the colliders' axes to the nodes'."""
+        lifted = [0.0, 0.0, 0.0]
+        for axis, value in zip(self.axes, vector, strict=True):
+            lifted[axis] = value
+        return lifted[0], lifted[1], lifted[2]
+
+    def in_shapes(self, point: Vec3) -> tuple[float, ...]:
+        """From the nodes' axes to the colliders'."""
+        return tuple(point[axis] for axis in self.axes)
+
+    @property
+    def axes(self) -> tuple[int, ...]:
+        return (0, 1, 2) if self.scene.is_solid else self.scene.plane

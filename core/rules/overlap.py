@@ -1,14 +1,15 @@
 """Two colliders that reach into each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from functools import partial
 
-from ..check.findings import Finding
+from ..check.findings import Finding, Severity
 from ..check.settings import Settings
 from ..flat.broad_phase import candidate_pairs
 from ..flat.overlaps import OverlapKind, overlap_boxes, overlaps_among
 from ..progress import Steps
 from ..scene.collider import Collider
+from ..scene.scene import Source
 from ..solid.overlap import solid_overlap
 from .level import Level
 from .pairs import Pairs, Search, near_pairs, unexcused
@@ -16,10 +17,63 @@ from .rule import COLLIDERS, Option, Rule
 
 # Flat shapes this near along the normal, as a share of their size, differ only in drawing order.
 _DRAWING_ORDER = 0.1
+# In metres: how far a character, and any other body, can be pushed out with nobody noticing.
+_UNSEEN_STEP, _UNSEEN_JUMP = 0.1, 0.02
 
 
 def _find(level: Level) -> Steps[list[Finding]]:
-    return level.search(_search)
+    colliders = level.colliders
+    search = _search(colliders, level.settings, level.scene.upward)
+    if level.settings.all_pairs:
+        return [_weighed(level, finding) for finding in (yield from level.search(search))]
+    deepest: dict[Hashable, Finding] = {}
+
+    def find(pairs: Pairs) -> Iterator[Finding]:
+        for finding in search.find(_unsettled(level, pairs, deepest)):
+            key = _bodies(*finding.pair), level.excuses(finding)
+            if (known := deepest.get(key)) is None:
+                yield finding
+            if known is None or finding.details["depth"] > known.details["depth"]:
+                deepest[key] = finding
+
+    yield from level.search(Search(find, search.pairs))
+    told = level.told("stuck") | level.told("collider_off")
+    return [
+        _weighed(level, finding)
+        for finding in deepest.values()
+        if not any(told.intersection(node.lineage()) for node in level.nodes_of(finding))
+    ]
+
+
+def _is_cell(collider: Collider) -> bool:
+    return bool(collider.place and collider.place.cell)
+
+
+def _bodies(*pair: Collider) -> Hashable:
+    return frozenset((c.layer,) if _is_cell(c) else c.body or c.label for c in pair)
+
+
+def _unsettled(level: Level, pairs: Pairs, found: Container[Hashable]) -> Pairs:
+    """Two layers may share thousands of cells, and the first says it all."""
+    colliders, is_cell = level.colliders, level.is_cell
+    for i, j in pairs:
+        layers = frozenset(((colliders[i].layer,), (colliders[j].layer,))) if found else None
+        if not (is_cell[i] and is_cell[j] and (layers, False) in found):
+            yield i, j
+
+
+def _weighed(level: Level, finding: Finding) -> Finding:
+    """Levels are built by sinking scenery into scenery, but for flat ones that feed an export."""
+    scene = level.scene
+    if not (scene.is_solid or scene.source in (Source.GODOT, Source.TILED)):
+        return finding
+    loose = [collider for collider in finding.pair if not level.is_scenery(collider)]
+    if len(loose) == 1 and loose[0].physics.node_type.startswith(("Character", "Kinematic")):
+        # Its first step takes it out, unseen.
+        is_felt = finding.details["depth"] > _UNSEEN_STEP * scene.metre
+    else:
+        is_felt = bool(loose) and finding.details["depth"] > _UNSEEN_JUMP * scene.metre
+    return finding if is_felt else finding._replace(severity=Severity.NOTE)
 
 
 def _search(colliders: Sequence[Collider], settings: Settings, _upward: int) -> Search:
@@ -90,7 +144,8 @@ OVERLAP = Rule(
     why="Bodies that start inside each other jump apart. Scenery in scenery does no harm.",
     example="A crate that is pushed into another.",
     remedy="Move one of them, or accept the pair.",
-    severity_note="a note between two pieces of scenery in 3D, in Godot or in Tiled",
+    severity_note="in 3D, Godot and Tiled, a note between two pieces of scenery, "
+    "and where a moving body is too shallowly in to notice",
     needs=(COLLIDERS,),
     options=(Option("tolerance", "tolerance", "Tolerance", "depth that still counts as touching"),),
     search=_search,

@@ -1,6 +1,7 @@
 """What the rules about pairs of colliders share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..check.findings import Finding
@@ -24,8 +25,7 @@ Searcher = Callable[[Sequence[Collider], Settings, int], Search | None]
 """It also gets the shapes' axis that points up: 2 or 1, or -1 where y points down."""
 
 
-def collider_order(collider: Collider) -> tuple[str, str]:
-    return collider.name, collider.part
+collider_order: Callable[[Collider], tuple[str, str]] = attrgetter("name", "part")
 
 
 def unexcused(colliders: Sequence[Collider], pairs: Pairs, settings: Settings) -> Pairs:

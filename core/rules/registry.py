@@ -2,15 +2,36 @@
 
 from ..check.findings import Finding
 from .bad_collider import BAD_COLLIDER
+from .collider_off import COLLIDER_OFF
+from .duplicate import DUPLICATE
 from .gap import GAP
+from .no_collider import NO_COLLIDER
+from .no_ground import NO_GROUND
 from .overlap import OVERLAP
 from .rule import Rule
+from .scaled import SCALED
 from .step import STEP
-from .transforms import TRANSFORM_RULES
+from .stuck import STUCK
+from .transforms import MIRRORED, SHEARED, ZERO_SCALED
 
-# In the order of reports.
+# They run and are listed in this order, so of two with one cause the more telling comes first.
 RULES: dict[str, Rule] = {
-    rule.code: rule for rule in (OVERLAP, GAP, STEP, BAD_COLLIDER, *TRANSFORM_RULES)
+    rule.code: rule
+    for rule in (
+        DUPLICATE,
+        COLLIDER_OFF,
+        STUCK,
+        NO_GROUND,
+        SCALED,
+        OVERLAP,
+        GAP,
+        STEP,
+        NO_COLLIDER,
+        BAD_COLLIDER,
+        MIRRORED,
+        SHEARED,
+        ZERO_SCALED,
+    )
 }
 CODES = (*RULES, "asymmetric")
 COLLIDER_CODES = ("overlap", "gap", "step", "bad_collider")

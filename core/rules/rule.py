@@ -44,6 +44,8 @@ class Rule(NamedTuple):
     options: tuple[Option, ...] = ()
     fix: str = ""
     """What its fix does, if it has one."""
+    looks_around: bool = False
+    """Whether what lies round a prefab has a say, so that each instance has a cause of its own."""
     search: Searcher | None = None
     """Of a rule about pairs of colliders, for Flag Overlaps and Live."""
 

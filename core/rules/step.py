@@ -20,6 +20,7 @@ from ..scene.collider import Collider, footprint
 from ..scene.physics import BodyKind
 from ..solid.ledges import SolidFloors
 from ..solid.overlap import shared_extent
+from .floors import floor_margin, floor_notes, floor_pairs, top_of
 from .level import Level
 from .overlap import are_overlapping
 from .pairs import Pairs, Search
@@ -30,7 +31,17 @@ Near = Callable[[Bounds], Iterable[Collider]]
 
 
 def _find(level: Level) -> Steps[list[Finding]]:
-    return level.search(step_search)
+    settings, colliders, upward = level.settings, level.colliders, level.scene.upward
+    if settings.step_height:
+        return (yield from level.search(step_search(colliders, settings, upward)))
+    settings = settings._replace(step_height=floor_margin(level))
+    pairs = [
+        (i, j)
+        for i, j in level.shared(floor_pairs)
+        if abs(top_of(level, colliders[i]) - top_of(level, colliders[j])) > settings.tolerance
+    ]
+    search = step_search(colliders, settings, upward) if pairs else None
+    return floor_notes((yield from level.search(search and search._replace(pairs=pairs))))
 
 
 def step_search(
@@ -109,7 +120,11 @@ class _Search:
         """With its slack. The colliders of one check are all flat or all solid."""
         if id(collider) not in self._known:
             solid = collider.solid
-            floors = SolidFloors(solid) if solid else FlatFloors(collider.shape, self._upward < 0)
+            floors = (
+                SolidFloors(solid, self._upward)
+                if solid
+                else FlatFloors(collider.shape, self._upward < 0)
+            )
             self._known[id(collider)] = floors, _slack(collider, self._settings)
         return self._known[id(collider)]
 

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial, reduce
-from math import degrees
+from itertools import takewhile
+from math import degrees, isfinite
 from typing import NamedTuple
 
 from ..check.findings import Finding
-from ..maths.linalg import Matrix, is_finite
+from ..maths.linalg import Matrix, Vec3, is_finite
 from ..maths.tolerances import SKEW_TOLERANCE, ZERO_SCALE
 from ..maths.trs import Decomposition, decompose_affine
 from ..progress import Steps
+from ..scene.collider import PART_SEPARATOR
+from ..scene.node import Node
+from ..scene.scene import Source
 from .level import Level
-from .rule import Rule
+from .rule import Need, Rule
 
 
 class Link(NamedTuple):
@@ -19,6 +23,8 @@ class Link(NamedTuple):
 
     name: str
     local: Matrix
+    scale: Vec3 | None = None
+    """As it is stored."""
 
 
 class Culprits(NamedTuple):
@@ -79,6 +85,8 @@ def audit_link(
     elif placed.mirrored:
         culprit = above.mirrored or name
         yield finding("mirrored", f'is mirrored by the negative scale of "{culprit}"', culprit)
+    elif link.scale and min(link.scale) < 0:
+        yield finding("mirrored", "has a negative scale on two axes, which is a half turn", name)
     if own.sheared or placed.sheared:
         culprit = above.stretched or name
         skew = degrees(placed.skew if placed.sheared else own.skew)
@@ -98,13 +106,87 @@ def is_stretched(parts: Decomposition) -> bool:
     return parts.sheared or max(lengths) - min(lengths) > SKEW_TOLERANCE * max(lengths) / 4
 
 
+def is_square(matrix: Matrix) -> bool:
+    """A quick way to clear nearly all matrices: they are not flat, sheared or mirrored."""
+    (a, b, c, x), (d, e, f, y), (g, h, i, z) = matrix[:3]
+    first, second, third = a * a + d * d + g * g, b * b + e * e + h * h, c * c + f * f + i * i
+    lean = SKEW_TOLERANCE**2 / 4
+    return (
+        min(first, second, third) > 4 * ZERO_SCALE**2
+        and (a * b + d * e + g * h) ** 2 < lean * first * second
+        and (a * c + d * f + g * i) ** 2 < lean * first * third
+        and (b * c + e * f + h * i) ** 2 < lean * second * third
+        and a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) > 0
+        and isfinite(x + y + z)
+    )
+
+
+def transform_faults(level: Level) -> list[Finding]:
+    if not _IS_EXPORTED.is_met(level):
+        return []
+    culprits: dict[Node | None, Culprits] = {None: Culprits()}
+    codes: dict[str, set[str]] = {}
+    findings = []
+    for node in level.nodes:
+        if is_square(node.world) and is_square(node.local) and min(node.scale or (1,)) > 0:
+            continue
+        unknown = takewhile(lambda link: link not in culprits, node.lineage())
+        for link in reversed([*unknown]):
+            culprits[link] = culprits[link.parent].with_child(_link(link))
+        instancer = node.name if node.part else ""
+        for finding in audit_link(node.world, _link(node), culprits[node.parent], instancer):
+            # What an instancer does to all its content is said once, of the instancer.
+            if finding.code not in codes.get(instancer, ()):
+                findings.append(finding._replace(nodes=(node,)))
+            if not instancer:
+                codes.setdefault(node.name, set()).add(finding.code)
+    return findings
+
+
+def _link(node: Node) -> Link:
+    return Link(node.part.rpartition(PART_SEPARATOR)[2] or node.name, node.local, node.scale)
+
+
 def _find(code: str, level: Level) -> Steps[list[Finding]]:
     yield 1.0
-    return [finding for finding in level.scene.problems if finding.code == code]
+    return [finding for finding in level.shared(transform_faults) if finding.code == code]
 
 
-TRANSFORM_RULES = tuple(
-    Rule(c, c, (c, c), partial(_find, c), "", "", "", "")
-    for c in ("mirrored", "sheared", "zero_scale")
+_IS_EXPORTED = Need(
+    lambda level: level.scene.source in (Source.BLENDER, Source.GLTF),
+    "it is no Blender scene or glTF file",
 )
-TRANSFORM_CODES = tuple(rule.code for rule in TRANSFORM_RULES)
+MIRRORED = Rule(
+    "mirrored",
+    "Negative Scale",
+    ("mirrored", "mirrored"),
+    partial(_find, "mirrored"),
+    finds="An object under a negative scale.",
+    why="Engines may draw it inside out, and refuse or misplace its collider.",
+    example="A wall that was flipped with S, X, -1.",
+    remedy="Press Repair, or run `spirit-level repair`.",
+    needs=(_IS_EXPORTED,),
+)
+SHEARED = Rule(
+    "sheared",
+    "Shear",
+    ("sheared", "sheared"),
+    partial(_find, "sheared"),
+    finds="An object whose axes are no longer square.",
+    why="Exporters and engines drop the shear, so it arrives in another shape.",
+    example="A turned crate whose parent is stretched along one axis.",
+    remedy="Press Repair, or run `spirit-level repair`.",
+    needs=(_IS_EXPORTED,),
+)
+ZERO_SCALED = Rule(
+    "zero_scale",
+    "Zero Scale",
+    ("zero scale", "zero scales"),
+    partial(_find, "zero_scale"),
+    finds="An object that a scale of zero flattens, or whose transform holds NaN.",
+    why="It vanishes or turns black, and physics engines log errors about it.",
+    example="A floor that was flattened with S, Z, 0 in Object Mode.",
+    remedy="Set the scale back to 1, and flatten the mesh in Edit Mode.",
+    needs=(_IS_EXPORTED,),
+)
+TRANSFORM_CODES = (MIRRORED.code, SHEARED.code, ZERO_SCALED.code)

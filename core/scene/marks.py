@@ -45,6 +45,7 @@ _IGNORE_SEPARATOR = re.compile(r"[\s,;]+")
 IGNORE_PROPERTY = "spirit_level_ignore"
 
 _NUMBER = re.compile(r"\.\d{3,}$")
+_OWN_SUFFIX = re.compile(r"[-_. $]?((conv)?colonly|colliders?|collisions?)$", re.IGNORECASE)
 UNREAL_PREFIX = re.compile("|".join(_UNREAL_SHAPES))
 
 
@@ -156,3 +157,8 @@ def named_by(
             raise SpiritLevelError(f'no object or collection is called "{pattern}"')
         chosen += found
     return chosen
+
+
+def without_marker(name: str) -> str:
+    """`Crate-colonly` and `Crate_collider` stand for `Crate`."""
+    return _OWN_SUFFIX.sub("", name)

@@ -37,6 +37,17 @@ class Drawing(NamedTuple):
     """False where the player never sees it: it or an ancestor is hidden, or it only collides."""
 
 
+class Light(NamedTuple):
+    """It shines along its own -Z."""
+
+    kind: str
+    """Point, spot, area or sun, in lower case."""
+    power: float
+    cone: float = 0.0
+    """The whole angle, in radians."""
+    reach: float = 0.0
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Node:
     """In 2D the matrices hold z as it is. A layer of tiles or cells is one node."""
@@ -73,6 +84,11 @@ class Node:
     """As it is stored, where that may hold signs that its matrix does not show."""
     ignored: frozenset[str] = frozenset()
     """The codes that are excused on it and on all below it; "all" excuses every one."""
+    image_of: str = ""
+    """Of a copy that Symmetrize keeps: its source's name."""
+    light: Light | None = None
+    is_sprite: bool = False
+    """Whether it is seen though it has no mesh: a sprite, tiles or particles."""
 
     def __repr__(self) -> str:
         return f"Node({self.label!r})"

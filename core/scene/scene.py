@@ -1,11 +1,13 @@
 """A level, in the one form that every reader makes and every rule and writer takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from ..check.findings import Finding, Unread
 from ..check.settings import Settings
+from ..maths.linalg import Vec3
+from ..progress import Steps
 from .collider import Collider
 from .tree import Tree
 
@@ -41,6 +43,10 @@ class Scene(NamedTuple):
     unread: Sequence[Unread] = ()
     choices: Sequence[str] = ()
     """What the reader chose for the user, and how to choose otherwise."""
+    middle: Vec3 | None = None
+    """Of a map that has a size, and whose origin is a corner."""
+    figures: Callable[[], Steps[Sequence[Any]]] | None = None
+    """What the symmetry check compares, where the reader knows more than its nodes say."""
 
     @property
     def upward(self) -> int:

@@ -4,13 +4,21 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from .collider import Collider
-from .node import Node
+from .node import Node, Role
+from .physics import BodyKind
+
+ROLES = {BodyKind.STATIC: Role.SCENERY, BodyKind.MOVING: Role.MOVING, BodyKind.AREA: Role.AREA}
 
 
 class Tree:
     def __init__(self, read: Callable[[], Sequence[Node]] = tuple) -> None:
         """`read` is called once at most, so what needs only colliders never pays for nodes."""
         self._read = read
+
+    @classmethod
+    def of_colliders(cls, colliders: Sequence[Collider]) -> "Tree":
+        """For a level that holds nothing else."""
+        return cls(lambda: [_node_of(collider) for collider in colliders])
 
     @cached_property
     def nodes(self) -> Sequence[Node]:
@@ -41,3 +49,8 @@ class Tree:
     @cached_property
     def _holders(self) -> dict[int, Node]:
         return {id(collider): node for node in self.nodes for collider in node.colliders}
+
+
+def _node_of(collider: Collider) -> Node:
+    role, traits = ROLES[collider.physics.kind], collider.layer
+    return Node(collider.name, role=role, part=collider.part, colliders=(collider,), traits=traits)

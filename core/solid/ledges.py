@@ -1,4 +1,4 @@
-"""Where a floor of one solid ends a little above a floor of another. Z is up."""
+"""Where a floor of one solid ends a little above a floor of another."""
 
 from collections.abc import Iterator
 from math import hypot, inf
@@ -19,11 +19,14 @@ _SHARES = (0.5, 0.2, 0.8, 0.02, 0.98)
 
 
 class SolidFloors:
-    """The faces of one solid that are floors, and their rims."""
+    """The faces of one solid that are floors, and their rims. It holds them with Z up."""
 
-    def __init__(self, solid: Solid) -> None:
-        self.solid = solid
-        faces = solid.faces_up(FLOOR_COSINE)
+    def __init__(self, solid: Solid, up: int = 2) -> None:
+        self.solid, self._up = solid, up
+        faces = [
+            (_rolled(a, 2 - up), _rolled(b, 2 - up), _rolled(c, 2 - up))
+            for a, b, c in solid.faces_up(FLOOR_COSINE, up)
+        ]
         sides = [side for a, b, c in faces for side in ((a, b), (b, c), (c, a))]
         known = set(sides)
         rims = [(a, b) for a, b in sides if (b, a) not in known]
@@ -40,13 +43,23 @@ class SolidFloors:
         return self.solid.reaches((x, y, z), slack)
 
     def ledges_over(self, lower: "SolidFloors", slack: float, limit: float) -> Iterator[Ledge]:
-        x0, y0, _, x1, y1, top = lower.solid.bounds
+        box, up = lower.solid.bounds, self._up
+        (x0, y0, _), (x1, y1, top) = _rolled(box[:3], 2 - up), _rolled(box[3:], 2 - up)
         reach = 2 * (limit + slack)
         for leaf in leaves_near(self._rims, grown((x0, y0, x1, y1), reach)):
             a, b = rim = leaf[4]
             if min(a[2], b[2]) < top + reach:
                 for *_, face in leaves_near(lower._floors, grown(leaf[:4], reach)):
-                    yield from _ledges(rim, face, slack, limit)
+                    for height, point, normal, clearings in _ledges(rim, face, slack, limit):
+                        point, normal, *free = (
+                            _rolled(vector, up - 2) for vector in (point, normal, *clearings)
+                        )
+                        yield Ledge(height, point, normal, (free[0], free[1]))
+
+
+def _rolled(vector: Vector, places: int) -> Vec3:
+    """A turn that takes each axis to one that many places on."""
+    return vector[-places % 3], vector[(1 - places) % 3], vector[(2 - places) % 3]
 
 
 def _tree_of(figures: list[_Face] | list[_Rim]) -> list[Node]:

@@ -1,5 +1,6 @@
 """Moving shapes by a 2D affine map, so that one outline serves every linked duplicate."""
 
+from functools import cache
 from math import cos, hypot, pi, sin, sqrt, tau
 
 from ..body import Body
@@ -12,6 +13,8 @@ Affine = tuple[float, float, float, float, float, float]
 # Axes that differ by less than this share of their length keep a circle round.
 _ROUND = 1e-5
 _ELLIPSE_CORNERS = (32, 1024)
+# Rounding may dent an ellipse that is this thin beside its length or its place.
+_SLIVER = 1e-6
 
 
 def placed(shape: Shape, affine: Affine) -> Shape:
@@ -58,10 +61,16 @@ def placed_circle(circle: Circle, affine: Affine, error: float) -> Circle | Poly
         return Circle(_mapped((circle.center,), affine)[0], radius * (longest + shortest) / 2)
     needed = pi * sqrt(radius * longest / (2 * error)) if error else _ELLIPSE_CORNERS[1]
     count = 4 * int(min(max(needed, _ELLIPSE_CORNERS[0]), _ELLIPSE_CORNERS[1]) / 4 + 0.99)
-    angles = (tau * step / count for step in range(count))
-    return Polygon(
-        _mapped(tuple((x + radius * cos(t), y + radius * sin(t)) for t in angles), affine)
-    )
+    ((u, v),) = _mapped(((x, y),), affine)
+    outer = a * radius, b * radius, u, c * radius, d * radius, v
+    if shortest * radius < _SLIVER * max(longest * radius, abs(u), abs(v)):
+        return Polygon(_mapped(_unit_circle(count).points, outer))
+    return _placed_polygon(_unit_circle(count), outer)
+
+
+@cache
+def _unit_circle(count: int) -> Polygon:
+    return Polygon([(cos(tau * step / count), sin(tau * step / count)) for step in range(count)])
 
 
 def _mapped(ring: Ring, affine: Affine) -> Ring:

@@ -1,8 +1,10 @@
 """Where Tiled draws a cell or a point, in each orientation of a map."""
 
+from itertools import product, starmap
+
 from ...errors import ParseError
 from ...flat.outline.placing import Affine
-from ...flat.predicates import Vec2
+from ...flat.predicates import Bounds, Vec2, bounds_of
 from ...flat.shapes import Polygon
 from ..figures import IDENTITY
 from .records import Record
@@ -30,6 +32,15 @@ class Grid:
     def corner(self, column: int, row: int) -> Vec2:
         """The top left of the box around a cell."""
         return column * self.width, row * self.height
+
+    def bounds(self, columns: int, rows: int) -> Bounds:
+        """Of a map of this size. Every other row or column of some is shifted."""
+        ends = (
+            {0, min(1, count - 1), count - 1, max(count - 2, 0)}
+            for count in (columns or 1, rows or 1)
+        )
+        x0, y0, x1, y1 = bounds_of(starmap(self.corner, product(*ends)))
+        return x0, y0, x1 + self.width, y1 + self.height
 
     def outline(self) -> Polygon | None:
         """Of a cell that is no rectangle, from that corner."""
@@ -60,12 +71,13 @@ class _Staggered(Grid):
         self.turns_by_sixths = record.text("orientation").lower() == "hexagonal"
         self._by_column = record.text("staggeraxis").lower() == "x"
         self._shifted_parity = int(record.text("staggerindex").lower() != "even")
-        # Tiled lays these maps out in whole pixels, on cells of an even size.
-        self.width, self.height = max(self.width & ~1, 2), max(self.height & ~1, 2)
-        sizes = self.width, self.height
-        self._across, self._along = sizes[::-1] if self._by_column else sizes
+        # Tiled lays these maps out in whole pixels, so a cell loses what cannot be halved.
+        across, along = (self.height, self.width) if self._by_column else (self.width, self.height)
         self._side = record.integer("hexsidelength") if self.turns_by_sixths else 0
-        self._tip = int((self._along - self._side) / 2)
+        self._tip = int((along - self._side) / 2) or int(not self._side)
+        self._across = max(across & ~1, 2)
+        sizes = self._across, 2 * self._tip + self._side
+        self.width, self.height = sizes[::-1] if self._by_column else sizes
 
     def corner(self, column: int, row: int) -> Vec2:
         place, band = (row, column) if self._by_column else (column, row)

@@ -9,8 +9,9 @@ from ...flat.outline.placing import Affine
 from ...flat.predicates import Vec2
 from ..figures import IDENTITY, TRANSPOSE, chained, flipping, rotation, scaling, translation
 from ..linked_files import inside, located, png_size, required
-from ..text_files import read_text
+from ..project import Project
 from .grids import Grid, isometric_projection
+from .meanings import collides_by_property
 from .objects import SHAPE_KEYS
 from .records import Record, parse_record
 
@@ -29,6 +30,9 @@ class Tileset:
         else:
             tiles = record.children("tiles")
         self.tiles = {tile.integer("id"): tile for tile in tiles}
+        self.solid_tiles = {
+            n for n, t in self.tiles.items() if collides_by_property(t.properties())
+        }
         self.collision_objects = {
             number: tile.child("objectgroup").children("objects")
             for number, tile in self.tiles.items()
@@ -120,8 +124,8 @@ def is_tile(gid: int) -> bool:
 
 
 class Library:
-    def __init__(self) -> None:
-        self._tilesets: dict[Path, Tileset] = {}
+    def __init__(self, project: Project) -> None:
+        self._project = project
         self._templates: dict[tuple[Path, str], tuple[Record, Tilesets]] = {}
 
     def tilesets(self, entries: list[Record], folder: Path) -> Tilesets:
@@ -143,7 +147,7 @@ class Library:
         return own, tilesets if record.has("gid") else its_tilesets
 
     def _template(self, path: Path) -> tuple[Record, Tilesets]:
-        record = parse_record(read_text(path))
+        record = self._project.parsed(path, _read_template)
         if not record.has("object"):
             raise ParseError("it holds no object")
         entries = [record.child("tileset")] if record.has("tileset") else []
@@ -154,10 +158,15 @@ class Library:
         if not source or source.startswith((":/", "qrc:")):  # Built into Tiled, for automapping.
             return Tileset(entry, folder)
         with inside(f'the tile set "{source}"'):
-            path = required(folder, source)
-            if path not in self._tilesets:
-                record = parse_record(read_text(path))
-                if record.text("type", "tileset") != "tileset" or not record.has("tilewidth"):
-                    raise ParseError("it is not a tile set")
-                self._tilesets[path] = Tileset(record, path.parent)
-        return self._tilesets[path]
+            return self._project.parsed(required(folder, source), _read_tileset)
+
+
+def _read_tileset(path: Path, project: Project) -> Tileset:
+    record = parse_record(project.text(path))
+    if record.text("type", "tileset") != "tileset" or not record.has("tilewidth"):
+        raise ParseError("it is not a tile set")
+    return Tileset(record, path.parent)
+
+
+def _read_template(path: Path, project: Project) -> Record:
+    return parse_record(project.text(path))

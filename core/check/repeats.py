@@ -1,0 +1,148 @@
+"""One finding for a fault that repeats: in each instance of a prefab, or on each side of a map."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from math import dist
+from pathlib import Path
+
+from ..maths.linalg import transform_point
+from ..rules.geometry import middle_of
+from ..rules.level import Level
+from ..rules.rule import Rule
+from ..scene.node import Node
+from .findings import Finding
+from .report import FileReport
+
+_MEASURES = ("depth", "area", "width", "height", "distance")
+
+
+def one_for_each_cause(level: Level, rule: Rule, findings: list[Finding]) -> list[Finding]:
+    if level.settings.all_pairs or rule.code == "asymmetric":
+        return findings
+    if not rule.looks_around:
+        findings = _without_instances(level, findings)
+    return _without_images(level, findings)
+
+
+def _without_instances(level: Level, findings: list[Finding]) -> list[Finding]:
+    groups: dict[Hashable, list[Finding]] = {}
+    for index, finding in enumerate(findings):
+        groups.setdefault(_place_in_prefab(level, finding) or index, []).append(finding)
+    return [
+        _in_prefab(group, *key[:2]) if isinstance(key, tuple) else group[0]
+        for key, group in groups.items()
+    ]
+
+
+def _place_in_prefab(level: Level, finding: Finding) -> tuple[str, tuple[str, ...], str] | None:
+    """The innermost prefab that brings all its nodes, and their paths in that."""
+    nodes = level.nodes_of(finding)
+    if not nodes or not all(node.is_inherited for node in nodes):
+        return None
+    above = [{*node.lineage()} - {node} for node in nodes]
+    for instance in nodes[0].lineage():
+        if instance.prefab and all(instance in ancestors for ancestors in above):
+            paths = sorted(_path_below(instance, node) for node in nodes)
+            return instance.prefab, tuple(paths), finding.severity
+    return None
+
+
+def _path_below(instance: Node, node: Node) -> str:
+    return node.label.removeprefix(instance.label).lstrip("/ >")
+
+
+def _in_prefab(group: list[Finding], prefab: str, paths: tuple[str, ...]) -> Finding:
+    first = group[0]
+    times = f", which is placed {len(group):,} times" if len(group) > 1 else ""
+    return first._replace(
+        message=f'{first.message}; mend it in "{prefab}"{times}',
+        details={**first.details, "prefab": prefab, "parts": paths, "times": len(group)},
+    )
+
+
+def _without_images(level: Level, findings: list[Finding]) -> list[Finding]:
+    """That on the source's side stays, since an update carries its fix across."""
+    groups: dict[Hashable, list[list[Finding]]] = {}
+    for finding in sorted(findings, key=lambda finding: _count_images(level, finding)):
+        candidates = groups.setdefault(_cause_across_sides(level, finding), [])
+        twin = next((g for g in candidates if _is_image(level, g[0], finding)), None)
+        if twin:
+            twin.append(finding)
+        else:
+            candidates.append([finding])
+    return [_on_all_sides(group) for candidates in groups.values() for group in candidates]
+
+
+def _count_images(level: Level, finding: Finding) -> int:
+    return sum(bool(_source_of(node)) for node in level.nodes_of(finding))
+
+
+def _source_of(node: Node) -> str:
+    return next(
+        (link.image_of for link in node.lineage() if link.name == node.name and link.image_of), ""
+    )
+
+
+def _cause_across_sides(level: Level, finding: Finding) -> Hashable:
+    sizes = tuple(
+        float(f"{finding.details[key]:.2g}") for key in _MEASURES if key in finding.details
+    )
+    if level.settings.symmetry:
+        return sizes
+    nodes = level.nodes_of(finding)
+    return (
+        (sizes, *sorted(_source_of(node) or node.name for node in nodes)) if nodes else id(finding)
+    )
+
+
+def _is_image(level: Level, first: Finding, second: Finding) -> bool:
+    symmetry = level.settings.symmetry
+    if not symmetry:
+        return _count_images(level, second) > 0 and first.objects != second.objects
+    ours, theirs = _middle(level, first), _middle(level, second)
+    return bool(ours and theirs) and any(
+        dist(transform_point(matrix, ours), theirs) <= 10 * level.settings.symmetry_tolerance
+        for matrix in symmetry.transforms[1:]
+    )
+
+
+def _middle(level: Level, finding: Finding) -> tuple[float, ...]:
+    """Of its parts together, which an image has wherever its own contact point fell."""
+    boxes = [collider.shape.bounds for collider in finding.pair]
+    points = [level.in_world(middle_of(box)) for box in boxes]
+    points = points or [node.position for node in finding.nodes]
+    return tuple(sum(values) / len(points) for values in zip(*points, strict=True))
+
+
+def _on_all_sides(group: list[Finding]) -> Finding:
+    first = group[0]
+    if len(group) == 1:
+        return first
+    return first._replace(
+        message=f"{first.message}; the same on {len(group)} sides of the map",
+        details={**first.details, "sides": len(group)},
+    )
+
+
+def without_repeats_across_files(reports: Sequence[FileReport]) -> list[FileReport]:
+    """A prefab's fault is told by its own file if that was checked, or else by its first user."""
+    own = {
+        (Path(report.path).resolve().as_posix(), finding.code)
+        for report in reports
+        for finding in report.findings
+    }
+    told: set[Hashable] = set()
+
+    def is_new(finding: Finding) -> bool:
+        if not (prefab := finding.details.get("prefab", "")).startswith("res://"):
+            return True
+        ending, key = (
+            prefab.removeprefix("res:/"),
+            (prefab, finding.code, *finding.details["parts"]),
+        )
+        if key in told or any(code == finding.code and p.endswith(ending) for p, code in own):
+            return False
+        told.add(key)
+        return True
+
+    return [replace(report, findings=[*filter(is_new, report.findings)]) for report in reports]

@@ -1,0 +1,67 @@
+"""The neighbours among which cracks and ledges are looked for when the user has given no size."""
+
+from collections.abc import Iterable
+
+from ..check.findings import Finding, Severity
+from ..scene.collider import Collider
+from ..scene.physics import BodyKind
+from .geometry import Box, grown_box, sides_of
+from .level import Level
+from .pairs import near_pairs
+
+# In metres. Anything wider or higher is seen at a glance, and is likely meant.
+_MARGIN, _PIXEL_MARGIN = 0.05, 0.1
+_LEAST_WIDTH = 0.5
+
+
+def floor_margin(level: Level) -> float:
+    return level.scene.metre * (_PIXEL_MARGIN if level.scene.y_down else _MARGIN)
+
+
+def sign(level: Level) -> int:
+    return -1 if level.scene.upward < 0 else 1
+
+
+def top_of(level: Level, collider: Collider) -> float:
+    box, upward = collider.shape.bounds, level.scene.upward
+    return box[1] if upward < 0 else box[len(box) // 2 + upward]
+
+
+def floor_pairs(level: Level) -> list[tuple[int, int]]:
+    """Those wide enough to stand on, whose tops lie side by side at about one height."""
+    scene, up = level.scene, abs(level.scene.upward)
+    if not (scene.is_solid or scene.y_down or scene.up in scene.plane):
+        return []  # It is seen from above.
+    margin, colliders, is_cell = floor_margin(level), level.colliders, level.is_cell
+    # Nobody nudges a cell, so what lies between two is their tile set's design.
+    loose = [i for i, c in enumerate(colliders) if not is_cell[i] and _is_floor(level, c)]
+    tops = [_top_face(level, colliders[index]) for index in loose]
+    pairs = [(loose[i], loose[j]) for i, j in near_pairs(tops, margin)]
+    if any(is_cell):
+        for index, top in zip(loose, tops, strict=True):
+            reach = grown_box(top, margin)
+            pairs += (
+                (index, other)
+                for other in level.index.near(reach)
+                if is_cell[other]
+                and abs(top_of(level, colliders[other]) - top[up]) < margin
+                and _is_floor(level, colliders[other])
+            )
+    return pairs
+
+
+def _is_floor(level: Level, collider: Collider) -> bool:
+    widths = sides_of(collider.shape.bounds)
+    del widths[abs(level.scene.upward)]
+    is_wide = min(widths) >= _LEAST_WIDTH * level.scene.metre
+    return is_wide and collider.physics.kind is BodyKind.STATIC
+
+
+def _top_face(level: Level, collider: Collider) -> Box:
+    box, up = [*collider.shape.bounds], abs(level.scene.upward)
+    box[up] = box[up + len(box) // 2] = top_of(level, collider)
+    return tuple(box)
+
+
+def floor_notes(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding._replace(severity=Severity.NOTE) for finding in findings]

@@ -1,0 +1,188 @@
+"""Stacks: the same thing several times in one place.
+
+Nodes are sorted by what they are, then by where they stand, and only neighbours in that order are
+compared in full. Parents come first, so a doubled prefab is one stack and not one for each part.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import mul
+from typing import NamedTuple
+
+from ..flat.containment import covers
+from ..maths.linalg import is_finite
+from ..maths.tolerances import SKEW_TOLERANCE
+from .collider import Collider
+from .node import Node, Role
+from .tree import Tree
+
+Slack = Callable[[float], float]
+"""How far apart two copies may lie, at this distance from the origin."""
+
+# No grid lines up with this direction, so few nodes share a position along it.
+_SWEEP = 0.5403, 0.3183, 0.1414
+
+
+class Stack(NamedTuple):
+    original: Node
+    copies: list[Node]
+    needed: frozenset[Node]
+    """The copies that have something below them that the original lacks."""
+
+    def is_spare(self, copy: Node) -> bool:
+        return copy not in self.needed
+
+
+def find_stacks(tree: Tree, slack: Slack) -> list[Stack]:
+    return _Search(tree, slack).stacks()
+
+
+class _Search:
+    def __init__(self, tree: Tree, slack: Slack) -> None:
+        self._tree, self._slack = tree, slack
+
+    def stacks(self) -> list[Stack]:
+        order = {node: index for index, node in enumerate(self._tree.nodes)}
+        kinds: dict[Hashable, list[Node]] = {}
+        for node in self._things():
+            kinds.setdefault(self._kind(node), []).append(node)
+        piles = [pile for nodes in kinds.values() if len(nodes) > 1 for pile in self._piles(nodes)]
+        depths = {id(pile): min(len([*node.lineage()]) for node in pile) for pile in piles}
+        stacks, gone = [], set()
+        for pile in sorted(piles, key=lambda pile: (depths[id(pile)], order[pile[0]])):
+            members = [node for node in pile if node not in gone]
+            if len(members) > 1:
+                stacks.append(stack := self._stack(sorted(members, key=order.__getitem__)))
+                for copy in filter(stack.is_spare, stack.copies):
+                    gone.update(self._tree.family(copy))
+        return stacks
+
+    def _things(self) -> Iterator[Node]:
+        """Those that have, or hold, something to see or to touch."""
+        solid: set[Node | None] = set()
+        for node in reversed(self._tree.nodes):
+            if node.role is Role.HELPER:
+                continue
+            if node in solid or node.colliders or _is_drawn(node) or node.is_sprite or node.light:
+                solid.add(node.parent)
+                if is_finite(node.world):
+                    yield node
+
+    def _kind(self, node: Node) -> Hashable:
+        if node.prefab:
+            return node.prefab, node.traits
+        if node.drawing and _is_drawn(node):
+            return node.drawing.mesh.key, node.drawing.materials, node.traits
+        # Two areas may well have one shape, and do two jobs with it.
+        body = node.parent if node.shape_kind and not node.is_body else None
+        return node.kind, node.role, node.traits, node.light, len(node.colliders), body
+
+    def _piles(self, nodes: list[Node]) -> Iterator[list[Node]]:
+        along = {node: self._position_along(node) for node in nodes}
+        piles: list[list[Node]] = []
+        start = 0
+        for node in sorted(nodes, key=along.__getitem__):
+            slack = 4 * self._slack(max(abs(along[node]), *map(abs, node.position)))
+            while start < len(piles) and along[piles[start][0]] < along[node] - slack:
+                start += 1
+            twin = next((pile for pile in piles[start:] if self._are_twins(pile[0], node)), None)
+            if twin:
+                twin.append(node)
+            else:
+                piles.append([node])
+        return (pile for pile in piles if len(pile) > 1)
+
+    def _position_along(self, node: Node) -> float:
+        """Shapes and groups often stand at the origin, so theirs is that of their first shape."""
+        point: Sequence[float] = node.position
+        if not (node.prefab or _is_drawn(node)):
+            holders = (member for member in self._tree.family(node) if member.colliders)
+            if holder := next(holders, None):
+                box = holder.colliders[0].shape.bounds
+                point = box[: len(box) // 2]
+        return sum(map(mul, _SWEEP, point))
+
+    def _are_twins(self, a: Node, b: Node) -> bool:
+        """Of one kind. A mesh is doubled whatever hangs below it."""
+        if not self._in_one_place(a, b) or self._move_apart(a, b):
+            return False
+        if _is_drawn(a) and not a.prefab:
+            return True
+        return self._is_alike_below(a, b, with_shapes=not a.prefab)
+
+    def _move_apart(self, a: Node, b: Node) -> bool:
+        """Whether keys or a path take one of them away from the other."""
+        return any(
+            node.is_animated
+            for node in {*a.lineage()} ^ {*b.lineage()}
+            if not (node in (a, b) and node.prefab)
+        )
+
+    def _in_one_place(self, a: Node, b: Node) -> bool:
+        slack = self._slack(max(map(abs, a.position)))
+        for ours, theirs in zip(a.world[:3], b.world[:3], strict=True):
+            turn = SKEW_TOLERANCE * max(1.0, *map(abs, ours[:3]))
+            if abs(ours[3] - theirs[3]) > slack or any(
+                abs(ours[axis] - theirs[axis]) > turn for axis in range(3)
+            ):
+                return False
+        return True
+
+    def _is_alike_below(self, a: Node, b: Node, with_shapes: bool) -> bool:
+        if with_shapes and not self._have_same_shapes(a.colliders, b.colliders):
+            return False
+        ours, theirs = self._tree.children(a), self._tree.children(b)
+        return len(ours) == len(theirs) and all(
+            self._is_same(p, q, with_shapes) for p, q in zip(ours, theirs, strict=True)
+        )
+
+    def _is_same(self, a: Node, b: Node, with_shapes: bool) -> bool:
+        return (
+            (a.kind, a.prefab, a.traits, _look(a)) == (b.kind, b.prefab, b.traits, _look(b))
+            and self._in_one_place(a, b)
+            and self._is_alike_below(a, b, with_shapes and not a.prefab)
+        )
+
+    def _have_same_shapes(self, ours: Sequence[Collider], theirs: Sequence[Collider]) -> bool:
+        return len(ours) == len(theirs) and all(map(self._is_same_shape, ours, theirs))
+
+    def _is_same_shape(self, a: Collider, b: Collider) -> bool:
+        ours, theirs = (*a.shape.bounds, *(a.span or ())), (*b.shape.bounds, *(b.span or ()))
+        slack = self._slack(max(map(abs, ours)))
+        if (a.physics.kind, a.physics.one_way) != (b.physics.kind, b.physics.one_way):
+            return False
+        if any(abs(p - q) > slack for p, q in zip(ours, theirs, strict=False)):
+            return False
+        if a.solid:
+            return a.solid.is_same(b.solid, slack)
+        return a.shape == b.shape or (
+            covers(a.shape, b.shape, slack) and covers(b.shape, a.shape, slack)
+        )
+
+    def _stack(self, members: list[Node]) -> Stack:
+        """The one with the most on it stays; of equals, one that a prefab brings, or the first."""
+        original = max(members, key=lambda node: (self._weight(node), node.is_inherited))
+        above = {*original.lineage()}
+        copies = [node for node in members if node is not original]
+        needed = [n for n in copies if n in above or not self._adds_nothing(n, original)]
+        return Stack(original, copies, frozenset(needed))
+
+    def _weight(self, node: Node) -> tuple[int, int]:
+        family = [*self._tree.family(node)]
+        return sum(len(member.colliders) for member in family), len(family)
+
+    def _adds_nothing(self, copy: Node, original: Node) -> bool:
+        if copy.colliders and not self._have_same_shapes(copy.colliders, original.colliders):
+            return False
+        theirs = self._tree.children(original)
+        return bool(copy.prefab or not _is_drawn(copy)) or all(
+            any(self._is_same(child, other, True) for other in theirs)
+            for child in self._tree.children(copy)
+        )
+
+
+def _is_drawn(node: Node) -> bool:
+    return bool(node.drawing and node.drawing.is_shown)
+
+
+def _look(node: Node) -> Hashable:
+    return node.drawing and (node.drawing.mesh.key, *node.drawing[1:])
