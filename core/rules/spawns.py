@@ -12,9 +12,8 @@ from ..maths.linalg import Vec3, is_finite
 from ..scene.marks import words_of
 from ..scene.node import Node, Role
 from ..scene.physics import BodyKind
-
-from ..solid.solids import capsule_between
 from ..solid.protocol import Solid
+from ..solid.solids import capsule_between
 from .level import Level
 from .rule import Option
 

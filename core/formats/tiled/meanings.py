@@ -1,6 +1,7 @@
 """What a map's layers and objects are to its game. Tiled does not say, but their authors do."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from ...scene.marks import says_spawn, words_of
 from .records import Record
@@ -15,9 +16,8 @@ _COLLIDING = _words(
     "collision collisions collider colliders collide collides collidable collidables "
     "solid solids blocked blocking blocker blockers impassable"
 )
-_BUILT = _words("wall walls obstacle obstacles platform platforms barrier barriers")
-# Seen from above, ground is walked on; but nobody draws an object to say so.
-_TRACED = _words("ground grounds floor floors terrain slope slopes block blocks")
+_BUILT = _words("wall walls obstacle obstacles platform platforms barrier barriers bounds")
+_GROUND = _words("ground grounds terrain slope slopes block blocks")
 _ONLY_SEEN = _words(
     "no non not fake background back bg deco decor decoration decorations shadow shadows top above"
 )
@@ -38,20 +38,37 @@ def collides_by_property(properties: Mapping[str, object]) -> bool | None:
     return None
 
 
-def solid_layers(layers: Iterable[tuple[str, Record]]) -> set[str]:
-    """Of those with their paths. Beside a layer for collision, tiles called walls are only art."""
-    sure, drawn = set(), set()
+class SolidLayers(NamedTuple):
+    """By their paths."""
+
+    certain: set[str]
+    """Made for collision alone. Beside such a layer, the others are art and events."""
+    likely: set[str]
+    ground: set[str]
+    """Of tiles. Seen from the side they are solid, and seen from above they are walked on."""
+
+    def include(self, path: str) -> bool:
+        return path in self.certain or path in self.likely or path in self.ground
+
+
+def solid_layers(layers: Iterable[tuple[str, Record]]) -> SolidLayers:
+    certain, traced, built, ground = set(), set(), set(), set()
     for path, record in layers:
         words = {*words_of(path), *words_of(class_of(record, is_layer=True))}
         switch = collides_by_property(record.properties())
         if switch is False or (switch is None and words & _ONLY_SEEN):
             continue
-        is_traced = record.text("type") == "objectgroup" and words & (_BUILT | _TRACED)
-        if switch or words & _COLLIDING or is_traced:
-            sure.add(path)
+        if switch or words & _COLLIDING:
+            certain.add(path)
+        elif words & (_BUILT | _GROUND) and record.text("type") == "objectgroup":
+            traced.add(path)
         elif words & _BUILT:
-            drawn.add(path)
-    return sure or drawn
+            built.add(path)
+        elif words & _GROUND:
+            ground.add(path)
+    if certain:
+        return SolidLayers(certain, traced, set())
+    return SolidLayers(set(), traced | built, set() if traced else ground)
 
 
 def is_spawn(record: Record, kind: str, layer: str) -> bool:
@@ -62,12 +79,12 @@ def is_spawn(record: Record, kind: str, layer: str) -> bool:
 
 
 def is_area(record: Record, kind: str, in_solid_layer: bool | None) -> bool:
-    """`in_solid_layer` is None in a map that has no such layer."""
+    """`in_solid_layer` is None in a map that has no layer for collision alone."""
     if (switch := collides_by_property(record.properties())) is not None:
         return not switch
     if _senses(kind):
         return True
-    if in_solid_layer or set(words_of(kind)) & (_COLLIDING | _BUILT | _TRACED):
+    if in_solid_layer or set(words_of(kind)) & (_COLLIDING | _BUILT | _GROUND):
         return False
     return bool(kind) or (in_solid_layer is False and not record.has("gid"))
 

@@ -24,14 +24,16 @@ from ..project import Project
 from .cells import Block, blocks_of, is_blank
 from .grids import grid_of
 from .layers import Layer, layers_in, require_few_enough_cells
-from .meanings import class_of, collides_by_property, is_area, is_spawn, solid_layers
+from .meanings import class_of, is_area, is_spawn, solid_layers
 from .nodes import Entry, nodes_of
 from .objects import position_of, shape_of, turn_of
 from .properties import BODY, physics_from
 from .records import Record, parse_record
 from .tilesets import Library, Tile, is_tile, tile_of
 
-_MOST_NAMED = 6
+_MOST_NAMED, _MOST_SPAWNS = 6, 20
+# Ground that fills more of a map than this is seen from above.
+_MOST_GROUND = 0.6
 
 
 def read_map(path: Path, options: ReadOptions, project: Project) -> Scene:
@@ -58,6 +60,7 @@ class _MapReader:
         self._plain_tiles = False
         """Whether the tiles of the layer in hand count whole."""
         self._pieces: dict[tuple[Tile, Affine, bool], list[Piece]] = {}
+        self._guessed_ground: set[str] = set()
         self._entries: list[Entry] = []
 
     def read(self) -> Scene:
@@ -73,6 +76,8 @@ class _MapReader:
             with inside(f'layer "{layer.name}"'):
                 self._read_layer(layer)
         scene = builder.level()
+        if self._guessed_ground:
+            scene = scene._replace(colliders=self._without_trodden_ground(scene.colliders))
         if is_infinite and scene.colliders:
             box = bounds_around(collider.shape.bounds for collider in scene.colliders)
         else:
@@ -84,6 +89,15 @@ class _MapReader:
             choices=[] if builder.options.layers else [self._choice(scene)],
             middle=((box[0] + box[2]) / 2, (box[1] + box[3]) / 2, 0.0),
         )
+
+    def _without_trodden_ground(self, colliders: Sequence[Collider]) -> Sequence[Collider]:
+        """Where most spawns lie on the ground and not above it, the map is seen from above."""
+        ground = [c.shape.bounds for c in colliders if c.layer in self._guessed_ground]
+        spawns = [e.middle for e in self._entries if e.middle][:_MOST_SPAWNS]
+        trodden = sum(any(a <= x < c and b <= y < d for a, b, c, d in ground) for x, y in spawns)
+        if 2 * trodden <= len(spawns):
+            return colliders
+        return [collider for collider in colliders if collider.layer not in self._guessed_ground]
 
     def _choice(self, scene: Scene) -> str:
         names = [*{c.layer: None for c in scene.colliders if c.physics.kind is not BodyKind.AREA}]
@@ -124,23 +138,33 @@ class _MapReader:
             first = place._replace(line=line, position=origin(column, row), cell=(column, row))
             count = sum(uses[gid] for gid in missing)
             self._refuse_missing(place.layer, tiles[next(iter(missing))], first, count)
-        options = self._builder.options
-        if options.finds_solid_layers and layer.name in self._solid and not options.layers:
-            # An author who draws shapes on some tiles means the others to have none.
-            has_shapes = any(tile.collision_objects for tile in tiles.values())
-            self._plain_tiles = options.plain_tiles and not has_shapes
+        if self._is_solid_as_drawn(
+            layer, tiles, sum(map(uses.__getitem__, tiles)) / (uses.total() or 1)
+        ):
+            self._plain_tiles = True
         solid = {
             gid: pieces
             for gid, tile in tiles.items()
             if gid not in missing and (pieces := self._cell_pieces(tile, place))
         }
-        if solid and (
-            options.layers or collides_by_property(layer.record.properties()) is not False
-        ):
+        if solid:
             counts = [(pieces, uses[gid]) for gid, pieces in solid.items()]
             cells = _cells_with(blocks, solid)
             self._builder.add_cells(CellLayer(place.layer, origin), counts, cells)
         return tuple((*b[:3], hash(tuple(b.gids))) for b in blocks) if tiles else None
+
+    def _is_solid_as_drawn(self, layer: Layer, tiles: Mapping[int, Tile], filled: float) -> bool:
+        options = self._builder.options
+        if options.layers or not (options.finds_solid_layers and options.plain_tiles):
+            return False
+        # An author who draws shapes on some tiles means the others to have none.
+        if not self._solid.include(layer.name) or any(t.collision_objects for t in tiles.values()):
+            return False
+        if layer.name not in self._solid.ground:
+            return True
+        if filled <= _MOST_GROUND:
+            self._guessed_ground.add(layer.name)
+        return filled <= _MOST_GROUND
 
     def _refuse_missing(self, name: str, tile: Tile, place: Place, count: int = 1) -> None:
         cause = f'"{tile.name}" is not in its tile set'
@@ -197,7 +221,8 @@ class _MapReader:
             return is_area(record, kind, self._builder.collides(layer.name))
         if self.is_our_export:
             return False
-        return is_area(record, kind, layer.name in self._solid if self._solid else None)
+        is_solid = self._solid.include(layer.name)
+        return is_area(record, kind, is_solid if is_solid or self._solid.certain else None)
 
     def _middle(self, record: Record, tile: Tile | None, place: Place) -> Vec2:
         """Of a tile's image or a rectangle."""
