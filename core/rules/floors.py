@@ -42,7 +42,7 @@ def floor_pairs(level: Level) -> list[tuple[int, int]]:
             reach = grown_box(top, margin)
             pairs += (
                 (index, other)
-                for other in level.index.near(reach)
+                for other in level.indices_near(reach)
                 if is_cell[other]
                 and abs(top_of(level, colliders[other]) - top[up]) < margin
                 and _is_floor(level, colliders[other])

@@ -15,7 +15,7 @@ from ..scene.physics import BodyKind
 from ..scene.scene import Scene
 from ..scene.stacks import Stack, find_stacks
 from ..scene.tree import Tree
-from .box_index import BoxIndex
+from ..solid.box_index import BoxIndex
 from .geometry import Box, do_boxes_meet
 from .pairs import Search, collider_order
 
@@ -77,11 +77,17 @@ class Level:
 
     def near(self, box: Box) -> list[Collider]:
         """The colliders whose bounds meet these."""
-        return [self.colliders[index] for index in self.index.near(box)]
+        return [self.colliders[index] for index in self.indices_near(box)]
+
+    def indices_near(self, box: Box) -> list[int]:
+        return self._index.meeting(box if self.scene.is_solid else (*box[:2], 0, *box[2:], 0))
 
     @cached_property
-    def index(self) -> BoxIndex:
-        return BoxIndex([collider.shape.bounds for collider in self.colliders], self.scene.up)
+    def _index(self) -> BoxIndex:
+        boxes = [collider.shape.bounds for collider in self.colliders]
+        return BoxIndex(
+            boxes if self.scene.is_solid else [(a, b, 0, c, d, 0) for a, b, c, d in boxes]
+        )
 
     def unread_in(self, box: Box) -> Unread | None:
         """Something that may collide there, unknown to the check."""
