@@ -6,11 +6,10 @@ import numpy as np
 
 from ...core.maths.linalg import Vec3, dot
 from ...core.scene.collider import Collider
-from ..scene.colliders.solids.meshes import MeshPair, thinned
-from ..scene.colliders.solids.shell import area_vectors, cross, dots, units
-from ..scene.colliders.solids.solid import PlacedSolid
-from ..scene.colliders.solids.triangles import meeting_lines
-from .wireframes import Axes, faceted, triangles_of
+from ...core.solid.form_pairs import meeting_lines
+from ...core.solid.placed import PlacedSolid
+from ...core.solid.vectors import minus, plus, thinned
+from .wireframes import Axes, triangles_of, unit_vectors
 
 # It is worked out on a click, and must not keep the user waiting.
 _MOST_CUTS = 150_000
@@ -22,7 +21,7 @@ def shared_area(a: Collider, b: Collider, axes: Axes, depth: float) -> list[Vec3
     """On a plane: each triangle of one, cut to each of the other that is near."""
     first, second = triangles_of(a, axes, depth), triangles_of(b, axes, depth)
     sides = second[:, (1, 2, 0)] - second
-    outward = units(cross(sides, area_vectors(second)[:, None]))
+    outward = unit_vectors(np.cross(sides, _normals(second)[:, None]))
     found: list[Vec3] = []
     for triangle, normals in zip(second, outward, strict=True):
         if normals.any() and len(found) < _MOST_CUTS:
@@ -34,22 +33,23 @@ def shared_volume(a: Collider, b: Collider) -> tuple[list[Vec3], list[Vec3]]:
     """The faces of each that lie in the other, if that is convex; and where they cross."""
     if not (isinstance(a.solid, PlacedSolid) and isinstance(b.solid, PlacedSolid)):
         return [], []
-    forms = faceted(a.solid.form), faceted(b.solid.form)
-    origins = np.array([a.solid.origin, b.solid.origin])
-    if not (len(forms[0].triangles) and len(forms[1].triangles)):
+    solids = a.solid, b.solid
+    surfaces = [np.array(solid.triangles()) for solid in solids]
+    if not all(map(len, surfaces)):
         return [], []
     faces: list[Vec3] = []
-    for side in (0, 1):
-        host, corners = forms[side], forms[side].faces.corners + origins[side]
-        if host.convex and host.encloses:
-            planes = _planes(host.faces.normals, corners[:, 0])
-            near = _within(
-                forms[1 - side].faces.corners + origins[1 - side], corners.reshape(-1, 3)
-            )
-            faces += _cut(thinned(near, _MOST_CUTS // len(planes)), planes)
-    touching = MeshPair(*forms, origins[1] - origins[0], 1e-6).touching()
-    ends = [np.stack(meeting_lines(pairs, 1e-6)[1:], 1).reshape(-1, 3) for pairs in touching]
-    return faces, [(x, y, z) for line in ends for x, y, z in (line + origins[0]).tolist()]
+    for host, own, other in zip(solids, surfaces, surfaces[::-1], strict=True):
+        if host.is_convex and host.is_closed:
+            planes = _planes(_normals(own), own[:, 0])
+            near = _within(other, own.reshape(-1, 3))
+            faces += _cut(near[list(thinned(range(len(near)), _MOST_CUTS // len(planes)))], planes)
+    lines = meeting_lines(a.solid.form, b.solid.form, minus(b.solid.origin, a.solid.origin))
+    return faces, [plus(end, a.solid.origin) for line in lines for end in line]
+
+
+def _normals(triangles: np.ndarray) -> np.ndarray:
+    a, b, c = triangles.transpose(1, 0, 2)
+    return unit_vectors(np.cross(b - a, c - a))
 
 
 def _within(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -59,7 +59,7 @@ def _within(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def _planes(normals: np.ndarray, anchors: np.ndarray) -> list[_Plane]:
-    rows = np.unique(np.c_[normals, dots(normals, anchors)].round(7), axis=0)
+    rows = np.unique(np.c_[normals, (normals * anchors).sum(1)].round(7), axis=0)
     return [((x, y, z), height) for x, y, z, height in rows.tolist()]
 
 

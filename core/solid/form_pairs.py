@@ -1,6 +1,7 @@
 """The questions about two forms of any kinds, with the second moved by an offset."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from math import dist
 
 from ..maths.linalg import Vec3
@@ -8,14 +9,16 @@ from .boxes import box_of, boxes_meet, grown, moved_box
 from .closest import of_segment_and_triangle, on_segment
 from .convex import Convex, SolidContact, measure_solids
 from .form import Form
+from .mesh import Mesh
 from .mesh_pair import MeshPair
-from .round import measure_round
-from .triangle_pairs import near_faces
-from .vectors import between, centroid, minus, plus, thinned, times, unit
+from .round import measure_round, round_triangles
+from .triangle_pairs import is_level, meeting_line, near_faces, touching_pairs
+from .vectors import AXES, between, centroid, minus, plus, thinned, times, unit
 
 # Meshes are stored in 32 bits: this share of a solid's size is lost to rounding.
 _ROUNDING = 2.0**-22
 _MOST_CORNERS = 100
+_ON_LINE = 1e-6
 
 
 def measure_forms(a: Form, b: Form, offset: Vec3, floor: float) -> SolidContact | None:
@@ -73,6 +76,19 @@ def _gap(a: Form, b: Form, offset: Vec3, limit: float, rounding: float) -> Solid
             limit = distance
             best = SolidContact(-distance, unit(minus(other, own)), between(own, other))
     return best
+
+
+def meeting_lines(a: Form, b: Form, offset: Vec3) -> Iterator[tuple[Vec3, Vec3]]:
+    """Where their surfaces cross, for drawing."""
+    for pair in touching_pairs(_faceted(a).faces, _faceted(b).faces, offset, _ON_LINE):
+        if not is_level(pair, _ON_LINE) and (ends := meeting_line(pair, _ON_LINE)):
+            yield ends
+
+
+def _faceted(form: Form) -> Form:
+    if not form.radius:
+        return form
+    return Form(Mesh(form, partial(round_triangles, *form.axis, form.radius, 16)), AXES)
 
 
 def are_same(a: Form, b: Form, offset: Vec3, slack: float) -> bool:

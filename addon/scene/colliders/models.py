@@ -6,11 +6,11 @@ every copy that is only moved, scaled or turned within the plane.
 
 from collections.abc import Hashable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import blake2b
 from itertools import product
 from math import hypot, isfinite
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Mesh
@@ -26,15 +26,17 @@ from ....core.flat.outline.fitting import (
 from ....core.flat.outline.placing import placed, placed_circle
 from ....core.flat.predicates import Ring, convex_hull
 from ....core.flat.shapes import Circle, Point, Polygon, Shape
-from ....core.maths.linalg import Vec3, cross, dot, normalized
+from ....core.maths.linalg import IDENTITY, Vec3, cross, dot, normalized
 from ....core.maths.tolerances import FLOAT32_ALLOWANCE, ZERO_SCALE
+from ....core.solid.fitting import fitted
+from ....core.solid.mesh import Mesh as SolidMesh
+from ....core.solid.mesh import Triangles
+from ....core.solid.placed import PlacedSolid
+from ....core.solid.round import round_triangles
+from ....core.solid.solids import is_even
 from ..geometry import array_of, positions
 from .hulls import hull_of
 from .silhouette import silhouette
-from .solids.fitting import round_points
-from .solids.form import Form
-from .solids.forms import Forms
-from .solids.shell import Shell
 
 _NO_EDGES, _NO_TRIANGLES = np.empty((0, 2), np.int32), np.empty((0, 3), np.int32)
 _ROUND_STEPS = 128
@@ -51,7 +53,7 @@ class Fit(NamedTuple):
     shape: Shape
     span: tuple[float, float]
     is_ellipse: bool = False
-    form: Form | None = None
+    solid: PlacedSolid | None = None
 
 
 class Model:
@@ -74,8 +76,21 @@ class Model:
         self._fits: dict[tuple[object, ...], Fit] = {}
 
     @cached_property
-    def shell(self) -> Shell:
-        return Shell(self.points, self.triangles)
+    def mesh(self) -> SolidMesh:
+        points = self.points
+        bounds = (*points.min(0).tolist(), *points.max(0).tolist())
+        read = partial(_triangles, points, self.triangles, self.loose_edges)
+        return SolidMesh(self.key or points.tobytes(), read, bounds)
+
+    @cached_property
+    def is_inside_out(self) -> bool:
+        """Only a mesh with a negative volume, whose faces' areas cancel, needs a closer look."""
+        if len(self.triangles) < 4:
+            return False
+        a, b, c = (self.points[self.triangles] - self.points[0]).transpose(1, 0, 2)
+        areas = np.cross(b - a, c - a)
+        cancel = np.abs(areas.sum(0)).max() <= 1e-4 * np.abs(areas).sum()
+        return bool(cancel and (a * areas).sum() < 0) and self.mesh.shell.is_inside_out
 
     def fit(
         self,
@@ -101,19 +116,16 @@ class Model:
             if not isfinite(self._extent):
                 raise GeometryError("a vertex holds NaN or infinity")
             if axes:
-                found = self._make_solid(kind, np.array([across, up, normal]), axes, error)
+                found = self._make_solid(kind, dict(zip(axes, (across, up, normal), strict=True)))
             else:
                 found = self._make_fit(kind, across, up, normal, error)
             self._fits[key] = found
         return found
 
-    def _make_solid(self, kind: str, rows: np.ndarray, axes: Axes, error: float) -> Fit:
-        form, is_ellipse = self._forms.make(kind, rows[np.argsort(axes)], error)
-        return Fit(Point((0, 0)), (0.0, 0.0), is_ellipse, form)
-
-    @cached_property
-    def _forms(self) -> Forms:
-        return Forms(self.shell, self.loose_edges)
+    def _make_solid(self, kind: str, rows: dict[int, Vec3]) -> Fit:
+        linear = (*((*rows[axis], 0.0) for axis in range(3)), IDENTITY[3])
+        is_ellipse = kind == "CIRCLE" and not is_even(linear)
+        return Fit(Point((0, 0)), (0.0, 0.0), is_ellipse, fitted(kind, self.mesh, linear))
 
     def _make_fit(self, kind: str, across: Vec3, up: Vec3, normal: Vec3, error: float) -> Fit:
         view = cross(across, up)
@@ -231,7 +243,7 @@ class Models:
         if key not in self._known:
             if shape == "CAPSULE":
                 end = max(0.0, half_height - radius)
-                points = round_points(np.array([(0, 0, -end), (0, 0, end)]), radius)
+                points = np.array(round_triangles((0, 0, -end), (0, 0, end), radius).points)
             else:
                 turns = np.linspace(0, 2 * np.pi, _ROUND_STEPS, endpoint=False)
                 base = np.c_[
@@ -253,6 +265,14 @@ class Models:
         if self._weight > 3_000_000:
             self._known.clear()
             self._weight = points
+
+
+def _triangles(points: np.ndarray, corners: np.ndarray, wires: np.ndarray) -> Triangles:
+    return Triangles(_tuples(points), _tuples(corners), (), _tuples(wires))
+
+
+def _tuples(rows: np.ndarray) -> list[Any]:
+    return list(zip(*rows.T.tolist(), strict=True))
 
 
 def _view_axes(view: Vec3) -> tuple[Vec3, Vec3, Vec3]:

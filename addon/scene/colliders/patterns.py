@@ -14,6 +14,8 @@ from ....core.flat.shapes import Point
 from ....core.maths.linalg import Matrix, Vec3, column
 from ....core.scene.collider import Collider, label_of
 from ....core.scene.physics import Physics
+from ....core.solid.solids import capsule_between
+from ....core.solid.vectors import ZERO
 from ...access import collider_settings, present
 from ..relations import instanced_collection
 from .bodies import body_and_physics, body_part
@@ -21,9 +23,8 @@ from .marks import Marks
 from .models import Fit, Model, Models
 from .options import Options
 from .physics import PHYSICS, is_compound, physics_shape
-from .solids.forms import POINT
-from .solids.solid import place
 
+_POINT = capsule_between(ZERO, ZERO, 0.0)
 _STRETCHED = (
     "is a circle under non-uniform scale: it is checked as an ellipse, but engines keep it round"
 )
@@ -86,7 +87,7 @@ class ColliderMaker:
     def repeat(
         self, reading: Reading, pattern: Pattern, owner: Object, part: str, origin: Vec3
     ) -> None:
-        (shape, (low, high), _, form), layer, body, physics, warnings = pattern
+        (shape, (low, high), _, solid), layer, body, physics, warnings = pattern
         first, second, third = self._axes
         if self._groups_bodies and not body:
             body = self._body(owner, part)
@@ -94,11 +95,11 @@ class ColliderMaker:
             body, physics = self._in_game(owner, owner, "", body, physics)
         collider = Collider(
             owner.name,
-            place(form, origin) if form else shifted(shape, (origin[first], origin[second])),
+            solid.moved(origin) if solid else shifted(shape, (origin[first], origin[second])),
             part,
             layer,
             body,
-            None if form else (low + origin[third], high + origin[third]),
+            None if solid else (low + origin[third], high + origin[third]),
             physics,
         )
         reading.colliders.append(collider)
@@ -117,14 +118,14 @@ class ColliderMaker:
         if kind == PHYSICS and model:
             kind, model = physics_shape(source, model, self._models)
         if kind == "POINT":
-            fit = Fit(Point((0, 0)), (0.0, 0.0), form=POINT if self._solid_axes else None)
+            fit = Fit(Point((0, 0)), (0.0, 0.0), solid=_POINT if self._solid_axes else None)
         elif model:
             (a, b, c, _), (d, e, f, _), (g, h, i, _) = map(world.__getitem__, self._axes)
             fit = model.fit(kind, (a, b, c), (d, e, f), (g, h, i), self._error, self._solid_axes)
         else:
             raise GeometryError("it has no geometry")
         warnings = (_STRETCHED,) if fit.is_ellipse else ()
-        if kind == "OUTLINE" and model and model.shell.is_inside_out:
+        if kind == "OUTLINE" and model and model.is_inside_out:
             warnings += (_INSIDE_OUT,)
         layer, body, physics = self._layer_and_body(owner, source, part)
         if self._options.as_game and part:

@@ -1,1 +1,0 @@
-"""Solids made of Blender's meshes."""
