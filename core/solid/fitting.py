@@ -32,9 +32,7 @@ def fitted(kind: str, mesh: Mesh, world: Matrix) -> PlacedSolid:
 def fitted_box(world: Matrix, mesh: Mesh) -> PlacedSolid:
     """Along the mesh's own axes, unless those of one of its largest faces fit it more tightly."""
     hull_solid(world, mesh)  # It says what is wrong with either.
-    if mesh.box is None:
-        mesh.box = _box_around(mesh)
-    frame, half_sizes = mesh.box
+    frame, half_sizes = mesh.shared(_box_around)
     return box_solid(chain(world, frame), half_sizes)
 
 

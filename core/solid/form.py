@@ -52,7 +52,7 @@ class Form:
 
     @property
     def faces(self) -> Faces:
-        kept = self.mesh.faces
+        kept = self.mesh.shared(_faces_by_rows)
         found = kept.get(self.rows)
         return found or _keep(
             kept, self.rows, Faces(self.mesh, self.rows, self.bounds), _KEPT_FACES
@@ -72,10 +72,19 @@ class Form:
 
 
 def form_of(mesh: Mesh, rows: Rows) -> Form:
-    return mesh.forms.get(rows) or _keep(mesh.forms, rows, Form(mesh, rows), _KEPT_FORMS)
+    kept = mesh.shared(_forms_by_rows)
+    return kept.get(rows) or _keep(kept, rows, Form(mesh, rows), _KEPT_FORMS)
 
 
-def _keep(kept: dict[tuple[Vec3, ...], _Value], rows: Rows, value: _Value, most: int) -> _Value:
+def _forms_by_rows(_: Mesh) -> dict[Rows, Form]:
+    return {}
+
+
+def _faces_by_rows(_: Mesh) -> dict[Rows, Faces]:
+    return {}
+
+
+def _keep(kept: dict[Rows, _Value], rows: Rows, value: _Value, most: int) -> _Value:
     if len(kept) >= most:
         kept.clear()
     kept[rows] = value

@@ -3,18 +3,16 @@
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, partial
 from math import isfinite
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from ..errors import GeometryError
-from ..maths.linalg import Matrix, Vec3
+from ..maths.linalg import Vec3
 from .branches import Branch, trunk_of
 from .hull import hull_of
 from .shell import Shell
 from .vectors import heights
 
-if TYPE_CHECKING:
-    from .faces import Faces
-    from .form import Form
+_Made = TypeVar("_Made")
 
 # Finding the hull takes about as long as measuring all points along this many directions.
 _SPANS_PER_HULL = 150
@@ -32,26 +30,26 @@ class Triangles(NamedTuple):
 
 
 class Mesh:
+    _PICKLED: tuple[str, ...] = ()
+
     def __init__(
         self, key: Hashable, read: Callable[[], Triangles], bounds: tuple[float, ...] | None = None
     ) -> None:
         """Meshes of equal geometry have equal keys. `bounds` spares the read, if it is known."""
         self.key, self._read, self._bounds = key, read, bounds
         self._spans_measured = 0
-        self.forms: dict[tuple[Vec3, ...], Form] = {}
-        self.faces: dict[tuple[Vec3, ...], Faces] = {}
-        """Both by the rows of a linear map: what was last made of it, for its next user."""
-        self.box: tuple[Matrix, Vec3] | None = None
-        """The frame and half sizes of the box that fits it, once that was asked for."""
+        self._made: dict[object, object] = {}
 
     def __getstate__(self) -> dict[str, object]:
         """Without its reader, which may hold a file, and without what is worked out from it."""
         plain = Mesh(self.key, partial(Triangles, *self.triangles), self._bounds)
-        return {name: value for name, value in vars(self).items() if name in self._KEPT} | vars(
-            plain
-        )
+        return {name: getattr(self, name) for name in self._PICKLED} | vars(plain)
 
-    _KEPT: tuple[str, ...] = ()
+    def shared(self, make: Callable[["Mesh"], _Made]) -> _Made:
+        """What this function makes of it, worked out once for all its users."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return cast(_Made, self._made[make])
 
     @cached_property
     def triangles(self) -> Triangles:
@@ -104,6 +102,8 @@ class Mesh:
 class Hull(Mesh):
     """The convex hull of points. Its faces are found only if something needs them."""
 
+    _PICKLED = ("is_convex",)
+
     def __init__(
         self, key: Hashable, points: Sequence[Vec3], bounds: tuple[float, ...] | None = None
     ) -> None:
@@ -114,8 +114,6 @@ class Hull(Mesh):
         self.is_convex = True
         if len(points) <= _FEW_POINTS:
             self.outer_points = list(dict.fromkeys(points))
-
-    _KEPT = ("is_convex",)
 
     @cached_property
     def hull(self) -> Mesh:

@@ -143,7 +143,7 @@ def _round_form(run: Vec3, radius: float) -> Form:
 class _Curved(Mesh):
     """Faceted and convex, with the exact extent of a unit ball or disc that is swept along z."""
 
-    _KEPT = ("is_convex", "_half_length", "_ball")
+    _PICKLED = ("is_convex", "_half_length", "_ball")
 
     def __init__(self, triangles: partial[Triangles], half_length: float, ball: float) -> None:
         height = half_length + ball
