@@ -6,19 +6,21 @@ From glTF to glTF they edit the file itself. All else goes through Blender.
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 
 from ..core.edit.notes import Note, Outcome
 from ..core.errors import SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, Document, NeedsBlenderError, read_document
 from ..core.formats.gltf.edit import reflect_document, repair_document
-from ..core.formats.gltf.losses import list_losses
+from ..core.formats.gltf.losses import list_losses, sheared_nodes
 from ..core.formats.gltf.saving import save_document
 from ..core.formats.output_files import FileKind, check_output
 from ..core.maths.reflection import householder
 from ..core.progress import finish
 from ..core.reports.plain import counted, printable
 from .console import CLEAN, FINDINGS, Console
+from .decoding import decompress
 from .inputs import SCENE_SUFFIXES, check_scene_path, opened, refuse_input_as_output
 
 
@@ -75,31 +77,43 @@ def _edit_scene(
         return _tell(console, verb, _through_blender(arguments, console, in_blender), output)
     try:
         check_scene_path(source)
-        outcome = in_file(document := read_document(source))
-        outcome.notes.extend(save_document(document, output))
-    except NeedsBlenderError as reason:
-        return _with_losses(arguments, console, verb, in_blender, str(reason))
+        outcome = _edited_gltf(source, output, in_file)
     except SpiritLevelError as error:
         raise SpiritLevelError(f"{source}: {error}") from None
     return _tell(console, verb, outcome, output)
 
 
-def _with_losses(
-    arguments: Namespace,
-    console: Console,
-    verb: str,
-    edit: Callable[[ModuleType], Outcome],
-    reason: str,
-) -> int:
-    """Takes glTF through Blender, and says what that cost."""
-    before = read_document(arguments.file)  # Now, as the output may replace it.
+def _edited_gltf(source: Path, output: Path, edit: Callable[[Document], Outcome]) -> Outcome:
+    """A compressed file stays so unless one of its meshes has to change."""
     try:
-        outcome = _through_blender(arguments, console, edit)
-    except SpiritLevelError as error:
-        raise SpiritLevelError(f"{error}. It goes through Blender because {reason}") from None
-    lost = tell_losses(console, before, arguments.output, reason)
-    status = _tell(console, verb, outcome, arguments.output)
-    return FINDINGS if lost else status
+        outcome = edit(document := read_document(source))
+    except NeedsBlenderError as reason:
+        if not (names := decompress(document := read_document(source))):
+            raise SpiritLevelError(
+                f"{reason}, and no Blender here can unpack that; export it without compression, "
+                "or run `blender --command spirit_level`"
+            ) from None
+        outcome = edit(document)
+        text = "holds its meshes unpacked, as they had to change; compress it again to ship it"
+        outcome.notes.append(Note(output.name, text, False, f"it had {', '.join(names)}"))
+    save_document(document, output)
+    return outcome
+
+
+def save_without_losses(scenes: ModuleType, source: Path, output: Path) -> None:
+    """Saves the scene that Blender made of `source`. From glTF to glTF, only if it lost nothing."""
+    if not all(path.suffix.lower() in GLTF_SUFFIXES for path in (source, output)):
+        scenes.save_scene(output)
+        return
+    with TemporaryDirectory() as folder:
+        scenes.save_scene(trial := Path(folder, output.name))
+        after = read_document(trial)
+        if losses := list_losses(read_document(source), after):
+            raise SpiritLevelError(
+                f"nothing was written, as on its way through Blender it would lose "
+                f"{', '.join(losses)}; write a .blend, or use `reflect --duplicate`"
+            )
+        save_document(after, output)
 
 
 def tell_losses(console: Console, before: Document, output: Path, reason: str) -> bool:
@@ -124,9 +138,19 @@ def _through_blender(
     arguments: Namespace, console: Console, edit: Callable[[ModuleType], Outcome]
 ) -> Outcome:
     with opened(arguments.file, console) as scenes:
+        if arguments.file.suffix.lower() in GLTF_SUFFIXES:
+            _refuse_shear(read_document(arguments.file))
         outcome = edit(scenes)
         scenes.save_scene(arguments.output)
     return outcome
+
+
+def _refuse_shear(document: Document) -> None:
+    if sheared := sheared_nodes(document):
+        raise SpiritLevelError(
+            f"Blender would drop the shear of {counted(len(sheared), 'node')}, such as "
+            f'"{sheared[0]}"; first repair it into a .glb'
+        )
 
 
 def tell_notes(console: Console, notes: list[Note], most_names: int | None = None) -> None:

@@ -9,6 +9,8 @@ from ..collector import collector_paused
 from ..errors import ParseError
 from ..scene.scene import Scene
 from .collider_list import read_collider_list
+from .gltf.document import GLTF_SUFFIXES
+from .gltf.reader import read_gltf, read_gltf_scenes
 from .godot.reader import read_scene
 from .godot.writer import GODOT_WRITER
 from .list_writer import LIST_WRITER
@@ -38,10 +40,19 @@ def _read_json(path: Path, options: ReadOptions, project: Project) -> Scene:
     return read_collider_list(text, path, options)
 
 
+def _read_gltf(path: Path, options: ReadOptions, project: Project) -> Scene:
+    return read_gltf(path, options)
+
+
+def _read_gltf_scenes(path: Path, options: ReadOptions, project: Project) -> list[Scene]:
+    return list(read_gltf_scenes(path, options))
+
+
 FORMATS = (
     Format("a Godot scene", (".tscn", ".escn"), read_scene, GODOT_WRITER),
     Format("a Tiled map", (".tmx", ".tmj"), read_map, TILED_WRITER),
     Format("a collider list or a Tiled map", (".json",), _read_json, LIST_WRITER),
+    Format("a glTF file", GLTF_SUFFIXES, _read_gltf, read_all=_read_gltf_scenes),
 )
 # With Godot's binary scenes, so that the search of a folder names them and does not pass them over.
 LEVEL_SUFFIXES = (*(suffix for row in FORMATS for suffix in row.suffixes), ".scn")

@@ -201,13 +201,13 @@ def test_physics_meshes_and_motion_are_mirrored(tmp_path, out):
     assert_shows(after, before, MIRROR, {0})
 
 
-def test_a_khronos_collider_is_mirrored_and_a_joint_is_named(tmp_path, out):
+def test_a_khronos_collider_is_mirrored_and_an_unknown_extension_is_named(tmp_path, out):
     sample = Sample()
     body = {"collider": {"geometry": {"mesh": sample.mesh()}}, "joint": {"joint": 0}}
     sample.node("Gate", extensions={"KHR_physics_rigid_bodies": body, "ACME_wind": [1, 0, 0]})
     before = Gltf(sample.write(tmp_path / "in"))
     status, said = run("reflect", before.path, "-o", out, *OBLIQUE)
-    assert (status, '"Gate" has a physics joint' in said, "ACME_wind" in said) == (1, True, True)
+    assert (status, "ACME_wind" in said) == (0, True)
     after = Gltf(out)
     before.nodes[0]["mesh"] = after.nodes[0]["mesh"] = 0
     assert_shows(after, before, MIRROR)

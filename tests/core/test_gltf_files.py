@@ -12,12 +12,12 @@ from gltf_edits import MIRROR, OBLIQUE, edited, run
 from gltf_reference import Gltf, all_else, assert_shows
 from gltf_samples import CONTAINERS, LAYOUTS, PNG, Sample, furnished, glb_bytes, random_scene
 
+from spirit_level.core import read_level
 from spirit_level.core.errors import SpiritLevelError
 from spirit_level.core.formats.gltf.document import read_document
 from spirit_level.core.formats.gltf.edit import reflect_document, repair_document
 from spirit_level.core.formats.gltf.losses import list_losses
 from spirit_level.core.formats.gltf.saving import save_document
-from spirit_level.core.formats.gltf.scenes import keep_scene, scene_names
 from spirit_level.core.transforms.layouts import gltf_layout
 
 MUTANTS = int(os.environ.get("GLTF_MUTANTS", "60"))
@@ -90,14 +90,14 @@ def test_linked_files_are_found_from_the_output(tmp_path):
     assert (folder / "wall.png").read_text() == "a/b/wall.png"
 
 
-def test_unknown_chunks_are_kept_or_named(tmp_path):
+def test_unknown_chunks_are_kept_or_nothing_is_written(tmp_path):
     file = Gltf(crate().write(tmp_path / "in"))
     file.path.write_bytes(
         glb_bytes(file.root, file.buffers[0], struct.pack("<I8s", 4, b"ACMEdata"))
     )
     assert edited("repair", file.path, tmp_path / "out.glb").chunks[2:] == [(b"ACME", b"data")]
     status, said = run("repair", file.path, "-o", tmp_path / "out.gltf")
-    assert (status, "lost the extra chunks" in said) == (1, True)
+    assert (status, "extra chunks" in said, (tmp_path / "out.gltf").exists()) == (2, True, False)
 
 
 def test_the_loose_json_of_real_exporters_is_read(tmp_path):
@@ -213,12 +213,12 @@ def test_fuzzing_raises_nothing_but_our_own_error(seed, tmp_path):
             duplicate=rng.random() < 0.5,
         ),
         lambda document: (gltf_layout(document), list_losses(document, document)),
-        lambda document: [keep_scene(document, index) for index in list(scene_names(document))[:1]],
+        lambda document: read_level(path, colliders="all", plane=rng.choice(("", "XY"))).tree.nodes,
     ]
     for _ in range(MUTANTS):
         path.write_bytes(mutant(file, rng))
         try:
-            rng.choices(jobs, (3, 3, 1, 1))[0](document := read_document(path))
+            rng.choices(jobs, (3, 3, 1, 3))[0](document := read_document(path))
             save_document(document, tmp_path / rng.choice(("out.glb", "out.gltf")))
             saved += 1
         except SpiritLevelError:

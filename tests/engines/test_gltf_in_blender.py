@@ -6,11 +6,15 @@ import bpy
 import numpy as np
 import pytest
 from command_line import checked, overlapping, spirit_level
-from gltf_edits import NORMAL, OBLIQUE, POINT, SHARED, edited
+from gltf_edits import NORMAL, OBLIQUE, POINT, SHARED, edited, run
 from gltf_reference import Gltf
 from gltf_samples import LAYOUTS, Sample, furnished, glb_bytes, modes, moving_parts
 from shared_data import data_path
 from world_geometry import fault, mirror_matrix, snapshot
+
+from spirit_level.cli.decoding import decompress
+from spirit_level.core.formats.gltf.reader import read_gltf
+from spirit_level.core.formats.options import ReadOptions
 
 FRAMES = (3, 10, 18, 29)
 
@@ -70,7 +74,7 @@ def test_every_mode_and_moving_part_in_every_layout(make, layout, tmp_path):
 
 
 @pytest.mark.skipif(bpy.app.version[:2] != (4, 5), reason="only this module comes with Draco")
-def test_draco_goes_through_blender_with_a_list_of_what_was_lost(tmp_path):
+def test_draco_is_unpacked_and_nothing_is_lost(tmp_path):
     source, output = tmp_path / "draco.glb", tmp_path / "out.glb"
     imported(data_path("scenes/OrientationTest.glb"))
     bpy.ops.export_scene.gltf(filepath=str(source), export_draco_mesh_compression_enable=True)
@@ -78,36 +82,30 @@ def test_draco_goes_through_blender_with_a_list_of_what_was_lost(tmp_path):
     file.root["extensionsUsed"].append("ACME_tags")
     file.root["asset"]["copyright"] = "Nobody"
     file.root["materials"].append({"name": "Spare"})
+    file.root["nodes"][0] |= {"extras": {"loot": 3}, "extensions": {"OMI_physics_body": {}}}
     source.write_bytes(glb_bytes(file.root, file.buffers[0]))
     done = spirit_level("reflect", source, "-o", output, *OBLIQUE)
-    warning = done.stdout.splitlines()[0]
-    assert (done.returncode, warning.startswith("warning:")) == (1, True), done
-    reason, losses = warning.split("It lost: ")
-    assert "through Blender, because its meshes are stored with KHR_draco" in reason
-    assert losses == "KHR_draco_mesh_compression, ACME_tags, 1 of 8 materials, the copyright notice"
-    assert faults(source, output, mirror_matrix(NORMAL, POINT), (1,), any_split=True) == {}
-    # Where no mesh has to change, the file is still edited directly.
+    assert (done.returncode, "unpacked" in done.stdout) == (0, True), done
+    after = Gltf(output).root
+    assert (after["extensionsUsed"], "extensionsRequired" in after) == (["ACME_tags"], False)
+    assert [after[key] for key in ("asset", "materials")] == [
+        file.root["asset"],
+        file.root["materials"],
+    ]
+    assert after["nodes"][0].keys() >= {"extras", "extensions"}
+    assert faults(source, output, mirror_matrix(NORMAL, POINT), (1,)) == {}
+    # Where no mesh has to change, the file stays compressed.
     assert edited("repair", source, output).root == file.root
+    scene = read_gltf(source, ReadOptions(colliders="ALL"), decompress)
+    assert (len(scene.colliders), scene.unread) == (len(file.root["meshes"]), [])
 
 
-def test_what_blender_drops_of_a_whole_file_is_listed(tmp_path):
-    sample = furnished()
-    sample.node("Wire", mesh=sample.mesh(mode=1))
+def test_nothing_is_written_of_a_file_that_cannot_be_unpacked(tmp_path):
+    sample, output = furnished(), tmp_path / "out.glb"
     sample.uses("EXT_meshopt_compression")
     sample.root["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": {}}
-    done = spirit_level(
-        "reflect", sample.write(tmp_path / "in"), "-o", tmp_path / "out.glb", *OBLIQUE
-    )
-    losses = done.stdout.splitlines()[0].partition("It lost: ")[2]
-    for lost in (
-        "ACME_tags",
-        "EXT_mesh_gpu_instancing",
-        "1 of 2 scenes",
-        "lines",
-        "TANGENT",
-        "resampled",
-    ):
-        assert lost in losses, done
+    status, said = run("reflect", sample.write(tmp_path / "in"), "-o", output, *OBLIQUE)
+    assert (status, "without compression" in said, output.exists()) == (2, True, False)
 
 
 def scenes_of_tiles(stem, *scenes):

@@ -314,3 +314,14 @@ def random_scene(seed):
     lens = {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}
     sample.node("Eye", parents[rng.integers(len(parents))], camera=sample.add("cameras", lens))
     return sample
+
+
+def cube_sample():
+    """No nodes yet. Its first mesh is a cube of side 1."""
+    sample = Sample()
+    corners = [(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)]
+    sides = (0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)
+    order = [side[corner] for side in sides for corner in (0, 1, 2, 0, 2, 3)]
+    attributes = {"POSITION": sample.accessor(corners, target=VERTICES)}
+    sample.mesh({"attributes": attributes, "indices": sample.accessor(order, "<u2", INDICES)})
+    return sample

@@ -13,7 +13,7 @@ Columns = list[Sequence[Any]]
 FLOAT = 5126
 # Zeros take no room in the file. Real ones belong to a mesh, and so are fewer than its bytes.
 _FREE_ZEROS = 100_000
-_RANGES = {"b": (-127, 127), "B": (0, 255), "h": (-32767, 32767), "H": (0, 65535)}
+_NORMALIZED_ONES = {"b": 127, "B": 255, "h": 32767, "H": 65535}
 
 
 class Span(NamedTuple):
@@ -112,19 +112,23 @@ def read_columns(document: Document, index: int, kind: str) -> Columns:
         for column, replacements in zip(columns, values, strict=True):
             for place, value in zip(places, replacements, strict=True):
                 column[place] = value
-    if accessor.get("normalized") and own.code in _RANGES:
-        one = _RANGES[own.code][1]
+    if (one := one_of(accessor)) != 1:
         return [[max(value / one, -1.0) for value in column] for column in columns]
     return list(columns)
+
+
+def one_of(accessor: Json) -> int:
+    """The stored number that stands for 1."""
+    code = COMPONENT_CODES[accessor["componentType"]]
+    return _NORMALIZED_ONES.get(code, 1) if accessor.get("normalized") else 1
 
 
 def encoded(accessor: Json, columns: Columns) -> list[array]:
     """In the accessor's own type where that holds them exactly, and otherwise as floats."""
     code = COMPONENT_CODES[accessor["componentType"]]
     if code != "f":
-        one = _RANGES[code][1] if accessor.get("normalized") and code in _RANGES else 1
         try:
-            return [_integers(code, column, one) for column in columns]
+            return [_integers(code, column, one_of(accessor)) for column in columns]
         except (OverflowError, ValueError):
             pass
     return [array("f", column) for column in columns]

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterator, Mapping
 
 from ...edit.notes import Note
+from ...edit.plan import Step
 from ...maths.axes import has_shear, similarity_of
 from ...maths.linalg import FLIP_X, IDENTITY, Matrix, chain, determinant
 from .accessors import add_accessor
@@ -12,9 +13,8 @@ from .document import Json, extension
 from .hierarchy import Hierarchy, channels_of
 from .maps import Affine, Rebinding, column_major
 from .meshes import bake_meshes
-from .physics import mirror_physics
+from .physics import copy_lent_meshes, mirror_joints, mirror_physics
 from .placement import part_maps, place, set_matrix, split_stretch
-from .plan import Step
 from .rewriting import Rewrites
 from .schema import INSTANCING
 from .sharing import unshare
@@ -25,6 +25,7 @@ KeyMaps = dict[int | None, Mapping[str, Affine]]
 def apply_steps(tree: Hierarchy, steps: Mapping[int, Step], bakes: bool = True) -> list[Note]:
     """Unless it `bakes`, shapes stay as they are and so go with their nodes' new axes."""
     rewrites, key_maps = Rewrites(tree.document), {}
+    borrowed = list(copy_lent_meshes(tree, steps)) if bakes else []
     notes = list(_place_nodes(tree, steps, key_maps))
     _move_keys(tree, key_maps, rewrites)
     if bakes:
@@ -33,7 +34,9 @@ def apply_steps(tree: Hierarchy, steps: Mapping[int, Step], bakes: bool = True) 
         of_meshes = {i: of_skins[i] if i in of_skins else baked.get(i) for i in tree.order}
         _flip_instances(tree, of_meshes, rewrites)
         users = [(tree.nodes[i], of_meshes[i]) for i in tree.order if "mesh" in tree.nodes[i]]
-        users += mirror_physics(tree, baked, notes)
+        users += [(node, flip) for node, flip in borrowed if "mesh" in node]
+        users += mirror_physics(tree, baked)
+        notes += mirror_joints(tree, baked)
         bake_meshes(tree.document, users, rewrites)
     rewrites.carry_out()
     return notes

@@ -6,8 +6,9 @@ from copy import deepcopy
 from ...edit.notes import Note
 from ...symmetry.copy_names import names_for_copies
 from .document import Document, Json, extension
-from .hierarchy import DEFAULTS, Hierarchy, channels_of, lower_details
+from .hierarchy import DEFAULTS, Hierarchy, channels_of
 from .meshes import MAX_NAME_BYTES
+from .references import redirect
 from .schema import POINTER
 
 
@@ -23,12 +24,12 @@ def duplicate_nodes(tree: Hierarchy, sources: Collection[int]) -> set[int]:
     skins: dict[int, int] = {}
     for source, copy in copies.items():
         node = tree.nodes[copy]
-        lower_details(node)[:] = [copies.get(index, index) for index in lower_details(node)]
+        redirect(node, copies)
         if any(joint in copies for joint in tree.joints_of(source)):
             if node["skin"] not in skins:
                 skins[node["skin"]] = _copy_skin(document, node["skin"], copies)
             node["skin"] = skins[node["skin"]]
-    _copy_channels(document, copies, transforms_only=False)
+    _copy_channels(tree, copies, transforms_only=False)
     return set(copies.values())
 
 
@@ -41,9 +42,10 @@ def stand_in_rigs(tree: Hierarchy, moving: set[int]) -> Iterator[Note]:
     for (skin, moves), users in parting.items():
         rig = sorted(tree.with_ancestors(tree.joints_of(users[0])))
         copies = _add_copies(tree, {index: _bare(tree, index) for index in rig})
-        _copy_channels(tree.document, copies, transforms_only=True)
+        _copy_channels(tree, copies, transforms_only=True)
         own_skin = _copy_skin(tree.document, skin, copies)
-        moving.update(copies.values() if moves else ())
+        if moves:
+            moving.update(copies.values())
         for index in users:
             tree.nodes[index]["skin"] = own_skin
             text = "got a stand-in rig, since it and its joints were not reflected together"
@@ -52,7 +54,7 @@ def stand_in_rigs(tree: Hierarchy, moving: set[int]) -> Iterator[Note]:
 
 def _bare(tree: Hierarchy, index: int) -> Json:
     node = tree.nodes[index]
-    name = tree.labels[index] + " stand-in" * (index not in tree.bones)
+    name = tree.labels[index] if index in tree.bones else f"{tree.labels[index]} stand-in"
     return {"name": name} | {key: list(node[key]) for key in ("matrix", *DEFAULTS) if key in node}
 
 
@@ -79,8 +81,13 @@ def _add_copies(tree: Hierarchy, records: dict[int, Json]) -> dict[int, int]:
         if children:
             record["children"] = [copies[child] for child in children]
     for source, copy in copies.items():
-        for members in () if source in inner else holders.get(source, ()):
-            members.append(copy)
+        if source == tree.single_root:  # Below the root, it has the root's place already.
+            tree.nodes[source].setdefault("children", []).append(copy)
+            for key in ("matrix", *DEFAULTS):
+                tree.nodes[copy].pop(key, None)
+        elif source not in inner:
+            for members in holders.get(source, ()):
+                members.append(copy)
     return copies
 
 
@@ -92,8 +99,10 @@ def _copy_skin(document: Document, index: int, copies: dict[int, int]) -> int:
     return document.add("skins", skin)
 
 
-def _copy_channels(document: Document, copies: dict[int, int], transforms_only: bool) -> None:
-    for animation, record, node, path in list(channels_of(document)):
+def _copy_channels(tree: Hierarchy, copies: dict[int, int], transforms_only: bool) -> None:
+    for animation, record, node, path in list(channels_of(tree.document)):
+        if node == tree.single_root and path in DEFAULTS:
+            continue
         if node is not None and node in copies and (path in DEFAULTS or not transforms_only):
             animation["channels"].append(copy := deepcopy(record))
             if "node" in copy["target"]:

@@ -119,6 +119,20 @@ def extension(holder: Json, name: str) -> Any:
     return holder.get("extensions", {}).get(name)
 
 
+def object_at(holder: object, *keys: str) -> Json:
+    """The object down this path, in a part that nothing has checked. It is empty if absent."""
+    for key in keys:
+        holder = holder.get(key) if isinstance(holder, dict) else None
+    return holder if isinstance(holder, dict) else {}
+
+
+def item_at(items: object, index: object) -> Json:
+    """Likewise, of a list."""
+    if isinstance(items, list) and isinstance(index, int | float) and index in range(len(items)):
+        return object_at(items[int(index)])
+    return {}
+
+
 def is_file(path: Path) -> bool:
     """False also for a name that the system refuses."""
     try:
@@ -133,9 +147,12 @@ def _read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ParseError("the file is over the limit of 4 GB; split it")
-        return path.read_bytes()
+        data = path.read_bytes()
     except OSError as error:
         raise ParseError(f"the file cannot be opened: {error.strerror}") from None
+    if data.startswith(b"version https://git-lfs."):
+        raise ParseError("it is only a pointer to a file in Git LFS; run `git lfs pull`")
+    return data
 
 
 def _chunks(data: bytes) -> list[tuple[bytes, bytes]]:
@@ -144,8 +161,10 @@ def _chunks(data: bytes) -> list[tuple[bytes, bytes]]:
     version, end = struct.unpack_from("<II", data, 4)
     if version != 2:
         raise damaged(f"its version is {version}, and not 2")
-    if end > len(data):
+    # Godot counts the header of a binary chunk even where it writes none.
+    if end > len(data) + 8:
         raise damaged("it is cut short")
+    end = min(end, len(data))
     chunks, start = [], 12
     while start + 8 <= end:
         length, kind = struct.unpack_from("<I4s", data, start)

@@ -7,6 +7,8 @@ half edited, and must not be saved.
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...edit.notes import Note, Outcome
+from ...edit.plan import Step
+from ...errors import GeometryError
 from ...maths.linalg import FLIP_X, IDENTITY, chain
 from ...maths.reflection import householder
 from ...maths.trs import decompose_affine
@@ -14,15 +16,17 @@ from ...rules.transforms import is_flat
 from ...transforms.engines import GLTF
 from .accessors import read_columns
 from .apply import apply_steps
+from .bodies import shapes_of
 from .copies import duplicate_nodes, stand_in_rigs
 from .document import Document
 from .hierarchy import Hierarchy, channels_of
 from .instances import instance_matrices, lift_mirrors
-from .physics import PHYSICS_EXTENSIONS
-from .plan import RepairPlanner, Step, is_flattened, is_rigid, plan_reflection, rigs_to_bake
-from .schema import INSTANCING, LEVELS_OF_DETAIL, LIGHTS
+from .physics import lenders
+from .plan import RepairPlanner, is_flattened, is_rigid, plan_reflection, rigs_to_bake
+from .references import NAMING_FROM_THE_FILE
+from .schema import INSTANCING, LEVELS_OF_DETAIL, LIGHTS, OMI_SPAWN, PHYSICS_EXTENSIONS, VISIBILITY
 
-_UNDERSTOOD = {INSTANCING, LEVELS_OF_DETAIL, LIGHTS, "KHR_node_visibility", *PHYSICS_EXTENSIONS}
+_UNDERSTOOD = {INSTANCING, LEVELS_OF_DETAIL, LIGHTS, VISIBILITY, OMI_SPAWN, *PHYSICS_EXTENSIONS}
 
 
 def reflect_document(
@@ -37,7 +41,9 @@ def reflect_document(
     """The plane is in Blender's axes. `handedness` is "bake", "pose" or "scale"."""
     mirror = GLTF.from_blender(householder(normal, point))
     tree = Hierarchy(document)
-    family = _with_skinned_meshes(tree, tree.with_descendants(tree.matching(patterns)))
+    family = _chosen(tree, patterns)
+    if tree.single_root is not None and _only_groups(tree, tree.single_root):
+        family.discard(tree.single_root)  # It is the scene, and must keep its place.
     stuck = tree.with_descendants(
         index for index, parent in _unselected_parents(tree, family) if is_flattened(tree, parent)
     )
@@ -48,6 +54,9 @@ def reflect_document(
     if duplicate:
         family = duplicate_nodes(tree, family)
         tree = Hierarchy(document)
+        text = "names nodes from outside them, so it knows the originals and not their copies"
+        used = document.root.get("extensionsUsed", ())
+        notes += [Note(name, text) for name in NAMING_FROM_THE_FILE if name in used]
     if stand_ins := list(stand_in_rigs(tree, family)):
         tree = Hierarchy(document)
     steps = plan_reflection(tree, family, mirror, handedness)
@@ -62,7 +71,7 @@ def reflect_document(
 
 def repair_document(document: Document, patterns: Sequence[str] | None = None) -> Outcome:
     tree = Hierarchy(document)
-    asked = _with_skinned_meshes(tree, tree.with_descendants(tree.matching(patterns)))
+    asked = _chosen(tree, patterns)
     if lifted := lift_mirrors(tree, asked):
         tree, asked = Hierarchy(document), asked | lifted
     planner = RepairPlanner(tree)
@@ -92,8 +101,19 @@ def _object_of(tree: Hierarchy, index: int) -> int:
     return next(filter(tree.is_object, tree.lineage(index)))
 
 
-def _with_skinned_meshes(tree: Hierarchy, family: set[int]) -> set[int]:
+def _only_groups(tree: Hierarchy, index: int) -> bool:
+    node = tree.nodes[index]
+    if "mesh" in node or tree.is_aimed(index) or index in tree.bones:
+        return False
+    try:
+        return not any(shapes_of(tree, index))
+    except GeometryError:
+        return False
+
+
+def _chosen(tree: Hierarchy, patterns: Sequence[str] | None) -> set[int]:
     """A mesh belongs to its rig, as in Blender, wherever its node may be."""
+    family = tree.with_descendants(tree.matching(patterns)) - lenders(tree)
     skinned = (i for i in tree.order if tree.joints_of(i) and family.issuperset(tree.joints_of(i)))
     return family | tree.with_descendants(skinned)
 
@@ -122,8 +142,8 @@ def _unknown_extensions(tree: Hierarchy, steps: dict[int, Step]) -> Iterator[Not
 
 def _unrepaired(tree: Hierarchy, asked: set[int]) -> Iterator[Note]:
     def note(index: int, fault: str, reason: str = "") -> Note:
-        text = f"could not be repaired, and {fault}" + f", because {reason}" * bool(reason)
-        return Note(tree.labels[index], text)
+        text = f"could not be repaired, and {fault}"
+        return Note(tree.labels[index], f"{text}, because {reason}" if reason else text)
 
     for index in asked:
         world = tree.worlds[index]

@@ -12,7 +12,7 @@ from ...maths.trs import compose
 from ...scene.marks import name_stem, named_by
 from .document import Document, Json, extension
 from .maps import from_column_major
-from .schema import LEVELS_OF_DETAIL, LIGHTS, POINTER, damaged
+from .schema import LEVELS_OF_DETAIL, LIGHTS, POINTER, SINGLE_ROOT, damaged
 
 DEFAULTS = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
 MAX_DEPTH = 2000
@@ -150,6 +150,20 @@ class Hierarchy:
     def is_object(self, index: int) -> bool:
         """As Blender counts them: a bone is none, unless it is all there is to name its rig."""
         return index not in self.bones or index not in self.parents or "mesh" in self.nodes[index]
+
+    def is_lower(self, index: int) -> bool:
+        """Whether it is another node's lower level of detail."""
+        return index in self._lower
+
+    @cached_property
+    def _lower(self) -> set[int]:
+        return {i for own, node in enumerate(self.nodes) for i in lower_details(node) if i != own}
+
+    @cached_property
+    def single_root(self) -> int | None:
+        """Where the file says that its first node is the scene, Godot imports no other root."""
+        is_single = SINGLE_ROOT in self.document.root.get("extensionsUsed", ())
+        return 0 if is_single and self.nodes and 0 not in self.parents else None
 
     def is_aimed(self, index: int) -> bool:
         return "camera" in self.nodes[index] or extension(self.nodes[index], LIGHTS) is not None

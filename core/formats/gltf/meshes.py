@@ -10,10 +10,11 @@ from .accessors import add_accessor, read_columns
 from .document import Document, Json, NeedsBlenderError
 from .maps import TRIANGLES, Affine, Directions, Rewinding, vector_map
 from .rewriting import Rewrite, Rewrites
+from .schema import DRACO
 from .sharing import unshare
 
 MAX_NAME_BYTES = 1 << 20  # The format sets no limit.
-_OPAQUE_GEOMETRY = ("KHR_draco_mesh_compression", "KHR_gaussian_splatting")
+OPAQUE_GEOMETRY = (DRACO, "KHR_gaussian_splatting")
 _INDEX_BUFFER = 34963
 
 
@@ -27,7 +28,7 @@ def bake_meshes(
     _rename(meshes[originals:], {mesh["name"] for mesh in meshes if "name" in mesh})
     for index, matrix in wishes.items():
         for primitive in meshes[index]["primitives"]:
-            for name in _OPAQUE_GEOMETRY:
+            for name in OPAQUE_GEOMETRY:
                 if name in primitive.get("extensions", ()):
                     raise NeedsBlenderError(f"its meshes are stored with {name}")
             _bake_vertices(document, primitive, matrix, rewrites)

@@ -1,34 +1,23 @@
-"""Deciding how each node changes, before anything is written.
-
-As in the add-on, a world matrix W becomes G·W·D. G is the mirror, or the identity for a repair.
-D changes the node's own axes, and its inverse goes into the node's mesh and on to its children.
-So a local matrix L becomes C·L·D, where C is what the parent hands down.
-"""
+"""Choosing each node's step of the shared plan, before anything is written."""
 
 from functools import cached_property
-from typing import NamedTuple
 
-from ...maths.axes import diagonal_of, has_shear, similarity_of, squaring, tidied
+from ...edit.plan import (
+    Step,
+    carried_below,
+    change_of,
+    local_squaring,
+    needs_flip,
+    step_of,
+    taking_axes,
+    world_squaring,
+)
+from ...maths.axes import diagonal_of, has_shear, similarity_of
 from ...maths.linalg import FLIP_X, IDENTITY, Matrix, chain, inverse, linear_part
 from ...maths.trs import decompose_affine
 from ...rules.transforms import is_flat, is_stretched
-from .document import extension
 from .hierarchy import Hierarchy
-from .physics import has_physics
-from .schema import INSTANCING
-
-
-class Step(NamedTuple):
-    carried: Matrix
-    """C."""
-    change: Matrix
-    """D."""
-    handed_down: Matrix
-    """From the node's old axes to its new ones: what keeps its content the image under G."""
-
-    @property
-    def moves(self) -> bool:
-        return self.carried != IDENTITY or self.change != IDENTITY
+from .schema import INSTANCING, PHYSICS_EXTENSIONS
 
 
 def is_flattened(tree: Hierarchy, index: int) -> bool:
@@ -42,17 +31,12 @@ def is_sheared(tree: Hierarchy, index: int) -> bool:
 
 def is_rigid(tree: Hierarchy, index: int) -> bool:
     """Whether it holds something that can be flipped, but neither stretched nor sheared."""
-    node = tree.nodes[index]
+    extensions = tree.nodes[index].get("extensions", {})
     return (
         index in tree.bones
         or bool(tree.joints_of(index))
-        or extension(node, INSTANCING) is not None
-        or has_physics(node)
+        or any(name in extensions for name in (INSTANCING, *PHYSICS_EXTENSIONS))
     )
-
-
-def _step(carried: Matrix, change: Matrix) -> Step:
-    return Step(carried, change, change if change in (IDENTITY, FLIP_X) else inverse(change))
 
 
 def plan_reflection(
@@ -67,16 +51,17 @@ def plan_reflection(
         elif parent in steps:
             carried = steps[parent].handed_down
         else:
-            carried = chain(inverse(tree.worlds[parent]), mirror, tree.worlds[parent])
+            carried = carried_below(mirror, tree.worlds[parent])
         if tree.joints_of(index) and local == IDENTITY and index not in tree.keyed:
             # Its joints place it, and the format asks that it has no transform of its own.
             steps[index] = Step(IDENTITY, IDENTITY, carried)
         elif handedness == "pose" and index in tree.bones:
             steps[index] = _posed_bone(tree, index, carried)
         else:
-            flip = FLIP_X if index in flipping and not tree.mirrored[index] else IDENTITY
+            flips = index in flipping and needs_flip(tree.mirrored[index], mirror)
+            flip = FLIP_X if flips else IDENTITY
             bakes = handedness == "bake"
-            steps[index] = _step(carried, _squared(tree, index, carried, flip) if bakes else flip)
+            steps[index] = step_of(carried, _squared(tree, index, carried, flip) if bakes else flip)
     return steps
 
 
@@ -99,10 +84,9 @@ def _squared(tree: Hierarchy, index: int, carried: Matrix, flip: Matrix) -> Matr
     """The flip, and whatever else frees the local matrix of shear that C would give it."""
     if similarity_of(carried) or is_rigid(tree, index) or tree.turns_or_scales(index):
         return flip
-    local = chain(carried, tree.locals[index], flip)
-    if not has_shear(local) or is_flattened(tree, index):
+    if is_flattened(tree, index):
         return flip
-    return tidied(chain(flip, squaring(local)))
+    return change_of(flip, local_squaring(chain(carried, tree.locals[index], flip)))
 
 
 class RepairPlanner:
@@ -140,9 +124,9 @@ class RepairPlanner:
             flip = FLIP_X if tree.mirrored[index] else IDENTITY
             square = self._squaring(index, chain(tree.worlds[index], flip))
             if square is IDENTITY:
-                steps[index] = _step(carried, _squared(tree, index, carried, flip))
+                steps[index] = step_of(carried, _squared(tree, index, carried, flip))
             else:
-                steps[index] = _step(carried, tidied(chain(flip, square)))
+                steps[index] = step_of(carried, change_of(flip, square))
         return steps
 
     def _can_take_axes(self, index: int) -> bool:
@@ -157,14 +141,12 @@ class RepairPlanner:
             if index in self._stiff or has_shear(frame):
                 return IDENTITY
             if not is_stretched(decompose_affine(frame)):
-                return squaring(world, uniform=bool(children))
+                return world_squaring(world, sheds_stretch=bool(children))
             if not self._can_take_axes(index):
                 return IDENTITY
-            # Its parent stays stretched, so only the parent's own axes are free of shear.
-            frame = chain(frame, squaring(frame, uniform=True)) if children else frame
-            return chain(inverse(linear_part(world)), frame)
+            return taking_axes(world, frame, bool(children))
         if is_stretched(decompose_affine(world)) and any(is_sheared(tree, i) for i in children):
-            square = squaring(world, uniform=True)
+            square = world_squaring(world, sheds_stretch=True)
             return square if diagonal_of(square) or index not in self._stiff else IDENTITY
         return IDENTITY
 

@@ -12,7 +12,6 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from ...edit.notes import Note
 from ...errors import ParseError, SpiritLevelError
 from ..output_files import replacing
 from .document import (
@@ -34,9 +33,11 @@ _IMAGE_TYPES = {
 }
 
 
-def save_document(document: Document, path: Path) -> list[Note]:
-    """Returns what was lost. Its references then hold for `path`, so it can be saved only once."""
+def save_document(document: Document, path: Path) -> None:
+    """Its references then hold for `path`, so it can be saved only once."""
     binary = path.suffix.lower() == ".glb"
+    if document.other_chunks and not binary:
+        raise SpiritLevelError("it has extra chunks that only a .glb can hold; write a .glb")
     if binary and document.path.suffix.lower() != ".glb":
         _pack(document)
     has_chunk = binary and bool(document.all("buffers")) and document.has_bytes(0)
@@ -54,8 +55,6 @@ def save_document(document: Document, path: Path) -> list[Note]:
             pending.enter_context(replacing(target)).write_bytes(content)
         for target, source in linked.items():
             shutil.copyfile(source, pending.enter_context(replacing(target)))
-    lost = "lost the extra chunks that only a .glb can hold"
-    return [Note(path.name, lost)] if document.other_chunks and not binary else []
 
 
 def _text(document: Document, indent: int | None) -> bytes:

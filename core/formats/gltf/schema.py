@@ -6,6 +6,18 @@ from ...errors import ParseError
 
 INSTANCING, LEVELS_OF_DETAIL = "EXT_mesh_gpu_instancing", "MSFT_lod"
 POINTER, LIGHTS = "KHR_animation_pointer", "KHR_lights_punctual"
+VISIBILITY, SINGLE_ROOT = "KHR_node_visibility", "GODOT_single_root"
+DRACO = "KHR_draco_mesh_compression"
+MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+OMI_BODY, KHR_BODY = "OMI_physics_body", "KHR_physics_rigid_bodies"
+OMI_JOINT, OMI_SEAT, OMI_SPAWN = "OMI_physics_joint", "OMI_seat", "OMI_spawn_point"
+OMI_SHAPE_LISTS = {
+    "OMI_physics_shape": ("shapes", "shape"),
+    "OMI_collider": ("colliders", "collider"),
+}
+"""For each extension, the file's list of shapes and the key by which a node names one."""
+KHR_SHAPE_LISTS = ("KHR_implicit_shapes", "KHR_collision_shapes")
+PHYSICS_EXTENSIONS = (OMI_BODY, KHR_BODY, *OMI_SHAPE_LISTS, OMI_JOINT, OMI_SEAT)
 COMPONENT_CODES = {5120: "b", 5121: "B", 5122: "h", 5123: "H", 5125: "I", 5126: "f"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 _LARGEST_FLOAT32 = 3.5e38
@@ -51,6 +63,8 @@ _SHAPE = {
             "!count": int,
             "bufferView": _VIEW,
             "byteOffset": int,
+            "min": [float],
+            "max": [float],
             "sparse": {
                 "!count": int,
                 "!indices": _SPARSE_PART | {"!componentType": {5121, 5123, 5125}},
@@ -61,10 +75,12 @@ _SHAPE = {
     "meshes": [
         {
             "name": str,
+            "weights": [float],
             "!primitives": [
                 {
                     "!attributes": _ATTRIBUTES,
                     "indices": _ACCESSOR,
+                    "material": _Index("materials"),
                     "mode": set(range(7)),
                     "targets": [_ATTRIBUTES],
                     "extensions": {},
@@ -80,6 +96,7 @@ _SHAPE = {
             "mesh": _Index("meshes"),
             "skin": _Index("skins"),
             "camera": _Index("cameras"),
+            "weights": [float],
             "matrix": _Numbers(16),
             "translation": _Numbers(3),
             "rotation": _Numbers(4),
@@ -160,6 +177,8 @@ def _fits(value: Any, shape: Any, root: dict[str, Any]) -> bool:
             and len(value) == shape.length
             and all(type(x) in (int, float) and abs(x) < _LARGEST_FLOAT32 for x in value)
         )
+    if shape is float:
+        return type(value) in (int, float)
     if isinstance(shape, set):
         return type(value) in (int, str) and value in shape
     return type(value) is shape and (shape is str or value >= 0)
