@@ -26,7 +26,11 @@ def checking(scene: Scene, path: str = "") -> Steps[FileReport]:
         level.earlier += found
         kept = [finding for finding in found if not level.excuses(finding)]
         report.excused += len(found) - len(kept)
-        report.findings += map(_located, one_for_each_cause(level, rule, kept))
+        for finding in one_for_each_cause(level, rule, kept):
+            if scene.settings.accepts_finding(finding.code, finding.labels):
+                report.excused += 1
+            else:
+                report.findings.append(_located(finding))
     if scene.settings.strict:
         report.findings = [f._replace(severity=Severity.ERROR) for f in report.findings]
     report.error = level.cut_short

@@ -69,6 +69,9 @@ class Settings(NamedTuple):
             max(a.label, b.label),
         ) in self.accepted_parts
 
+    def accepts_finding(self, code: str, labels: frozenset[str]) -> bool:
+        return any(code == own and labels <= known for own, known in self.accepted_findings)
+
     def excuses(self, a: Collider, b: Collider) -> bool:
         return bool(
             (self.ignore_same_body and a.body == b.body != "")

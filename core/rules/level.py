@@ -130,9 +130,6 @@ class Level:
             return True
         if any(map(self._matches, finding.objects)):
             return True
-        accepted = self.settings.accepted_findings
-        if any(code == finding.code and finding.labels <= labels for code, labels in accepted):
-            return True
         two = finding.pair or nodes
         return len(two) == 2 and self.scene.settings.accepts(*two)
 
@@ -149,8 +146,8 @@ class Level:
         return findings[:limit]
 
     def length(self, value: float) -> str:
-        unit = " px" if self.scene.y_down else " m" if self.scene.metre == 1 else ""
-        return f"{float(f'{value:.3g}'):,g}{unit}"
+        unit, size = ("px", 1) if self.scene.y_down else ("m", self.scene.metre)
+        return f"{float(f'{value / size:.3g}'):,g} {unit}"
 
     def in_world(self, vector: Sequence[float]) -> Vec3:
         """From the colliders' axes to the nodes'."""

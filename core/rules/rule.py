@@ -22,6 +22,8 @@ class Option(NamedTuple):
     flag: str
     label: str
     help: str
+    default: float = 0.0
+    """In metres."""
 
 
 class Rule(NamedTuple):

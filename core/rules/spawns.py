@@ -20,8 +20,12 @@ from .rule import Option
 # In metres: a slim adult, so that whatever stops this one stops most games' players.
 _HEIGHT, _RADIUS = 1.8, 0.3
 PLAYER_OPTIONS = (
-    Option("player_height", "player-height", "Player Height", f"by default {_HEIGHT} m in 3D"),
-    Option("player_radius", "player-radius", "Player Radius", f"by default {_RADIUS} m in 3D"),
+    Option(
+        "player_height", "player-height", "Player Height", f"by default {_HEIGHT} m in 3D", _HEIGHT
+    ),
+    Option(
+        "player_radius", "player-radius", "Player Radius", f"by default {_RADIUS} m in 3D", _RADIUS
+    ),
 )
 # What comes from spawns with these words neither stands nor needs a player's room.
 _NO_WALKERS = re.compile(

@@ -5,12 +5,15 @@ compared in full. Parents come first, so a doubled prefab is one stack and not o
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from operator import mul
+from operator import add, mul
 from typing import NamedTuple
 
 from ..flat.containment import covers
-from ..maths.linalg import is_finite
+from ..maths.linalg import cross, dot, is_finite, transform_point
 from ..maths.tolerances import SKEW_TOLERANCE
+from ..solid.boxes import size_of
+from ..solid.mesh import Mesh
+from ..solid.vectors import minus
 from .collider import Collider
 from .node import Node, Role
 from .tree import Tree
@@ -71,7 +74,7 @@ class _Search:
         if node.prefab:
             return node.prefab, node.traits
         if node.drawing and _is_drawn(node):
-            return node.drawing.mesh.key, node.drawing.materials, node.traits
+            return node.drawing.materials, node.traits
         # Two areas may well have one shape, and do two jobs with it.
         body = node.parent if node.shape_kind and not node.is_body else None
         return node.kind, node.role, node.traits, node.light, len(node.colliders), body
@@ -92,9 +95,11 @@ class _Search:
         return (pile for pile in piles if len(pile) > 1)
 
     def _position_along(self, node: Node) -> float:
-        """Shapes and groups often stand at the origin, so theirs is that of their first shape."""
+        """Many things may stand at the origin, so it is that of a corner of what they hold."""
         point: Sequence[float] = node.position
-        if not (node.prefab or _is_drawn(node)):
+        if node.drawing and _is_drawn(node) and not node.prefab:
+            point = transform_point(node.world, node.drawing.mesh.bounds[:3])
+        elif not node.prefab:
             holders = (member for member in self._tree.family(node) if member.colliders)
             if holder := next(holders, None):
                 box = holder.colliders[0].shape.bounds
@@ -106,7 +111,7 @@ class _Search:
         if not self._in_one_place(a, b) or self._move_apart(a, b):
             return False
         if _is_drawn(a) and not a.prefab:
-            return True
+            return _look_alike(a, b)
         return self._is_alike_below(a, b, with_shapes=not a.prefab)
 
     def _move_apart(self, a: Node, b: Node) -> bool:
@@ -137,8 +142,9 @@ class _Search:
 
     def _is_same(self, a: Node, b: Node, with_shapes: bool) -> bool:
         return (
-            (a.kind, a.prefab, a.traits, _look(a)) == (b.kind, b.prefab, b.traits, _look(b))
+            (a.kind, a.prefab, a.traits) == (b.kind, b.prefab, b.traits)
             and self._in_one_place(a, b)
+            and _look_alike(a, b)
             and self._is_alike_below(a, b, with_shapes and not a.prefab)
         )
 
@@ -184,5 +190,30 @@ def _is_drawn(node: Node) -> bool:
     return bool(node.drawing and node.drawing.is_shown)
 
 
-def _look(node: Node) -> Hashable:
-    return node.drawing and (node.drawing.mesh.key, *node.drawing[1:])
+def _look_alike(a: Node, b: Node) -> bool:
+    if not (a.drawing and b.drawing):
+        return a.drawing is b.drawing
+    return a.drawing[1:] == b.drawing[1:] and _is_same_mesh(a.drawing.mesh, b.drawing.mesh)
+
+
+def _is_same_mesh(a: Mesh, b: Mesh) -> bool:
+    """A Boolean modifier gives the same mesh in another order each time."""
+    if a.key == b.key:
+        return True
+    return (
+        a.bounds == b.bounds
+        and len(a.triangles.corners) == len(b.triangles.corners)
+        and set(a.triangles.points) == set(b.triangles.points)
+        and _facing(a) == _facing(b)
+    )
+
+
+def _facing(mesh: Mesh) -> tuple[float, ...]:
+    """A sheet and its back are two things, and so are a room and its outer skin."""
+    points, sums = mesh.triangles.points, [0.0] * 4
+    for i, j, k in mesh.triangles.corners:
+        a, b, c = points[i], points[j], points[k]
+        normal = cross(minus(b, a), minus(c, a))
+        sums = [*map(add, sums, (*normal, dot(a, normal)))]
+    size = size_of(mesh.bounds) or 1.0
+    return tuple(round(value / size**2, 3) for value in sums)

@@ -94,7 +94,7 @@ class _MapReader:
         """Where most spawns lie on the ground and not above it, the map is seen from above."""
         ground = [c.shape.bounds for c in colliders if c.layer in self._guessed_ground]
         spawns = [e.middle for e in self._entries if e.middle][:_MOST_SPAWNS]
-        trodden = sum(any(a <= x < c and b <= y < d for a, b, c, d in ground) for x, y in spawns)
+        trodden = sum(any(a <= x < c and b < y <= d for a, b, c, d in ground) for x, y in spawns)
         if 2 * trodden <= len(spawns):
             return colliders
         return [collider for collider in colliders if collider.layer not in self._guessed_ground]

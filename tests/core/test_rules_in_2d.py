@@ -1,0 +1,294 @@
+"""Check Level on Godot's 2D scenes, Tiled maps and collider lists."""
+
+import random
+import re
+from collections import Counter
+
+import pytest
+from editor_files import (
+    SQUARE,
+    body,
+    element,
+    layer,
+    link,
+    node,
+    objects,
+    sub_resource,
+    tileset,
+    tmx,
+    tscn,
+)
+from shared_data import data_path
+
+from spirit_level.core import Rect
+from spirit_level.core.check.repeats import without_repeats_across_files
+from spirit_level.core.check.run import check_scene
+from spirit_level.core.edit.changes import Delete, Move
+from spirit_level.core.formats.options import ReadOptions
+from spirit_level.core.formats.project import Project
+from spirit_level.core.formats.table import read_levels
+from spirit_level.core.scene.collider import Collider
+from spirit_level.core.scene.marks import ignored_codes, says_collider, says_spawn
+from spirit_level.core.scene.scene import Scene
+
+ROOT = node("/Level", "Node2D")
+PLAYER = "CharacterBody2D"
+
+
+def report_of(path, project=None, layers=(), **settings):
+    options = ReadOptions(layers, finds_solid_layers=True)
+    (scene,) = read_levels(path, options, project or Project())
+    return check_scene(scene.with_settings(settings), str(path))
+
+
+def found(path, **settings):
+    return [(f.severity.value, f.code, *f.objects) for f in report_of(path, **settings).findings]
+
+
+def at(x, y=0):
+    return {"position": f"Vector2({x}, {y})"}
+
+
+def thing(number, x, y, width=16, height=16, *children, **attributes):
+    return element(
+        "object", *children, id=number, x=x, y=y, width=width, height=height, **attributes
+    )
+
+
+def properties(**values):
+    return element("properties", *(element("property", name=k, value=v) for k, v in values.items()))
+
+
+def crates(folder, *instances):
+    tscn(folder, SQUARE, body("/Crate"), file="crate.tscn")
+    return tscn(folder, link(1, "res://crate.tscn"), ROOT, *instances)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Spawn", "red_spawn.001", "PlayerSpawn2", "SPAWN_A", "player-start", "info_player_start"],
+)
+def test_a_spawn_is_known_however_it_is_spelt(name):
+    assert says_spawn(name)
+
+
+def test_names_are_read_by_their_words():
+    assert not any(map(says_spawn, ["EnemySpawner", "Despawn", "StartButton", "Pawn"]))
+    assert all(map(says_collider, ["WallsCollisions", "level_collider.003", "COLLISION"]))
+    assert not any(map(says_collider, ["NoCollision", "Collie"]))
+    assert ignored_codes("Duplicate, stuck") == {"duplicate", "stuck"}
+    assert (ignored_codes(True), ignored_codes("false")) == ({"all"}, set())
+
+
+def test_a_stack_of_a_hundred_is_one_finding_whose_fix_keeps_the_first(tmp_path):
+    path = crates(tmp_path, *(node(f"Crate{i}", instance=1, **at(40)) for i in range(100)))
+    (finding,) = report_of(path).findings
+    assert (finding.code, finding.objects[0], finding.details["count"]) == (
+        "duplicate",
+        "Crate0",
+        100,
+    )
+    (fix,) = finding.fixes
+    assert [(type(change), change.node.name) for change in fix.changes] == [
+        (Delete, f"Crate{i}") for i in range(1, 100)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("difference", "is_double"),
+    [
+        ({}, True),
+        ({"collision_layer": 4, "collision_mask": 0}, True),
+        ({"rotation": 0.5}, False),
+        ({"metadata/loot": '"gold"'}, False),
+    ],
+)
+def test_a_duplicate_has_the_same_transform_and_properties(tmp_path, difference, is_double):
+    path = crates(tmp_path, node("A", instance=1), node("B", instance=1, **difference))
+    assert (("error", "duplicate", "A", "B") in found(path)) == is_double
+
+
+def test_a_doubled_group_is_one_finding(tmp_path):
+    groups = [
+        part
+        for name in "AB"
+        for part in (
+            node(name, "Node2D"),
+            *(node(f"{name}/C{i}", instance=1, **at(40 * i)) for i in range(3)),
+        )
+    ]
+    assert found(crates(tmp_path, *groups)) == [("error", "duplicate", "A", "B")]
+
+
+def test_two_areas_may_share_a_shape(tmp_path):
+    hurt = body("Hurt", "Area2D", **{"metadata/job": '"hurt"'})
+    assert found(tscn(tmp_path, SQUARE, ROOT, body("Talk", "Area2D"), hurt)) == []
+
+
+def test_seeded_doubles_are_all_found_and_nothing_else(tmp_path):
+    rng = random.Random(3)
+    places = [(40 * rng.randrange(12), 40 * rng.randrange(12)) for _ in range(150)]
+    path = crates(tmp_path, *(node(f"C{i}", instance=1, **at(*p)) for i, p in enumerate(places)))
+    stacks = {f.details["point"]: f.details["count"] for f in report_of(path).findings}
+    assert stacks == {place: count for place, count in Counter(places).items() if count > 1}
+
+
+def test_a_fault_in_a_prefab_is_told_once_and_by_its_own_file(tmp_path):
+    prefab = tscn(tmp_path, SQUARE, ROOT, body("A"), body("B"), file="room.tscn")
+    rooms = (node(f"Room{i}", instance=1, **at(100 * i)) for i in range(5))
+    level = report_of(tscn(tmp_path, link(1, "res://room.tscn"), ROOT, *rooms))
+    (finding,) = level.findings
+    assert (finding.details["prefab"], finding.details["times"]) == ("res://room.tscn", 5)
+    assert finding.fixes == ()
+    reports = without_repeats_across_files([level, report_of(prefab)])
+    assert [len(report.findings) for report in reports] == [0, 1]
+
+
+def test_scenery_in_scenery_is_one_note_for_two_bodies(tmp_path):
+    second = node("A/More", "CollisionShape2D", shape="SubResource(1)", **at(0, 5))
+    path = tscn(tmp_path, SQUARE, ROOT, body("A"), second, body("B", **at(12)))
+    assert [row[:2] for row in found(path)] == [("note", "overlap")]
+    assert [row[:2] for row in found(path, strict=True)] == [("error", "overlap")]
+    assert len(found(path, all_pairs=True)) == 2
+
+
+def test_a_body_well_inside_a_wall_is_stuck_and_its_fix_frees_it(tmp_path):
+    def level(x, **more):
+        return tscn(tmp_path, SQUARE, ROOT, body("Wall"), body("Hero", PLAYER, **at(x), **more))
+
+    (finding,) = report_of(level(8)).findings
+    assert (finding.code, finding.objects[0], finding.details["depth"]) == ("stuck", "Hero", 12)
+    ((move,),) = [fix.changes for fix in finding.fixes]
+    assert isinstance(move, Move)
+    assert found(level(8 + move.offset[0])) == []
+    assert [row[:2] for row in found(level(19.5))] == [("note", "overlap")]
+    assert found(level(8, collision_mask=2, collision_layer=2)) == []
+
+
+def test_two_loose_bodies_in_each_other_are_an_error_and_a_door_in_a_wall_is_none(tmp_path):
+    pair = body("A", "RigidBody2D"), body("B", "RigidBody2D", **at(15))
+    assert [row[:2] for row in found(tscn(tmp_path, SQUARE, ROOT, *pair))] == [("error", "overlap")]
+    pair = body("Wall"), body("Door", "AnimatableBody2D", **at(5))
+    assert [row[:2] for row in found(tscn(tmp_path, SQUARE, ROOT, *pair))] == [("note", "overlap")]
+
+
+@pytest.mark.parametrize(
+    ("shape", "kind", "scale", "expected"),
+    [
+        ("CircleShape2D", "StaticBody2D", "3, 1", "error"),
+        ("CircleShape2D", "StaticBody2D", "1.1, 1", "note"),
+        ("CircleShape2D", "StaticBody2D", "3, 3", None),
+        ("RectangleShape2D", "StaticBody2D", "3, 1", "note"),
+        ("RectangleShape2D", "StaticBody2D", "-1, 1", "note"),
+        ("RectangleShape2D", "RigidBody2D", "3, 3", "error"),
+        ("RectangleShape2D", "RigidBody2D", "-1, 1", "error"),
+    ],
+)
+def test_scale_is_an_error_where_the_engine_gets_it_wrong(tmp_path, shape, kind, scale, expected):
+    group = node("Props", "Node2D", scale=f"Vector2({scale})")
+    bodies = body("Props/A", kind), body("Props/B", kind, **at(90))
+    path = tscn(tmp_path, sub_resource(1, shape), ROOT, group, *bodies)
+    assert found(path) == ([(expected, "scaled", "Props")] if expected else [])
+
+
+def test_an_ignore_covers_all_below_it_and_is_counted(tmp_path):
+    def level(codes):
+        group = node("Pile", "Node2D", **{"metadata/spirit_level_ignore": f'"{codes}"'})
+        return crates(tmp_path, group, node("Pile/A", instance=1), node("Pile/B", instance=1))
+
+    report = report_of(level("stuck,duplicate"))
+    assert (report.findings, report.excused) == ([], 1)
+    assert len(found(level("stuck"))) == 1
+    assert found(level("stuck"), ignore_objects=("Pi*",)) == []
+
+
+def test_events_are_areas_beside_a_layer_for_collision(tmp_path):
+    walls = objects(thing(1, 0, 0), thing(2, 8, 0), name="WallsCollisions")
+    events = objects(thing(3, 0, 0, type="event"), thing(4, 4, 4), name="Events")
+    report = report_of(tmx(tmp_path, walls, events))
+    assert [(f.severity, f.code) for f in report.findings] == [("note", "overlap")]
+    assert report.choices == ['solid layers: "WallsCollisions"; choose others with --layers']
+
+
+@pytest.mark.parametrize(
+    ("attributes", "children", "is_solid"),
+    [
+        ({"name": "Solid"}, (), True),
+        ({"name": "Walls"}, (), True),
+        ({"name": "L1", "class": "Collision"}, (), True),
+        ({"name": "L1"}, (properties(collides="true"),), True),
+        ({"name": "Walls"}, (properties(isSolid="false"),), False),
+        ({"name": "Background Walls"}, (), False),
+        ({"name": "Ground"}, (), False),
+    ],
+)
+def test_a_spawn_is_stuck_in_the_plain_tiles_of_a_solid_layer(
+    tmp_path, attributes, children, is_solid
+):
+    tiles = layer([[2, 2], [2, 2]], **attributes).replace("<data", "\n".join((*children, "<data")))
+    spawn = thing(1, 16, 16, 0, 0, element("point"), name="Player Start")
+    path = tmx(tmp_path, tileset(), tiles, objects(spawn))
+    assert [row[1] for row in found(path)] == ["stuck"] * is_solid
+
+
+def test_a_spawn_that_stands_on_the_ground_is_free_and_one_under_it_is_not(tmp_path):
+    ground = layer([[0, 0, 0], [0, 0, 0], [2, 2, 2]])
+    spawns = (thing(i, 8 + 16 * i, y, 0, 0, type="Spawn") for i, y in enumerate((32, 20, 40)))
+    path = tmx(tmp_path, tileset(), ground, objects(*spawns), width=3, height=3)
+    (finding,) = report_of(path).findings
+    assert (finding.code, finding.details["point"]) == ("stuck", (40, 40))
+
+
+def test_two_tile_layers_over_each_other_are_one_finding(tmp_path):
+    def level(second):
+        return tmx(tmp_path, tileset(), layer([[1, 1], [1, 1]], "A"), layer(second, "B"))
+
+    assert found(level([[1, 1], [1, 1]])) == [("error", "duplicate", "A", "B")]
+    assert [row[:2] for row in found(level([[1, 1], [1, 0]]))] == [("note", "overlap")]
+
+
+def test_tiled_objects_are_doubles_by_their_properties(tmp_path):
+    chests = (
+        thing(i, 0, 0, 16, 16, properties(loot=loot), type="Chest")
+        for i, loot in enumerate("aab", 1)
+    )
+    expected = ("error", "duplicate", "Things/Chest (id 1)", "Things/Chest (id 2)")
+    assert found(tmx(tmp_path, objects(*chests))) == [expected]
+
+
+def test_floors_have_their_cracks_and_ledges_noted_unasked():
+    def level(x, y, **settings):
+        floors = [Collider("A", Rect((0, 0), (2, 1))), Collider("B", Rect((x, y), (2, 1)))]
+        scene = Scene(floors, plane=(0, 2)).with_settings(settings)
+        return [(f.severity.value, f.code) for f in check_scene(scene).findings]
+
+    assert level(2, 0) == []
+    assert level(2.01, 0) == [("note", "gap")]
+    assert level(2, 0.01) == [("note", "step")]
+    assert level(0, 1.01) == []
+    assert level(2.01, 0, gap_width=0.02) == [("error", "gap")]
+    assert level(2, 0.01, step_height=0.02) == [("error", "step")]
+
+
+def project_findings(name, pattern):
+    project, paths = Project(), sorted(data_path(f"projects/{name}").rglob(pattern))
+    reports = without_repeats_across_files([report_of(path, project) for path in paths])
+    return paths, [finding for report in reports for finding in report.errors]
+
+
+def test_threadbares_doubled_instances_are_all_found():
+    paths, errors = project_findings("threadbare", "*.tscn")
+    instance = re.compile(
+        r'^\[node name="[^"]*" (parent="[^"]*").*(instance=.*)\n((?:\w.*\n)+)', re.M
+    )
+    sections = [Counter(instance.findall(path.read_text(encoding="utf-8"))) for path in paths]
+    doubles = sum(n - 1 for found in sections for key, n in found.items() if "position" in key[2])
+    assert doubles >= 61
+    assert sum(f.details["count"] - 1 for f in errors if f.code == "duplicate") == doubles
+    assert len([f for f in errors if f.code not in ("duplicate", "bad_collider")]) <= 40
+    assert any(f.code == "stuck" and '"Player" starts 11.6 px' in f.message for f in errors)
+
+
+def test_tuxemons_events_are_no_walls():
+    _, errors = project_findings("tuxemon", "*.tmx")
+    assert [finding.code for finding in errors] == ["duplicate"]
