@@ -2,9 +2,10 @@
 
 from ..core.edit.notes import Note, NoteGroup, Outcome
 
-__all__ = ["LINKED", "Note", "NoteGroup", "Outcome", "UnfitError"]
+__all__ = ["LINKED", "SHEARED", "Note", "NoteGroup", "Outcome", "UnfitError"]
 
-LINKED = "it is linked from a library; make it local first"
+LINKED = "it is linked from a library. Make it local first"
+SHEARED = "is now sheared under its parent, and an export would change its shape. Press Repair"
 
 
 class UnfitError(Exception):

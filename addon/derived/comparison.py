@@ -87,11 +87,16 @@ class Comparer:
             ]
         return self._listed[kind]
 
+    @staticmethod
+    def _own_properties(collection: Any) -> list[Any]:
+        """Such as which item is active."""
+        return properties_of(collection.srna) if collection.srna else []
+
     def _compare_property(self, prop: Any, a: Any, b: Any) -> None:
         if prop.type == "POINTER":
             self._follow(a, b)
         elif prop.type == "COLLECTION":
-            for own in properties_of(prop.srna) if prop.srna else ():
+            for own in self._own_properties(prop):
                 key = own.identifier
                 self._compare_property(own, getattr(a, key, None), getattr(b, key, None))
             self._compare_items(prop, a, b)

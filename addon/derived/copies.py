@@ -11,7 +11,7 @@ from ..scene.relations import Use, references, simulation_collections, with_inst
 from ..write.journal import Journal
 from .legacy import upgrade_records
 from .names import keep_ending
-from .records import Origins, Role, clear_record
+from .records import FOLLOWED, Origins, Role, clear_record
 
 _Block = TypeVar("_Block", bound=ID)
 STORE = "Spirit Level Stand-ins"
@@ -32,11 +32,16 @@ class Derivation(NamedTuple):
 class Copies:
     """All that one edit derives, those of the prefabs inside it included."""
 
-    def __init__(self, journal: Journal, originals: Iterable[Object] | None = None) -> None:
-        """`originals` are given by an edit that duplicates: its copies share nothing with them."""
+    def __init__(
+        self, journal: Journal, originals: Iterable[Object] | None = None, followed: bool = False
+    ) -> None:
+        """`originals` are given by an edit that duplicates: its copies share nothing with them.
+
+        `followed` says that the duplicates will be kept in step with them.
+        """
         upgrade_records(journal)
         self.for_duplicates = originals is not None
-        self._originals = list(originals or ())
+        self._originals, self._purpose = list(originals or ()), FOLLOWED if followed else ""
         self.journal, self.origins = journal, Origins()
         self.fresh: dict[ID, Derivation] = {}
         self.changed: dict[ID, None] = {}
@@ -94,9 +99,10 @@ class Copies:
     def of_unlinked(self, source: Object, role: Role | None = None) -> Object:
         """Blender adds the copy of a rigid body to the simulation, where it would collide."""
         copy = self.of(source, role)
-        for home in self._simulations if copy.rigid_body or copy.rigid_body_constraint else ():
-            if home.objects.get(copy.name) == copy:
-                home.objects.unlink(copy)
+        if copy.rigid_body or copy.rigid_body_constraint:
+            for home in self._simulations:
+                if home.objects.get(copy.name) == copy:
+                    home.objects.unlink(copy)
         return copy
 
     def tie(self, copies: Mapping[Object, Object]) -> None:
@@ -127,6 +133,10 @@ class Copies:
             store = self.journal.made(bpy.data.collections.new(STORE))
             store.use_fake_user = True
         self.journal.link(store, block)
+
+    def image_key(self, block: ID, family: str) -> str:
+        """What a fresh image of a block of this family shares with all that could serve for it."""
+        return family + self.fresh[block].side + self._purpose
 
     def is_stand_in(self, block: ID) -> bool:
         derivation = self.fresh.get(block)

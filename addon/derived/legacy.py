@@ -11,6 +11,7 @@ from ..scene.relations import with_instanced
 from ..settings.common import LEGACY_ORIGIN, RECORD
 from ..write.journal import Journal
 from .records import (
+    FOLLOWED,
     Record,
     Role,
     library_record,
@@ -45,7 +46,7 @@ def _set_images_apart(journal: Journal, blocks: list[ID]) -> None:
             for part in with_instanced([obj]):
                 of_duplicates |= {part.data, part.instance_collection}
     for block, record in old.items():
-        apart = record._replace(family=new_token(), image_of=record.family)
+        apart = record._replace(family=new_token(), image_of=record.family + FOLLOWED)
         write_record(journal, block, apart if block in of_duplicates else record)
 
 

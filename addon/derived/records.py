@@ -27,6 +27,9 @@ _HOMES = (
     "metaballs", "node_groups", "objects", "pointclouds", "speakers", "volumes",
 )  # fmt: skip
 
+FOLLOWED = " followed"
+"""Ends `image_of` in what Symmetrize made, which a duplicate by Reflect must not share either."""
+
 
 class Role(StrEnum):
     SOURCE = "source"

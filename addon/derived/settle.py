@@ -99,7 +99,7 @@ class _Settlement:
             family = origins.family(made.family)
         elif self._is_image(block):
             record = origins.records.get(source)
-            images = origins.images(record.family + made.side) if record else []
+            images = origins.images(self._copies.image_key(block, record.family)) if record else []
             family = [image for image in images if image not in self._copies.in_originals]
         else:
             family = origins.relatives(source) or [source]
@@ -186,7 +186,8 @@ class _Settlement:
         family = self._record_of(source).family if source else made.family or new_token()
         record = Record(new_token(), family, made.role or Role.COPY, block.name)
         if self._is_image(block) or not made.role:
-            record = record._replace(family=new_token(), image_of=family + made.side)
+            key = self._copies.image_key(block, family)
+            record = record._replace(family=new_token(), image_of=key)
         self._write(block, record)
 
     def _record_of(self, block: ID) -> Record:

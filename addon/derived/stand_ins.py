@@ -59,7 +59,8 @@ class StandIns:
             for reference in references(user):
                 if reference.use in uses and any(map(stays, objects_of(reference.target))):
                     self._retarget(reference, partial(stand_in, user))
-                    self._note(user, "uses a reflected copy of what was not selected", reference)
+                    text = "now uses a mirrored copy of a target that was not selected"
+                    self._note(user, text, reference)
         return users
 
     def leave_behind(
@@ -78,7 +79,8 @@ class StandIns:
             affected = not changing.isdisjoint(objects_of(reference.target))
             if affected and not is_linked(reference.holder.id_data):
                 self._retarget(reference, stand_in)
-                self._note(user, "keeps its look with a copy of what was changed", reference)
+                text = "now uses a copy of its target, so that it looks as before"
+                self._note(user, text, reference)
 
     def _retarget(self, reference: Reference, stand_in: Callable[[Object], Object]) -> None:
         holder, key, target, use = reference

@@ -38,7 +38,7 @@ from .dependents import protect_dependents
 from .ladder import BAKE, PLACE, SHARE, TOP, Axes, Finish
 from .plain import by_transform
 from .plan import Plan
-from .request import Fault, Goal, Problem, Request
+from .request import NO_PLACE, Fault, Goal, Problem, Request
 
 ContentFor = Callable[[Object, Plan], tuple[Collection | None, list[Note]]]
 """The collection that an instancer needs, if it needs another."""
@@ -109,7 +109,7 @@ class Attempt:
         except UnfitError as error:
             self.faults[obj] = Fault(Problem.SHAPE, str(error))
         except GeometryError:
-            self.faults[obj] = Fault(when_flat, "it or its parent has a scale of zero")
+            self.faults[obj] = Fault(when_flat, NO_PLACE.reason)
 
     def _prepare(
         self, obj: Object, plan: Plan, matrices: SceneMatrices, content_for: ContentFor
@@ -195,7 +195,10 @@ class Attempt:
         if obj.pose and self._goal is not Goal.POSE and plan.rung is not PLACE:
             for bone in obj.pose.bones:
                 lost += carry_constraints(edits, bone, spaces._replace(local=plan.baked))
-        text = "had a limit switched off, because it is keyed or its image lies along no axis"
+        text = (
+            "had a constraint's limit switched off, because it is keyed or the mirror plane is "
+            "at an angle. Set it again"
+        )
         self.notes += [Note(obj.name, text, detail=name) for name in lost]
 
     def _change_of(self, obj: Object) -> Matrix:
@@ -206,7 +209,7 @@ class Attempt:
         for obj, carrier in self.carriers.items():
             for home in set(homes.get(obj, ())) - simulation_collections():
                 self._journal.link(home, carrier)
-            text = "is now the child of an empty that turns its animation"
+            text = "got an empty as its parent, which turns its animation the new way. Keep it"
             self.notes.append(Note(obj.name, text, False, f'"{carrier.name}"'))
 
 

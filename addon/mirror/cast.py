@@ -11,7 +11,7 @@ from ...core.progress import Steps, each, portion
 from ..derived.copies import Copies
 from ..derived.node_targets import expose_targets
 from ..derived.stand_ins import StandIns
-from ..notes import Note
+from ..notes import SHEARED, Note
 from ..scene.matrices import SceneMatrices, lineage
 from ..scene.relations import depends_on, instanced_collection, parents_first
 from ..scene.timing import influences, moves_in_time
@@ -23,8 +23,9 @@ from .node_modifiers import ends_with_flip
 from .plain import by_transform, plain_plan
 from .plan import Plan, Planner
 from .prefabs import Prefabs
-from .request import Fault, Goal, Problem, Request, Result
+from .request import NO_PLACE, Fault, Goal, Problem, Request, Result
 from .signs import is_sign, reversals_of
+from .textures import unmirrored_textures
 from .verify import SelfCheck
 
 
@@ -137,7 +138,7 @@ class Cast:
                 if foothold := self._footholds[obj]:
                     planner.add(obj, foothold)
             except GeometryError:
-                faults[obj] = Fault(Problem.PLACE, "it or its parent has a scale of zero or NaN")
+                faults[obj] = NO_PLACE
 
         yield from each(plan, self._others)
         self._plans = {obj: planner.plans[obj] for obj in self._order if obj in planner.plans}
@@ -168,6 +169,9 @@ class Cast:
             elif obj not in attempt.carriers and obj not in self._signs:
                 result.axes[obj] = plan.change
             result.notes += self._notes(obj, plan)
+        if self._request.goal.bakes:
+            flipped = (o for o in self._sources if determinant(self._plans[o].change) < 0)
+            result.notes += unmirrored_textures(o for o in flipped if o not in self._signs)
 
     def _under_animated_parents(self) -> set[Object]:
         """Where such a parent is not part of the edit, the image is right on this frame only."""
@@ -185,13 +189,14 @@ class Cast:
     def _notes(self, obj: Object, plan: Plan) -> list[Note]:
         (rung, pinned, fault), name, notes = plan.foothold, obj.name, []
         if fault and rung.outcome and plan.uses_rung and rung.has_left_traces(obj):
-            notes.append(fault.note(name, rung.outcome, rung.warning))
+            notes.append(fault.note(name, rung.outcome, rung.warning, rung.advice))
         if fault and pinned:
-            notes.append(fault.note(name, "had its constraints and drivers switched off"))
+            outcome = "had its constraints and drivers switched off"
+            notes.append(fault.note(name, outcome, advice="It stands where they had put it"))
         if self._request.goal is Goal.REPAIR:
             return notes
         if obj in self._right_now_only and obj.parent not in self._transforms:
-            text = "is mirrored on this frame, and goes on following its animated parent"
+            text = "is mirrored on this frame only. To mirror its path, select its animated parent"
             notes.append(Note(name, text, False))
         matrices = self._matrices
         if (
@@ -199,9 +204,10 @@ class Cast:
             and rung is KEEP_AXES
             and determinant(chain(plan.transform, matrices.world(obj))) < 0
         ):
-            notes.append(fault.note(name, "was mirrored by a negative scale"))
+            advice = "For an engine, convert it to a mesh and press Repair"
+            notes.append(fault.note(name, "was given a negative scale", advice=advice))
         if obj.parent and obj in self._square and has_shear(SceneMatrices().local(obj)):
-            notes.append(Note(name, "has shear in its parent inverse, which exporters drop"))
+            notes.append(Note(name, SHEARED))
         return notes
 
 

@@ -23,8 +23,9 @@ def mirror_spare_clips(actions: ActionEdits, flipped: Mapping[Object, SettingEdi
         for clip in unassigned_actions(rig):
             action, slot = clip
             if clip in shared or is_linked(action) or not _moves_only_bones(action, slot):
-                text = "has actions that are not assigned to it, and could not be mirrored"
-                notes += [Note(rig.name, text, detail=action.name)] * bool(action.users)
+                text = "has a spare action that was not mirrored. Put it in an NLA track first"
+                if action.users:
+                    notes.append(Note(rig.name, text, detail=action.name))
             elif clip not in done:
                 done.add(clip)
                 edits.carry_to_action(actions, action, slot)

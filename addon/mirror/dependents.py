@@ -48,9 +48,9 @@ def protect_dependents(
         ]
         if outside:
             followed = fixed_targets(obj) | {r.target for r in found if r.use is Use.JOINT}
-            for slot in obj.material_slots if painted else ():
-                followed |= painted.get(slot.material, set())
-            text = "may have changed, because it depends on an object that did"
+            if painted:
+                followed.update(*(painted.get(slot.material, ()) for slot in obj.material_slots))
+            text = "may look different, because it uses an object that changed. Check it"
             notes += [Note(obj.name, text, detail=f'"{o.name}"') for o in followed & changing]
     stand_ins = StandIns(copies, shown=False)
     stand_ins.leave_behind(needs, changing)

@@ -29,7 +29,7 @@ def edit_objects(journal: Journal, request: Request) -> Result:
 def edit_in_steps(journal: Journal, request: Request) -> Steps[Result]:
     """Stopped at any step, it leaves changes that the journal can take back."""
     originals = [*request.transforms, *(obj for home in request.apart for obj in home.objects)]
-    copies = Copies(journal, originals if request.duplicate else None)
+    copies = Copies(journal, originals if request.duplicate else None, bool(request.apart))
     result = yield from portion(_edit(copies, request), 0.0, 0.85)
     if request.duplicate and request.goal is Goal.BAKE:
         give_own_data(copies, request, result.images)

@@ -12,7 +12,7 @@ from ...core.maths.linalg import FLIP_X, IDENTITY, Matrix, inverse
 from ..derived.copies import Copies
 from ..derived.records import clear_record
 from ..scene.animation import drivers_of
-from ..scene.stage import staged
+from ..scene.stage import renders_otherwise, staged
 from .bake.kinds import kind_of
 from .bake.meshes import bake_mesh
 from .node_modifiers import (
@@ -51,6 +51,7 @@ class Rung:
     """Called with the baked matrix before anything changes. Returns what to do afterwards."""
     outcome: str = ""
     """What the user is told."""
+    advice: str = ""
     warning: bool = False
     has_left_traces: Callable[[Object], bool] = bool
     """False where it only undid what an earlier edit added, which needs no note."""
@@ -87,9 +88,8 @@ def _can_apply(obj: Object, _change: Matrix, request: Request) -> bool:
 
 
 def _apply_modifiers(copies: Copies, obj: Object, baked: Matrix) -> Finish:
-    differs = any(m.show_render != m.show_viewport for m in obj.modifiers)
     meshes = [_result_of(copies, obj, as_rendered=False)]
-    if differs:
+    if renders_otherwise(obj):
         meshes.append(_result_of(copies, obj, as_rendered=True))
     for mesh in meshes:
         bake_mesh(mesh, baked)
@@ -113,13 +113,15 @@ WRAP_MODIFIERS = Rung(
     _can_wrap,
     bakes_data=True,
     prepare=_wrap,
-    outcome="got a first and a last modifier, between which the others work as before",
+    outcome="got a Spirit Level modifier above and below its own",
+    advice="Keep those two first and last",
     has_left_traces=_has_our_last_modifier,
 )
 END_WITH_NODES = Rung(
     _can_end_with_nodes,
     prepare=lambda copies, obj, baked: lambda: transform_result(copies, obj, baked),
-    outcome="got a last modifier that transforms its result, so export with modifiers applied",
+    outcome="got a Spirit Level modifier",
+    advice="Keep it last, and export with Apply Modifiers on",
     has_left_traces=_has_our_last_modifier,
 )
 APPLY_MODIFIERS = Rung(
@@ -127,8 +129,9 @@ APPLY_MODIFIERS = Rung(
     bakes_data=True,
     flips_modifiers=True,
     prepare=_apply_modifiers,
-    outcome="had its modifiers applied and switched off (a last one shows their result, and "
-    "hides later edits to its mesh; Keep Modifiers prevents this)",
+    outcome="had its modifiers applied and switched off",
+    advice="Edits to its mesh will not show until you remove Spirit Level Applied and switch the "
+    "others on. Keep Modifiers prevents this",
     warning=True,
 )
 KEEP_SHEAR = Rung(_takes_bake, Axes.FLIPPED, bakes_data=True, flips_modifiers=True)

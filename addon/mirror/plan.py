@@ -125,7 +125,8 @@ class Planner:
             or rung.can_serve(obj, changes[rung.axes], self._request)
         )
         if rung is not at.rung:
-            unfit = Fault(Problem.SHAPE, f"its {kind_of(obj).label} cannot take the change")
+            label = kind_of(obj).label
+            unfit = Fault(Problem.SHAPE, f"a mirror or shear cannot be applied to its {label}")
             at = Foothold(rung, at.pinned, at.fault or unfit)
         return changes[rung.axes], at
 

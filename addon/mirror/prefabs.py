@@ -65,11 +65,11 @@ class Prefabs:
         change = baked, self._request.goal, readable
         content = self._copies.once(source, change, partial(self._derive, source, baked, readable))
         notes = [
-            Note(instancer.name, f"holds an object that {note.text}", detail=f'"{note.name}"')
+            Note(instancer.name, f"instances an object that {note.text}", detail=f'"{note.name}"')
             for note in self._notes.get(content, ())
         ]
         if self._has_faults(content):
-            text = "holds an object that is still mirrored or sheared. Check Transforms lists it"
+            text = "instances an object that is still mirrored or sheared. Check Level names it"
             notes.append(Note(instancer.name, text))
         return content, notes
 
@@ -130,7 +130,9 @@ class Prefabs:
             result = self._edit(self._copies, inner)
             if goal is Goal.BAKE and result.left:
                 copy, fault = next(iter(result.left.items()))
-                raise UnfitError(f'"{names[copy.name]}" inside it cannot follow: {fault.reason}')
+                raise UnfitError(
+                    f'"{names[copy.name]}" inside it cannot be mirrored: {fault.reason}'
+                )
             self._notes[content] += [
                 note._replace(name=names.get(note.name, note.name))
                 for note in result.notes

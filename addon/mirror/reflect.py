@@ -114,13 +114,15 @@ def loose_ties(images: Mapping[Object, Object]) -> Iterator[Note]:
     """What no stand-in can serve, and the self-check cannot see."""
     moved = set(images.values())
     for source, image in images.items():
-        for reference in references(image) if image.rigid_body_constraint else ():
-            if reference.use is Use.JOINT and reference.target not in moved:
-                text = "holds a rigid body that was not reflected"
-                yield Note(image.name, text, detail=f'"{reference.target.name}"')
-        for target in fixed_targets(image) & images.keys() if image != source else ():
-            text = "goes on following an original, which its shared data names"
-            yield Note(image.name, text, detail=f'"{target.name}"')
+        if image.rigid_body_constraint:
+            text = "is a joint to a rigid body that stayed behind. Select both of its bodies too"
+            for _, _, body, use in references(image):
+                if use is Use.JOINT and body not in moved:
+                    yield Note(image.name, text, detail=f'"{body.name}"')
+        if image != source:
+            text = "still uses an original object, through a driver, a node or its focus. Check it"
+            for target in fixed_targets(image) & images.keys():
+                yield Note(image.name, text, detail=f'"{target.name}"')
 
 
 def _metaballs(images: set[Object]) -> list[Note]:
@@ -132,7 +134,7 @@ def _metaballs(images: set[Object]) -> list[Note]:
     balls = [obj for obj in images if obj.type == "META"] if bpy.data.metaballs else []
     others = (obj for obj in current_scene().objects if obj.type == "META" and obj not in images)
     divided = set(map(family, others)) if balls else set()
-    text = "changes the surface of metaballs that were not reflected"
+    text = "melts into metaballs that stayed behind, so their surface changed. Select them all"
     return [Note(obj.name, text) for obj in balls if family(obj) in divided]
 
 
@@ -141,7 +143,7 @@ def _bodies(images: set[Object]) -> list[Note]:
     if not (world and world.enabled and world.collection):
         return []
     return [
-        Note(obj.name, "is simulated, so only its starting place is mirrored", False)
+        Note(obj.name, "is an active rigid body, so only its starting place is mirrored", False)
         for obj in images.intersection(world.collection.all_objects)
         if is_simulated(obj)
     ]

@@ -22,6 +22,10 @@ _LEFT_OVER = {
     "sheared": "is still sheared",
     "zero_scale": "has a scale of zero",
 }
+_REMEDIES = {
+    "sheared": "Give its parent the same scale on all three axes",
+    "zero_scale": "Set its scale by hand",
+}
 
 
 def repair_in_steps(objects: Iterable[Object], keep_modifiers: bool = False) -> Steps[Outcome]:
@@ -43,7 +47,7 @@ def repair_in_steps(objects: Iterable[Object], keep_modifiers: bool = False) -> 
         )
         result = yield from edit_in_steps(journal, request)
         update_keeping_unkeyed()
-        text = "was repaired too, as the cause of a fault in its child"
+        text = "was repaired too, because its scale mirrored or sheared a selected child"
         notes = [
             Note(obj.name, text, False, f'"{child.name}"')
             for obj, child in ancestors.items()
@@ -58,10 +62,14 @@ def _unrepaired(objects: list[Object], result: Result) -> Iterator[Note]:
     for obj, findings in audit_by_object(objects, SceneMatrices(objects)).items():
         for finding in findings:
             fault = result.left.get(obj) or result.fallen_back.get(obj)
-            keyed = finding.code == "sheared" and turns_or_scales(obj)
-            reason = fault.reason if fault else "its rotation or scale is animated" * keyed
             text = f"could not be repaired, and {_LEFT_OVER[finding.code]}"
-            yield Note(obj.name, text + f", because {reason}" * bool(reason), True, finding.message)
+            if fault:
+                text += f", because {fault.reason}"
+            elif finding.code == "sheared" and turns_or_scales(obj):
+                text += ", because its rotation or scale is animated"
+            if finding.code in _REMEDIES:
+                text += f". {_REMEDIES[finding.code]}"
+            yield Note(obj.name, text, True, finding.message)
 
 
 def _ancestors_at_fault(family: list[Object]) -> tuple[dict[Object, Object], set[Object]]:

@@ -67,11 +67,12 @@ class Fault(NamedTuple):
     """Completes "because …", in the same words for every object with this cause."""
     detail: str = ""
 
-    def note(self, name: str, outcome: str, warning: bool = True) -> Note:
-        return Note(name, f"{outcome}, because {self.reason}", warning, self.detail)
+    def note(self, name: str, outcome: str, warning: bool = True, advice: str = "") -> Note:
+        text = ". ".join(filter(None, (f"{outcome}, because {self.reason}", advice)))
+        return Note(name, text, warning, self.detail)
 
 
-NO_PLACE = Fault(Problem.PLACE, "it or its parent has a scale of zero or holds NaN")
+NO_PLACE = Fault(Problem.PLACE, "it or its parent has a scale of 0, or NaN in its transform")
 
 
 @dataclass

@@ -131,10 +131,7 @@ def _surface(evaluated: Object) -> Surface:
 
 def _fault(obj: Object, plan: Plan, before: Look, after: Look, any_split: bool) -> Fault | None:
     if not same_place(chain(plan.transform, before.matrix, plan.change), after.matrix):
-        mover = (
-            "constraints" if obj.constraints else "drivers" if drivers_of(obj) else "keys or parent"
-        )
-        return Fault(Problem.PLACE, f"its {mover} would put it elsewhere")
+        return Fault(Problem.PLACE, f"its {_movers(obj)} would put it in the wrong place")
     if plan.rung is PLACE:
         return None
     shares = plan.rung is SHARE
@@ -146,7 +143,13 @@ def _fault(obj: Object, plan: Plan, before: Look, after: Look, any_split: bool) 
     return None
 
 
+def _movers(obj: Object) -> str:
+    if obj.constraints:
+        return "constraints"
+    return "drivers" if drivers_of(obj) else "keyframes or parent"
+
+
 def _suspects(obj: Object) -> str:
     names = [m.name for m in obj.modifiers if (m.show_viewport or m.show_render) and not is_ours(m)]
     kinds = dict.fromkeys(name.split(".")[0] for name in names)
-    return f"under {', '.join(kinds)}" if kinds else ""
+    return f"modifiers: {', '.join(kinds)}" if kinds else ""

@@ -15,7 +15,7 @@ _MOST_LISTED = 15
 
 
 class CleanUp(LongRunning):
-    """List and delete the mirrored copies and stand-ins that nothing uses any more"""
+    """List and delete the meshes, collections and helpers made by Reflect that nothing uses"""
 
     bl_idname = "spirit_level.clean_up"
     bl_label = "Clean Up Unused Copies"
@@ -42,7 +42,8 @@ class CleanUp(LongRunning):
     def steps(self, context: Context) -> Steps[bool]:
         count = yield from delete_leftovers()
         self.say(
-            "INFO", f"deleted {counted(count, 'data-block')}" if count else "nothing is left over"
+            "INFO",
+            f"deleted {counted(count, 'data-block')}" if count else "there are no unused copies",
         )
         return count > 0
 

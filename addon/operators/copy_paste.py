@@ -85,7 +85,7 @@ class ExtractTransform(UsesFile, BaseOperator):
         else:
             window_manager().clipboard = text
         verb = "Saved" if self.filepath else "Copied"
-        hint = f": {UNITY_AIM_HINT}" * (engine is UNITY and any(map(is_aimed, objects)))
+        hint = f": {UNITY_AIM_HINT}" if engine is UNITY and any(map(is_aimed, objects)) else ""
         whom = (
             f"by name, in {engine.label}'s numbers"
             if by_name and not self.filepath

@@ -90,16 +90,16 @@ def difference(
     if not len(both):
         return ""
     if not np.isfinite(both).all():
-        return "its geometry holds NaN"
+        return "some of its vertices have NaN for a position"
     cell = max(_PRECISION * np.ptp(both, axis=0).max(), 4 * _ROUNDING * np.abs(both).max(), 1e-12)
     if expected.layers.keys() != found.layers.keys():
-        return "its faces would change"
+        return "its faces would come out wrong"
     aspects = zip(
         _aspects(expected, cell, any_split), _aspects(found, cell, any_split), strict=True
     )
     return next(
         (
-            f"its {what} would change"
+            f"its {what} would come out wrong"
             for (what, a), (_, b) in aspects
             if (textures or not what.startswith(UV_MAP)) and not same_rows(a, b)
         ),

@@ -191,8 +191,8 @@ def _targets(obj: Object) -> Iterator[Reference]:
 
 
 def _joined_bodies(obj: Object) -> Iterator[Reference]:
-    for key in ("object1", "object2") if obj.rigid_body_constraint else ():
-        if body := getattr(obj.rigid_body_constraint, key):
+    for key in ("object1", "object2"):
+        if body := getattr(obj.rigid_body_constraint, key, None):
             yield Reference(obj.rigid_body_constraint, key, body, Use.JOINT)
 
 

@@ -13,6 +13,8 @@ from bpy.types import FCurve, Object, Scene
 from ..access import current_scene, present
 from .animation import animated_paths
 
+_LEVELLED = (bpy.types.SubsurfModifier, bpy.types.MultiresModifier)
+
 
 def instanced_children(obj: Object) -> tuple[Object, ...]:
     """Those that it repeats on its vertices or faces."""
@@ -50,6 +52,22 @@ class LiveStage(Stage):
         return bpy.context.evaluated_depsgraph_get()
 
 
+def renders_otherwise(obj: Object) -> bool:
+    """Whether its modifiers give a render another mesh than the viewport."""
+    return any(
+        m.show_render != m.show_viewport
+        or (isinstance(m, _LEVELLED) and m.show_render and m.levels != m.render_levels)
+        for m in obj.modifiers
+    )
+
+
+def _show_as_rendered(obj: Object) -> None:
+    for modifier in obj.modifiers:
+        modifier.show_viewport = modifier.show_render
+        if isinstance(modifier, _LEVELLED):
+            modifier.levels = modifier.render_levels
+
+
 @contextmanager
 def staged(objects: Iterable[Object], as_rendered: bool = False) -> Iterator[Stage]:
     """With `as_rendered`, each has the modifiers that a render shows."""
@@ -64,8 +82,7 @@ def staged(objects: Iterable[Object], as_rendered: bool = False) -> Iterator[Sta
             if altered:
                 actor.hide_viewport = False
             if as_rendered:
-                for modifier in actor.modifiers:
-                    modifier.show_viewport = modifier.show_render
+                _show_as_rendered(actor)
             if hidden_by_keys:  # A driver overrules keys.
                 actor.driver_remove("hide_viewport")
                 present(cast(FCurve, actor.driver_add("hide_viewport")).driver).expression = "0"

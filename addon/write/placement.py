@@ -90,14 +90,14 @@ class Placement:
                 return None
         flips = self._flips()
         if flips is None or obj.parent or has_shear(chain(lead, diagonal(*flips))):
-            raise UnfitError("its channels cannot hold the new transform")
+            raise UnfitError("its location, rotation and scale cannot hold the result")
         carrier = self._journal.made(bpy.data.objects.new(f"{obj.name} carrier", None))
         self._journal.set(carrier, "matrix_basis", chain(lead, diagonal(*flips)))
         self._journal.set(obj, "parent", carrier)
         self._journal.set(obj, "parent_type", "OBJECT")
         self._journal.set(obj, "matrix_parent_inverse", IDENTITY)
         if not self._by_signs(diagonal(*flips)):
-            raise UnfitError("its keys cannot be mirrored")
+            raise UnfitError("its keyframes cannot be mirrored")
         return carrier
 
     def _flips(self) -> Vec3 | None:

@@ -11,7 +11,7 @@ from ...core.maths.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inv
 from ...core.maths.trs import Decomposition, decompose_affine, with_signs
 from ...core.transforms.parsing import Pasted
 from ..access import current_layer
-from ..notes import LINKED, Note, Outcome
+from ..notes import LINKED, SHEARED, Note, Outcome
 from ..scene.appearance import same_place
 from ..scene.engine_space import aim, for_engine, node_frame, special_frame
 from ..scene.matrices import (
@@ -52,7 +52,8 @@ def apply_transforms(transforms: Mapping[Object, Pasted], local: Container[Objec
         matrices = SceneMatrices(wanted)
         for obj, world in wanted.items():
             if not follows_plainly(obj) and not same_place(world, matrices.world(obj)):
-                notes.append(Note(obj.name, "is held elsewhere by its constraints"))
+                text = "is held elsewhere by its constraints. Switch them off to move it"
+                notes.append(Note(obj.name, text))
             paths = {"translation": "location", "rotation": rotation_key(obj), "scale": "scale"}
             auto_key(journal, obj, [paths[part] for part in transforms[obj].parts])
     return Outcome(len(wanted), notes)
@@ -83,11 +84,10 @@ def _apply(journal: Journal, obj: Object, pasted: Pasted, local: bool) -> tuple[
         return world, []
     skew = f"{degrees(basis.skew):.4g}°"
     if not obj.parent:
-        return world, [Note(obj.name, "lost its shear, which only a child can hold", detail=skew)]
+        text = "was placed without its shear, which Blender keeps only under a parent"
+        return world, [Note(obj.name, text, detail=skew)]
     journal.set(obj, "matrix_parent_inverse", chain(relative, inverse(rows(obj.matrix_basis))))
-    return world, [
-        Note(obj.name, "holds shear in its parent inverse, which exporters drop", detail=skew)
-    ]
+    return world, [Note(obj.name, SHEARED, detail=skew)]
 
 
 def _completed(obj: Object, pasted: Pasted, local: bool, matrices: SceneMatrices) -> Matrix:

@@ -290,7 +290,7 @@ def displaced_by_the_world():
 def test_applied_modifiers_survive_more_edits_and_appending(tmp_path):
     wall = displaced_by_the_world()
     assert reflect_faults(wall) == {}
-    assert "hides later edits" in notes(warnings_only=True)["Wall"]
+    assert "will not show" in notes(warnings_only=True)["Wall"]
     assert (mirrored(wall), notes(warnings_only=True)) == ({}, {})
     bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "wall.blend"))
     before = snapshot()["Wall"]

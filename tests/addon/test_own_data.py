@@ -14,6 +14,7 @@ from scenes import (
     cube,
     instancer,
     mesh_of,
+    nodes,
     notes,
     reflect,
     reflect_faults,
@@ -22,6 +23,8 @@ from scenes import (
 )
 from world_geometry import fault, mirror_matrix, snapshot
 
+from spirit_level.addon.derived.comparison import Comparer
+from spirit_level.addon.derived.fingerprints import Fingerprints
 from spirit_level.addon.derived.names import hand_over_names
 from spirit_level.addon.mirror.edit import edit_objects
 from spirit_level.addon.mirror.request import Goal, Request
@@ -57,6 +60,41 @@ def test_a_small_mesh_with_many_layers_finds_its_way_back(layers, domain):
     first, _ = cube("First", mesh), cube("Second", mesh)
     assert (reflect_faults(first), reflect_faults(first)) == ({}, {})
     assert list(bpy.data.meshes) == [mesh]
+
+
+@pytest.mark.parametrize("kind", ["MESH", "CURVES", "POINTCLOUD"])
+def test_reading_all_that_data_holds_moves_none_of_its_layers(kind):
+    select(cube(mesh=mesh_of(*QUAD)))
+    if kind == "CURVES":
+        bpy.ops.object.curves_random_add()
+    elif kind == "POINTCLOUD":
+        if bpy.app.version < (4, 5):
+            pytest.skip("Blender 4.2 cannot convert to a point cloud")
+        bpy.ops.object.convert(target=kind)
+    data = bpy.context.object.data
+    twin = data.copy()
+
+    def layers():
+        return [(layer.name, layer.as_pointer()) for layer in data.attributes]
+
+    before = layers()
+    with transaction() as journal:
+        assert Comparer(journal, lambda *_: False).match(data, twin)
+    assert Fingerprints(lambda _: None).of_pointer(data)
+    assert layers() == before
+
+
+def test_a_modifier_that_was_put_back_takes_its_earlier_settings_back_too():
+    obj = cube()
+    nodes(obj, "GeometryNodeTransform")[0].inputs["Translation"].default_value = (1, 0, 0)
+    reflect(obj)
+    with transaction() as journal:
+        start = journal.mark()
+        journal.set(obj.modifiers[-1], "use_pin_to_last", True)
+        edit_objects(journal, Request(Goal.BAKE, {obj: FLIP_X}))
+        assert len(obj.modifiers) == 1
+        journal.roll_back(start)
+    assert [item.use_pin_to_last for item in obj.modifiers] == [False] * 3
 
 
 def test_linked_tetrahedra_share_again_after_saving(tmp_path):
@@ -119,9 +157,22 @@ def test_a_source_does_not_take_the_mesh_that_release_1_1_made_for_its_copy():
         b'{"version": 2, "token": "ab", "family": %s, "role": "copy", "name": "Mesh.001", '
         b'"kept": false, "generation": 0}' % family
     )
-    assert duplicate(source).data == image.data
     reflect(source)
     assert source.data != image.data
+
+
+@pytest.mark.parametrize("duplicating", [False, True])
+def test_no_reflect_in_the_source_takes_the_mesh_of_a_copy(duplicating):
+    half = collection("Half")
+    select(source := cube(into=half))
+    bpy.ops.spirit_level.symmetrize(collection="Half")
+    (copy,) = set(bpy.data.objects) - {source}
+    reflect(source, duplicate=duplicating)
+    assert copy.data.users == 1
+    source.data.vertices[0].co.z -= 1
+    bpy.ops.spirit_level.symmetrize(collection="Half")
+    seen = snapshot()
+    assert fault(seen[source.name], seen[copy.name], mirror_matrix(**ACROSS_X)) == ""
 
 
 def test_a_long_name_keeps_its_marker():

@@ -226,7 +226,7 @@ def test_edit_mode_and_an_empty_selection_are_refused():
 
 
 @pytest.mark.parametrize(
-    "name", ["rig_with_an_action", "collection_instances", "boolean_alone", "text"]
+    "name", ["rig_with_an_action", "collection_instances", "boolean_alone", "textured_displace"]
 )
 def test_one_undo_restores_everything(name):
     select(*ALL_CASES[name]())

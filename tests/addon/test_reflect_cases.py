@@ -10,7 +10,6 @@ FRAMES = (1, 4, 11, 20)
 SIDEWAYS = {"normal": (0, 1, 0), "point": (0, 2, 0)}
 # Where only a modifier or a constraint can be blamed, the object is exact and named for how.
 NEEDS_NODES = {
-    "text",
     "textured_displace",
     "nodes_that_translate",
     "nodes_that_scatter",

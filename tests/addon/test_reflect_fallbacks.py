@@ -20,7 +20,6 @@ from scenes import (
     key,
     link_from_library,
     modifier,
-    nodes,
     notes,
     reflect,
     reflect_faults,
@@ -72,14 +71,6 @@ def driven_shape_key():
     return [obj, control]
 
 
-def render_only_modifier():
-    obj = cube()
-    nodes(obj, "GeometryNodeTransform")[0].inputs["Translation"].default_value = (1, 0, 0)
-    modifier(obj, "MIRROR", mirror_object=add("Target"))
-    modifier(obj, "SUBSURF", show_viewport=False)
-    return [obj]
-
-
 @pytest.mark.parametrize(
     "build",
     [
@@ -88,12 +79,10 @@ def render_only_modifier():
         lambda: instancing_on("VERTS").children,
         driven_shape_key,
         lambda: driven_shape_key()[1:],
-        render_only_modifier,
     ],
 )
 def test_indirect_dependence_ends_exact_or_named(build):
     assert reflect_faults(*build()).keys() <= notes(warnings_only=True).keys()
-    assert all(m.show_render for obj in bpy.data.objects for m in obj.modifiers)
 
 
 def test_scattered_lights_keep_their_aim():

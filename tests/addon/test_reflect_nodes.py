@@ -40,6 +40,14 @@ def test_a_displacement_is_right_both_on_screen_and_in_renders(coordinates, hidd
     assert fault(before, as_rendered()["Rock"], MIRROR) == ""
 
 
+def test_applied_modifiers_keep_their_render_levels():
+    rock, clouds = cube("Rock"), bpy.data.textures.new("Clouds", "CLOUDS")
+    modifier(rock, "SUBSURF", levels=1, render_levels=2)
+    modifier(rock, "DISPLACE", texture=clouds, texture_coords="GLOBAL")
+    assert reflect_faults(rock) == {}
+    assert (len(snapshot()["Rock"].points), len(as_rendered()["Rock"].points)) == (26, 98)
+
+
 def showing(kind, target, nested=False, offset=(0, 0, 0), into=None):
     """An object that joins its own mesh and the target, read relative to itself."""
     obj = cube("Holder", into=into)
@@ -105,3 +113,17 @@ def test_symmetrize_follows_a_relative_collection(inside):
         assert fault(seen["Holder"], seen["Holder.001"], mirror_matrix(**ACROSS_X)) == ""
         assert notes(warnings_only=True) == {}
     assert np.linalg.det(bpy.data.objects["Holder.001"].matrix_world) > 0
+
+
+@pytest.mark.parametrize("coordinates", ["UV", "Generated", "Object", None])
+def test_a_texture_that_no_mirror_reaches_is_named(coordinates):
+    paint = bpy.data.materials.new("Paint")
+    paint.use_nodes = True
+    tree = paint.node_tree
+    pattern, source = (tree.nodes.new(f"ShaderNodeTex{kind}") for kind in ("Checker", "Coord"))
+    tree.links.new(pattern.outputs[0], tree.nodes["Principled BSDF"].inputs[0])
+    if coordinates:
+        tree.links.new(source.outputs[coordinates], pattern.inputs[0])
+    (wall := cube("Wall")).data.materials.append(paint)
+    reflect(wall, cube("Bare"))
+    assert list(notes()) == ([] if coordinates == "UV" else ["Wall"])

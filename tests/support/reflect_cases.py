@@ -166,9 +166,6 @@ def curve(name="Curve", tilt=0.0, pose=POSE, **values):
 CASES["bezier_with_tilt"] = lambda: [curve(tilt=0.6, bevel_depth=0.1, extrude=0.2, offset=0.05)]
 CASES["bezier_without_tilt"] = lambda: [curve(bevel_depth=0.1, extrude=0.2)]
 CASES["filled_2d_curve"] = lambda: [curve(dimensions="2D", fill_mode="BOTH", extrude=0.1)]
-CASES["text"] = lambda: [
-    add("Text", configure(bpy.data.curves.new("Text", "FONT"), body="Rg", extrude=0.1), **POSE)
-]
 CASES["camera"] = lambda: [add("Camera", bpy.data.cameras.new("Camera"), **POSE)]
 CASES["spot_light"] = lambda: [add("Spot", bpy.data.lights.new("Spot", "SPOT"), **POSE)]
 

@@ -85,7 +85,7 @@ def _set_normals(mesh: Mesh, normals: np.ndarray) -> None:
     mesh.edges.foreach_set("use_edge_sharp", sharp)
     mesh.normals_split_custom_set(normals.tolist())
     if not _shades_as(mesh, normals):
-        raise UnfitError("its custom normals cannot be stored on the mirrored mesh")
+        raise UnfitError("its custom normals would come out wrong")
 
 
 def _shades_as(mesh: Mesh, normals: np.ndarray) -> bool:
