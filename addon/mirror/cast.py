@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from bpy.types import Object
 
+from ...core.edit.plan import needs_flip
 from ...core.errors import GeometryError
 from ...core.maths.axes import has_shear
 from ...core.maths.linalg import FLIP_X, IDENTITY, chain, determinant
@@ -125,7 +126,7 @@ class Cast:
             return Foothold(PLACE)
         if not self._request.share_meshes:
             return TOP
-        flips = determinant(self._transforms[obj]) * determinant(self._matrices.world(obj)) < 0
+        flips = needs_flip(determinant(self._matrices.world(obj)) < 0, self._transforms[obj])
         return Foothold(SHARE) if flips and self._flips.keeping_mesh(obj) else TOP
 
     def _plan(self) -> Steps[dict[Object, Fault]]:

@@ -1,9 +1,4 @@
-"""Deciding, before anything is changed, how each object's axes are to change.
-
-An object's world matrix W becomes G·W·D. G is the edit's transform: a mirror, say, or the identity
-for a repair. D changes the object's own axes, and its inverse is baked into the data so that the
-look is G's doing alone.
-"""
+"""Choosing, before anything is changed, each object's D in the G·W·D of `core.edit.plan`."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -12,7 +7,16 @@ from typing import Any, NamedTuple
 
 from bpy.types import Object
 
-from ...core.maths.axes import diagonal_of, has_shear, similarity_of, squaring, tidied
+from ...core.edit.plan import (
+    carried_below,
+    change_of,
+    local_squaring,
+    needs_flip,
+    taking_axes,
+    undoing,
+    world_squaring,
+)
+from ...core.maths.axes import has_shear, similarity_of
 from ...core.maths.linalg import (
     FLIP_X,
     IDENTITY,
@@ -34,7 +38,7 @@ from ..write.placement import turns_or_scales
 from .bake.kinds import kind_of
 from .flips import Flips
 from .ladder import APPLY_MODIFIERS, PLACE, SHARE, Axes, Foothold, Rung, rungs_from
-from .request import FLIP_Y, Fault, Goal, Problem, Request
+from .request import Fault, Goal, Problem, Request
 
 _A_STRETCH = diagonal(2.0, 1.0, 1.0)
 
@@ -74,7 +78,7 @@ class Plan(NamedTuple):
     def baked(self) -> Matrix:
         """D's inverse."""
         change = self.change
-        return change if change in (IDENTITY, FLIP_X, FLIP_Y) else inverse(change)
+        return change if change is IDENTITY or change is FLIP_X else undoing(change)
 
 
 class Planner:
@@ -97,7 +101,7 @@ class Planner:
             self.plans[obj] = Plan(transform, IDENTITY, carried, at)
             return
         flip = IDENTITY
-        if self._is_mirrored(obj) != (determinant(transform) < 0):
+        if needs_flip(self._is_mirrored(obj), transform):
             flip = (at.rung is SHARE and self._flips.keeping_mesh(obj)) or self._flips.of(obj)
         if self._goal is Goal.POSE or at.rung is PLACE:
             self.plans[obj] = Plan(transform, flip, carried, at)
@@ -141,14 +145,14 @@ class Planner:
             return IDENTITY
         anchor = self._matrices.anchor(obj)
         moved = chain(above.transform, anchor, above.change) if above else anchor
-        return chain(inverse(moved), transform, anchor)
+        return carried_below(transform, anchor, moved)
 
     def _carried_as_root(self, obj: Object, transform: Matrix) -> Matrix:
         path = _path_followed(obj) if obj.constraints else None
         if path is None or path not in self._transforms or self._goal is Goal.POSE:
             return transform
         # Its channels are an offset from the path, as a child's are from its parent.
-        flips = self._is_mirrored(path) != (determinant(self._transforms[path]) < 0)
+        flips = needs_flip(self._is_mirrored(path), self._transforms[path])
         return FLIP_X if flips and self._goal is not Goal.SCALE else IDENTITY
 
     def _carried_with_parent(self, obj: Object, parent: Object, above: Plan) -> Matrix:
@@ -159,7 +163,7 @@ class Planner:
         if obj.parent_type == "VERTEX":  # It takes the vertex's place, and none of its axes.
             anchor = matrices.anchor(obj)
             moved = translation_matrix(column(chain(above.transform, shift, anchor), 3))
-            return chain(inverse(moved), above.transform, anchor)
+            return carried_below(above.transform, anchor, moved)
         if above.change is IDENTITY:
             return IDENTITY
         if shift is not IDENTITY:
@@ -198,23 +202,17 @@ class Planner:
         elif similarity_of(carried) or has_shear(self._matrices.local(obj)):
             return flip
         else:
-            local = chain(carried, self._matrices.local(obj), flip)
-            square = squaring(local) if has_shear(local) and determinant(local) else IDENTITY
-        # Keys of rotation and scale can follow a stretch along the axes, but no shear.
-        if square is IDENTITY or (not diagonal_of(square) and turns_or_scales(obj)):
-            return flip
-        return tidied(chain(flip, square))
+            square = local_squaring(chain(carried, self._matrices.local(obj), flip))
+        return change_of(flip, square, square is not IDENTITY and turns_or_scales(obj))
 
     def _repair_squaring(self, obj: Object, world: Matrix) -> Matrix:
         parts = decompose_affine(world)
         if is_flat(parts):
             return IDENTITY
         if frame := self._frame_to_take(obj):
-            frame = chain(frame, squaring(frame, uniform=True)) if obj in self._children else frame
-            return chain(inverse(linear_part(world)), frame)
-        if is_stretched(parts) and self._shears_others(obj, world) and _can_hold_stretch(obj):
-            return squaring(world, uniform=True)
-        return squaring(world) if has_shear(world) else IDENTITY
+            return taking_axes(world, frame, obj in self._children)
+        harms = is_stretched(parts) and self._shears_others(obj, world)
+        return world_squaring(world, harms and _can_hold_stretch(obj))
 
     def _shears_others(self, obj: Object, world: Matrix) -> bool:
         children = self._children.get(obj, ())

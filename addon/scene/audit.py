@@ -1,8 +1,10 @@
 """The transform audit of a scene: hidden objects and the insides of instances too."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -10,11 +12,14 @@ from ...core.check.findings import Finding
 from ...core.maths.linalg import Matrix
 from ...core.maths.tolerances import SKEW_TOLERANCE, ZERO_SCALE
 from ...core.rules.transforms import Culprits, Link, audit_link, audit_transform
-from .matrices import SceneMatrices, lineage, unknown_lineage
+from .geometry import array_of
+from .matrices import SceneMatrices, lineage, total_scale, unknown_lineage
 from .relations import instance_members
 
 # Up to this many objects, looking at each is quicker than NumPy is to start.
 _FEW = 4
+# How many times quicker it is to read a property of all objects in one call.
+_BULK_GAIN = 20
 
 
 def audit_by_object(
@@ -42,7 +47,9 @@ def audit_content(instancer: Object, matrices: SceneMatrices) -> Iterator[Findin
     all_matrices = [world for _, world in members] + [
         matrices.local(path[-1]) for path, _ in members
     ]
-    for index in sorted({index % len(members) for index in _doubtful(_stacked(all_matrices))}):
+    doubtful = {index % len(members) for index in _doubtful(_stacked(all_matrices))}
+    doubtful.update(i for i, (path, _) in enumerate(members) if min(total_scale(path[-1])) < 0)
+    for index in sorted(doubtful):
         path, world = members[index]
         links = [_link(link, matrices) for obj in (*path[::-1], instancer) for link in lineage(obj)]
         yield from audit_transform(world, links, instancer.name)
@@ -52,11 +59,21 @@ def _doubtful_objects(objects: list[Object], matrices: SceneMatrices) -> Iterabl
     children = [obj for obj in objects if obj.parent]
     locals_ = _stacked([matrices.local(obj) for obj in children])
     doubtful = _doubtful(np.concatenate([matrices.stacked(objects), locals_]))
-    return dict.fromkeys(map((objects + children).__getitem__, doubtful))
+    return dict.fromkeys([*map((objects + children).__getitem__, doubtful), *_signed(objects)])
+
+
+def _signed(objects: list[Object]) -> list[Object]:
+    """Those with a negative scale. Two such axes make a half turn, which no matrix shows."""
+    everything = bpy.data.objects
+    if len(objects) * _BULK_GAIN < len(everything):
+        return [obj for obj in objects if min(total_scale(obj)) < 0]
+    scales = array_of(everything, "scale") * array_of(everything, "delta_scale")
+    signed = set(compress(everything, (scales < 0).any(1))) if (scales < 0).any() else ()
+    return [obj for obj in objects if obj in signed]
 
 
 def _link(obj: Object, matrices: SceneMatrices) -> Link:
-    return Link(obj.name, matrices.local(obj))
+    return Link(obj.name, matrices.local(obj), total_scale(obj))
 
 
 def _stacked(matrices: Sequence[Matrix]) -> np.ndarray:

@@ -10,6 +10,7 @@ from scenes import (
     add,
     block,
     collection,
+    configure,
     cube,
     faults_of,
     flag,
@@ -52,8 +53,36 @@ def test_an_inherited_mirror_names_the_ancestor(tmp_path):
     assert '"Root"' in audit(tmp_path)["mirrored", "Child"]["message"]
 
 
-def test_a_half_turn_is_no_mirror_and_zero_scale_is_its_own_finding(tmp_path):
-    block("Turned", scale=(-1, -1, 1))
+@pytest.mark.parametrize("others", [0, 9])
+@pytest.mark.parametrize("how", ["alone", "delta", "parent", "keyed", "prefab", "light", "shared"])
+def test_two_negative_axes_are_listed_and_become_a_half_turn(how, others):
+    for index in range(others):
+        add(f"Other{index}")
+    turned = chosen = cube("Turned", scale=(-1, -1, 1))
+    if how == "delta":
+        configure(turned, scale=(1, 2, 1), delta_scale=(1, -1, -1))
+    elif how == "parent":
+        cube("Child", parent=turned)
+    elif how == "keyed":
+        key(turned, "rotation_euler", {1: (0, 0, 0), 9: (1, 2, 0)})
+    elif how == "shared":
+        cube("Twin", turned.data)
+    elif how == "light":
+        bpy.data.objects.remove(turned)
+        turned = chosen = add("Turned", bpy.data.lights.new("Spot", "SPOT"), scale=(1, -1, -1))
+    elif how == "prefab":
+        bpy.context.scene.collection.objects.unlink(turned)
+        (content := collection("Prefab", linked=False)).objects.link(turned)
+        chosen = instancer("Holder", content)
+    data = turned.data
+    bpy.ops.spirit_level.audit_transforms()
+    assert chosen.select_get()
+    assert (repair_faults(chosen, frames=(1, 5)), notes()) == ({}, {})
+    turned = chosen.instance_collection.objects[0] if how == "prefab" else turned
+    assert (min(*turned.scale, *turned.delta_scale), turned.data) == (1, data)
+
+
+def test_zero_scale_is_its_own_finding(tmp_path):
     block("Flat", scale=(1, 0, 1))
     assert list(audit(tmp_path)) == [("zero_scale", "Flat")]
 

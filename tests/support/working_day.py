@@ -167,6 +167,9 @@ class Day:
             assert sorted(copies.values()) == sorted(movers - left & set(map(_name, mine))), (
                 self.log
             )
+            for copy, source in copies.items():
+                ours, theirs = (_data_shown(bpy.data.objects[name]) for name in (copy, source))
+                assert not ours & theirs, (copy, self.log)
             pairs += [(source, copy, mirror) for copy, source in copies.items()]
             had |= {copy: had[source] for copy, source in copies.items()}
             self.owned |= copies.keys()
@@ -241,6 +244,13 @@ class Day:
         self._assert_nothing_is_gone(had)
         for was, now in zip(before, on_frames(FRAMES), strict=True):
             assert not any(fault(was[n], now[n], np.eye(4), True) for n in was), self.log
+
+
+def _data_shown(obj):
+    content = obj.instance_collection
+    return {obj.data, content}.union(*map(_data_shown, content.all_objects if content else ())) - {
+        None
+    }
 
 
 def _name(obj):
