@@ -196,3 +196,34 @@ def test_joining_two_copies_is_no_conflict(level, sources_too):
     (dent if sources_too else nudge)(named("Wall" if sources_too else "Crate"))
     symmetrize()
     assert list(notes()) == ([] if sources_too else ["Crate"])
+
+
+def test_a_copy_that_is_moved_between_two_applies_goes_on_following_the_mesh(level):
+    for obj in (named("Crate"), named("Crate.001")):
+        on(obj).transform_apply()
+    symmetrize()
+    nudge(named("Crate.001"))
+    on(named("Crate.001")).transform_apply()
+    dent(named("Crate"))
+    symmetrize()
+    expected = np.add(vertices("Crate") * (-1, 1, 1), (0, 0.5, 0))
+    assert (np.allclose(vertices("Crate.001"), expected, atol=1e-4), notes()) == (True, {})
+
+
+@pytest.mark.parametrize("chosen", ["source", "both", "source of a nudged copy"])
+@pytest.mark.parametrize("held_by", ["keys", "a bone"])
+def test_the_origin_of_what_keys_or_a_bone_move_throws_no_copy(level, chosen, held_by):
+    door = named("Crate")
+    if held_by == "keys":
+        key(door, "rotation_euler", {9: (0, 0, 2), 1: (0, 0, 0)})
+    else:
+        bpy.ops.object.armature_add(location=(-3, -8, 0))
+        half().objects.link(rig := bpy.context.object)
+        door.parent, door.parent_type, door.parent_bone = rig, "BONE", "Bone"
+    symmetrize()
+    if "nudged" in chosen:
+        nudge(named("Crate.001"))
+    objects = [door, named("Crate.001")] if chosen == "both" else [door]
+    assert shown_after(lambda: set_origin(*objects)) < 1e-4
+    # With a new pivot the door swings otherwise, which its nudged copy cannot do unasked.
+    assert bool(notes()) == (held_by == "keys" and "nudged" in chosen)

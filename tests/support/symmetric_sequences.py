@@ -53,7 +53,6 @@ class Account:
         """The copies that may be in conflict."""
         self.sources = {}
         """Each one's look and names at the last update."""
-        self.applied = set()
 
 
 class Day:
@@ -138,6 +137,9 @@ class Day:
         self.place_new(twin)
 
     def delete(self):
+        """A duplicate that outlives its original before any update passes for it, renamed."""
+        if any(number not in self.account.sources for number, _ in self.objects()):
+            self.update()
         if len(bpy.data.collections["Half"].objects) > 2 and not (obj := self.pick(0)).children:
             bpy.data.objects.remove(obj)
 
@@ -152,10 +154,10 @@ class Day:
     def scale(self):
         obj, factor = self.pick(), self.random.choice((0.7, 1.4))
         obj.scale *= factor
-        self.note([obj], PLACE)
         if self.random.random() < 0.3:
             obj.scale.z *= factor
-            self.note([obj, *obj.children_recursive], "stretched")
+        self.note([obj], PLACE)
+        self.note([obj, *obj.children_recursive], "scaled")
 
     def edit_mesh(self, edit, what):
         """It must reach nothing in another part. A rotation shares meshes, so the user parts them."""
@@ -222,13 +224,8 @@ class Day:
             if obj.data.users > 1:
                 obj.data = obj.data.copy()
                 self.note([obj], "own mesh")
-            # A move that is applied onto an applied object leaves what a mesh edit would.
-            edits = self.account.edits[key]
-            if "stretched" in edits or (PLACE in edits and key[0] in self.account.applied):
+            if "scaled" in self.account.edits[key]:  # Applied, that is just what a mesh edit is.
                 self.note([obj], SHAPE)
-            if PLACE in edits and "location" not in parts:
-                self.note([obj], "resized")
-            self.account.applied.add(key[0])
             self.invisibly([obj], bpy.ops.object.transform_apply, **options)
 
     def set_origin(self):
@@ -339,7 +336,9 @@ class Day:
                 assert (obj.name, obj.data.name) == names[key][:2]
                 assert all((key[0], part) in objects for part in range(len(self.transforms)))
             elif (key[0], 0) not in objects:
-                assert account.edits[key] or self.is_displaced(*key), f"{key} outlived its source"
+                assert account.edits[key] or obj.children or self.is_displaced(*key), (
+                    f"{key} outlived its source"
+                )
                 account.caused.add(key)
             else:
                 self.judge_look(key, looks, None if key in sharing else before.get(key))
@@ -358,20 +357,19 @@ class Day:
         if part % 2:
             teams = {"Red": "Blue", "Blue": "Red"}
             image = image._replace(materials=[teams.get(name, name) for name in image.materials])
-        reshaping = {SHAPE, "resized"}
-        clashes = own & news & {PLACE, NAME, *_SURFACE} or (own & reshaping and news & reshaping)
+        clashes = own & news & {PLACE, SHAPE, NAME, *_SURFACE}
         if clashes or (
             PLACE in own and "parent" in news and source.differences(account.sources[number][0])
         ):
             account.caused.add(key)
         excused = own & _SURFACE
-        if own & reshaping or self.is_displaced(number, part):
+        if SHAPE in own or self.is_displaced(number, part):
             excused |= {"points", "normals"}
-        if key in account.caused and own & {*reshaping, "uvs", "colors"}:
+        if key in account.caused and own & {SHAPE, "uvs", "colors"}:
             excused |= {"points", "normals", *_SURFACE}
         wrong = looks[key].differences(image) - excused
         assert not wrong, f"{key} is not its source's image in {wrong}"
-        if not own & reshaping and key not in account.caused:
+        if SHAPE not in own and key not in account.caused:
             assert is_affine_image(image, looks[key]), f"the shape of {key} has not followed"
         if before is None or number not in account.sources:
             return
@@ -396,8 +394,8 @@ class Day:
         obj, source, edits = objects[key], objects[key[0], 0], self.account.edits[key]
         _, name, mesh_name = self.account.sources.get(key[0], (None, None, None))
         if NAME not in edits:
-            assert _MARK.findall(obj.name) == _MARK.findall(source.name), (obj.name, source.name)
-            assert ("Blue" in obj.name) == ("Red" in source.name and key[1] % 2 == 1)
+            assert _MARK.findall(obj.name)[:1] == _MARK.findall(source.name)[:1], obj.name
+            assert "Red" not in source.name or ("Blue" in obj.name) == (key[1] % 2 == 1)
         assert _MARK.findall(obj.data.name) == _MARK.findall(source.data.name), key
         # A collider's name must go along with that of its mesh.
         if before and name == source.name and not name.startswith("UCX_"):

@@ -110,6 +110,8 @@ class CopyDigests:
             self._probes[holder] = probes_of(points_of(copy))
         shape = digested.digests.get(shape_aspect(copy), "none")
         parent = (self._identify(copy.parent) or "another") if copy.parent else ""
+        if copy.parent and copy.parent_type != "OBJECT":
+            parent += digest((copy.parent_type, copy.parent_bone, copy.parent_vertices[:]))
         return Sighting(world, world, self._probes[holder], shape, self._structure(copy), parent)
 
     def edited(self, copy: Object, mine: Digested, base: Mapping[str, str]) -> set[str]:

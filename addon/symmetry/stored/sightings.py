@@ -59,14 +59,16 @@ def is_keyed(obj: Object) -> bool:
     return any(path.startswith(_CHANNELS) for path in animated_paths(obj))
 
 
-def resting_world(obj: Object | None, stand_ins: Mapping[Object, Object] = {}) -> np.ndarray:
+def resting_world(
+    obj: Object | None, stand_ins: Mapping[Object, Object] = {}, with_keys: bool = False
+) -> np.ndarray:
     """Its world matrix but for keys, constraints and bones, so the same on every frame.
 
     `stand_ins` take the place of some of its ancestors.
     """
     world = SAME
     while obj:
-        if not is_keyed(obj):
+        if with_keys or not is_keyed(obj):
             world = np.array(rows(obj.matrix_basis)) @ world
         if parent := obj.parent:
             world = np.array(rows(obj.matrix_parent_inverse)) @ world

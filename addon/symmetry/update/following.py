@@ -18,7 +18,16 @@ from ..stored.aspects import BLOCK, PLACEMENT, shape_aspect
 from ..stored.copy_digests import CopyDigests, Digested
 from ..stored.ledger import CopyEntry
 from ..stored.shapes import ANCHORS, points_of
-from ..stored.sightings import SAME, Sighting, alike, is_keyed, placed, slack_for, unpacked
+from ..stored.sightings import (
+    SAME,
+    Sighting,
+    alike,
+    is_keyed,
+    placed,
+    resting_world,
+    slack_for,
+    unpacked,
+)
 from .motion import Motion, is_invertible, motion_between
 
 _PARTS = ("location", "rotation", "scale")
@@ -29,6 +38,7 @@ class Pair(NamedTuple):
     """A copy beside its source's image. A new copy is that image itself."""
 
     entry: CopyEntry
+    source: Object
     copy: Object
     image: Object
     mine: Digested
@@ -47,6 +57,8 @@ class Course:
     theirs: np.ndarray
     is_tracked: bool = False
     """False where only channels can be compared, as for keys or a scale of zero."""
+    is_image_now: bool = False
+    """Of one that is not tracked: it shows just where the image does."""
     copy_reshaped: bool = False
     image_reshaped: bool = False
     image_rebased: bool = False
@@ -80,8 +92,11 @@ class Courses:
             theirs = digests.sighting(pair.image, pair.theirs, images)
             is_same = copy == pair.image and not copy.parent
             mine = theirs if is_same else digests.sighting(copy, pair.mine)
+            course = self._course(pair, mine, theirs)
+            if not course.is_tracked and copy != pair.image:
+                course.is_image_now = _look_alike_now(pair, course, images)
             # Under both, as the image may come to take the copy's place.
-            self._courses[copy] = self._courses[pair.image] = self._course(pair, mine, theirs)
+            self._courses[copy] = self._courses[pair.image] = course
 
     def __getitem__(self, copy: Object) -> Course:
         return self._courses[copy]
@@ -118,7 +133,7 @@ class Courses:
         own = unpacked(pair.entry.copy_seen) or then
         if not (then and own and _can_track(pair, (then, own, mine, theirs))):
             return course
-        by_image = motion_between(then, theirs, points_of(pair.image))
+        by_image = motion_between(then, theirs, points_of(pair.image), _is_applied(pair.source))
         by_copy = copy_motion(pair.copy, pair.mine, pair.entry, own, mine)
         if _only_carries(pair.image) and self._moved_in_image.get(pair.copy) is False:
             by_image = Motion(SAME)
@@ -157,7 +172,7 @@ def copy_motion(
     base, mine = entry.base, digested.digests
     if digested.has_outside_parent and all(mine.get(key) == base.get(key) for key in PLACEMENT):
         return Motion(SAME)  # What it shares with its source has carried it off.
-    motion = motion_between(then, now, points_of(copy))
+    motion = motion_between(then, now, points_of(copy), _is_applied(copy))
     if not digested.shares_shape or not len(now.probes) or not len(then.probes):
         return motion
     # Set Origin on the source alone shifts a mesh that the two share, which is no move of the copy.
@@ -166,6 +181,19 @@ def copy_motion(
     if not motion.is_known:
         return by_matrix
     return min(motion, by_matrix, key=lambda m: np.abs(placed(middle, m.matrix) - middle).max())
+
+
+def _look_alike_now(pair: Pair, course: Course, images: Mapping[Object, Object]) -> bool:
+    """Whether a copy shows just where its image does, with any keyed values as they stand."""
+    mine, theirs = course.copy_seen, course.image_seen
+    return (
+        len(mine.probes) > 0
+        and mine.structure == theirs.structure
+        and alike(
+            placed(mine.probes, resting_world(pair.copy, with_keys=True)),
+            placed(theirs.probes, resting_world(pair.image, images, with_keys=True)),
+        )
+    )
 
 
 def is_reshaped(then: Sighting, now: Sighting, motion: Motion) -> bool:
@@ -204,11 +232,21 @@ def sightings_after(course: Course, now: Sighting, is_reshaped: bool) -> dict[st
     }
 
 
-def _can_track(pair: Pair, sightings: Iterable[Sighting]) -> bool:
-    for obj in (pair.copy, pair.image):
-        if is_keyed(obj) or (obj.parent and obj.parent_type != "OBJECT"):
-            return False
+def _can_track(pair: Pair, sightings: tuple[Sighting, ...]) -> bool:
+    if is_keyed(pair.copy) or is_keyed(pair.image):
+        return False
+    on_bone = any(obj.parent and obj.parent_type != "OBJECT" for obj in (pair.copy, pair.image))
+    if on_bone and len({seen.parent for seen in sightings}) > 1:
+        return False  # Sightings pass over bones and vertices, so another one cannot be compared.
     return all(is_invertible(seen.world) and is_invertible(seen.frame) for seen in sightings)
+
+
+def _is_applied(obj: Object) -> bool:
+    """Its origin is where Ctrl+A puts it: at that of the world or of its parent inverse."""
+    return any(
+        alike(place, np.zeros(3))
+        for place in (np.array(obj.location[:]), resting_world(obj)[:3, 3])
+    )
 
 
 def _only_carries(obj: Object) -> bool:

@@ -1,12 +1,6 @@
-"""Bringing a copy up to date beside its source's image, while keeping what the user changed on it.
-
-Three states are compared, an aspect at a time: the copy, the image, and the base, which is what the
-last image was. Where only the image has left the base, the copy follows it. Place and shape are
-compared as they are seen, which `following.py` does.
-"""
+"""Bringing a copy up to date beside its source's image, while keeping its own edits."""
 
 from collections.abc import Callable, Mapping, Set
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -14,14 +8,12 @@ import numpy as np
 from bpy.types import Mesh, Object
 from numpy.linalg import inv
 
-from ....core.maths.linalg import matrices_close
 from ...derived.names import rename
 from ...derived.tokens import Tokens
-from ...scene.matrices import parent_inverse, rows
+from ...scene.matrices import parent_inverse
 from ...write.journal import Journal
 from ..stored.aspects import (
     BLOCK,
-    CHANNELS,
     DATA,
     HOMES,
     MATERIALS,
@@ -37,6 +29,7 @@ from .following import Course, Courses, Pair, sightings_after
 from .placing import Riders, hang_from, has_place_of, needs_shear, place
 from .tally import Tally
 from .transfer import keep_materials, materials_of, transfer
+from .verdicts import Verdict, verdict_on
 
 
 class Merged(NamedTuple):
@@ -45,22 +38,6 @@ class Merged(NamedTuple):
     conflicts: set[str]
     sightings: dict[str, str]
     """For its entry."""
-
-
-@dataclass
-class _Verdict:
-    """Of the aspects in which a copy and its image differ."""
-
-    following: set[str]
-    kept: set[str]
-    conflicts: set[str]
-    edited: set[str]
-
-    def keep(self, aspects: Set[str]) -> None:
-        """With no conflict."""
-        self.kept |= aspects & self.following
-        self.following -= aspects
-        self.conflicts -= aspects
 
 
 class Merger:
@@ -94,7 +71,7 @@ class Merger:
         """`overruled` aspects follow in any case. With `stays_apart` its shape does not."""
         copy, image, shape = pair.copy, pair.image, shape_aspect(pair.copy)
         course = self._courses.decide(pair, "location" in overruled)
-        verdict = self._judge(pair, course, overruled)
+        verdict = verdict_on(pair, course, overruled, self._digests)
         if stays_apart:
             verdict.keep({MATERIALS, *filter(is_of_data, verdict.following | verdict.kept)})
         following, kept = verdict.following, verdict.kept
@@ -106,7 +83,8 @@ class Merger:
             keep_materials(self._journal, copy, materials)
         elif copy.data != old_data:
             transfer(self._journal, [MATERIALS], image, copy)
-        takes_shape = shape not in kept | refused
+        is_own = course.copy_reshaped and not pair.mine.shares_shape
+        takes_shape = shape in following or not (is_own or shape in kept | refused)
         if course.is_tracked:
             self._place(pair, course, verdict, takes_shape, "parent" in overruled)
         elif "parent" not in kept:
@@ -123,32 +101,8 @@ class Merger:
         is_reshaped = not takes_shape and (course.copy_reshaped or stays_apart)
         return self._result(copy, course, verdict.conflicts | refused | lacking, is_reshaped)
 
-    def _judge(self, pair: Pair, course: Course, overruled: Set[str]) -> _Verdict:
-        mine, theirs, base = pair.mine.digests, pair.theirs.digests, pair.entry.base
-        differing = {a for a in mine.keys() | theirs.keys() if mine.get(a) != theirs.get(a)}
-        edited = differing and differing & self._digests.edited(pair.copy, pair.mine, base)
-        changed = {a for a in differing if theirs.get(a) != base.get(a)}
-        kept, shape = edited - overruled, shape_aspect(pair.copy)
-        if course.is_tracked:
-            differing, kept = differing - PLACEMENT.keys(), kept - PLACEMENT.keys()
-            if not course.image_reshaped:
-                changed.discard(shape)
-            has_news = theirs.get(shape) != base.get(shape) or shape in pair.entry.conflicts
-            if has_news and not course.copy_reshaped:
-                kept, edited = kept - {shape}, edited - {shape}
-        elif matrices_close(rows(pair.copy.matrix_basis), rows(pair.image.matrix_basis), 1e-5):
-            kept -= CHANNELS  # Both were given one pose, in other numbers.
-        if not pair.mine.shares_shape:
-            changed.discard(BLOCK)  # Data of its own follows whichever data the source has.
-        conflicts = kept & {*changed, *pair.entry.conflicts}
-        verdict = _Verdict(differing - kept, kept, conflicts | course.conflicts, edited)
-        is_rebased = course.image_rebased and not course.image_reshaped and shape not in overruled
-        if is_rebased and needs_shear(course.world(True), pair.copy.parent):
-            verdict.keep({shape})  # A stretched copy cannot take the image's new axes.
-        return verdict
-
     def _place(
-        self, pair: Pair, course: Course, verdict: _Verdict, takes_shape: bool, is_overruled: bool
+        self, pair: Pair, course: Course, verdict: Verdict, takes_shape: bool, is_overruled: bool
     ) -> None:
         copy, image, journal = pair.copy, pair.image, self._journal
         then, own, theirs = unpacked(pair.entry.image_seen), course.copy_seen, course.image_seen
@@ -159,7 +113,7 @@ class Merger:
         has_own_parent = own.parent not in (was, theirs.parent) and not is_overruled
         if has_own_parent and (theirs.parent != was or "parent" in pair.entry.conflicts):
             verdict.conflicts.add("parent")
-        if copy.parent != image.parent and not has_own_parent:
+        if own.parent != theirs.parent and not has_own_parent:
             transfer(journal, ["parent"], image, copy)
             self._tally.changed.add(copy)
         if copy.parent == image.parent and has_place_of(image, world):
@@ -191,7 +145,7 @@ class Merger:
             course.wanted = now.world
         return Merged(copy, conflicts, sightings_after(course, now, reshaped))
 
-    def _count(self, pair: Pair, copy: Object, verdict: _Verdict, has_new_data: bool) -> None:
+    def _count(self, pair: Pair, copy: Object, verdict: Verdict, has_new_data: bool) -> None:
         """What was derived for it goes if nothing uses it, unless an edit would be lost with it."""
         lost = verdict.edited - verdict.kept
         gone = verdict.following - lost - {DATA}

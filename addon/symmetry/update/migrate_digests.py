@@ -86,8 +86,10 @@ def _migrate_part(
             behind.add(token)
             continue
         mine = digests.read(copy, homes.of_copy(token, copy))
-        pair = Pair(entries[token], copy, image, mine, digests.read(image, homes.wanted(source)))
-        base, theirs = _base_of(pair, source, digests, ledger.version), pair.theirs.digests
+        pair = Pair(
+            entries[token], source, copy, image, mine, digests.read(image, homes.wanted(source))
+        )
+        base, theirs = _base_of(pair, digests, ledger.version), pair.theirs.digests
         lacking = {key for key in {*base, *theirs} if base.get(key) != theirs.get(key)} - {BLOCK}
         entry = pair.entry.with_base(base)
         if not entry.copy_seen and lacking.isdisjoint({*PLACEMENT, shape_aspect(copy)}):
@@ -102,12 +104,12 @@ def _migrate_part(
     return behind
 
 
-def _base_of(pair: Pair, source: Object, digests: CopyDigests, version: int) -> dict[str, str]:
+def _base_of(pair: Pair, digests: CopyDigests, version: int) -> dict[str, str]:
     mine, theirs, base = pair.mine.digests, pair.theirs.digests, pair.entry.base
     if version == 1 and (whole := base.pop(DATA, None)):
         if whole in digests.whole_data(pair.copy):
             base |= _of_data(mine)
-        elif any(whole in digests.whole_data(obj) for obj in (pair.image, source)):
+        elif any(whole in digests.whole_data(obj) for obj in (pair.image, pair.source)):
             base |= _of_data(theirs)
     added = (f"modifiers/{modifier.name}" for modifier in pair.copy.modifiers if is_ours(modifier))
     base |= {key: mine[key] for key in added if key in base}

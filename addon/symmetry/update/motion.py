@@ -27,20 +27,26 @@ def is_invertible(matrix: np.ndarray) -> bool:
     return bool(abs(np.linalg.det(matrix)) > _FLAT**2 * np.abs(matrix[:3, :3]).max() ** 3)
 
 
-def motion_between(then: Sighting, now: Sighting, points: np.ndarray) -> Motion:
-    """`points` are all of its shape's as they are now, in its own space."""
+def motion_between(
+    then: Sighting, now: Sighting, points: np.ndarray, is_applied: bool = False
+) -> Motion:
+    """`points` are all of its shape's as they are now, in its own space.
+
+    `is_applied` says that it has no location of its own, as after Ctrl+A.
+    """
     is_still = alike(then.world, now.world)
     by_matrix = SAME if is_still else now.world @ np.linalg.inv(then.world)
     if not (len(then.probes) and len(now.probes)) or np.array_equal(
         then.probes.astype(np.float32), now.probes.astype(np.float32)
     ):
         return Motion(by_matrix)
-    if is_still:
-        return Motion(SAME)
     if then.structure == now.structure:
-        for matrix in (SAME, *_guesses(then.seen, now.seen)):
+        guesses = _in_place(then, now, is_applied) if is_still else _with_new_matrix(then, now)
+        for matrix in guesses:
             if alike(placed(then.seen, matrix), now.seen):
                 return Motion(matrix, is_rebased=True)
+    if is_still:
+        return Motion(SAME)
     # It was reshaped in part. The rest of it has stayed either in the world or in its own space.
     in_world = count_among(then.seen[:ANCHORS], placed(points, now.world))
     in_itself = count_among(then.probes[:ANCHORS], points)
@@ -49,18 +55,36 @@ def motion_between(then: Sighting, now: Sighting, points: np.ndarray) -> Motion:
     return Motion(_shift(now.seen[ANCHORS] - then.seen[ANCHORS]), is_known=False)
 
 
-def _guesses(old: np.ndarray, new: np.ndarray) -> Iterator[np.ndarray]:
+def _with_new_matrix(then: Sighting, now: Sighting) -> Iterator[np.ndarray]:
+    """It has moved as one body in the world, or its points have in its own space."""
+    yield SAME
+    yield from _fits(then.seen, now.seen, may_scale=True)
+    for inner in _fits(then.probes, now.probes, may_scale=True):
+        yield now.world @ inner @ np.linalg.inv(then.world)
+
+
+def _in_place(then: Sighting, now: Sighting, is_applied: bool) -> Iterator[np.ndarray]:
+    """What Ctrl+A leaves of a move or a turn. Any other change of the points is a new shape."""
+    origin = now.world[:3, 3]
+    for matrix in _fits(then.seen, now.seen, may_scale=False):
+        if not alike(matrix, SAME) and (is_applied or alike(placed(origin, matrix), origin)):
+            yield matrix
+
+
+def _fits(old: np.ndarray, new: np.ndarray, may_scale: bool) -> Iterator[np.ndarray]:
     """A plain move, which settles points on a line; then a turn and one scale, after Umeyama."""
     start, end = old.mean(0), new.mean(0)
     yield _shift(end - start)
     sizes = float(np.linalg.norm(old - start)), float(np.linalg.norm(new - end))
-    if all(0 < size < np.inf for size in sizes):
-        left, _, right = np.linalg.svd((new - end).T @ (old - start))
-        turn = left @ np.diag([1, 1, np.sign(np.linalg.det(left @ right))]) @ right
-        for scale in (1.0, sizes[1] / sizes[0]):
-            linear = np.eye(4)
-            linear[:3, :3] = scale * turn
-            yield _shift(end) @ linear @ _shift(-start)
+    if not all(0 < size < np.inf for size in sizes):
+        return
+    left, _, right = np.linalg.svd((new - end).T @ (old - start))
+    turn = np.eye(4)
+    turn[:3, :3] = left @ np.diag([1, 1, np.sign(np.linalg.det(left @ right))]) @ right
+    yield _shift(end) @ turn @ _shift(-start)
+    if may_scale:
+        turn[:3, :3] *= sizes[1] / sizes[0]
+        yield _shift(end) @ turn @ _shift(-start)
 
 
 def _shift(step: np.ndarray) -> np.ndarray:

@@ -143,10 +143,11 @@ class Part:
         return {t for t, pair in pairs.items() if pair.entry.packed_base != entries[t].packed_base}
 
     def _pair(self, token: str, image: Object) -> Pair:
-        theirs = self._digests.read(image, self._homes.wanted(self._changes.members[token]))
+        source = self._changes.members[token]
+        theirs = self._digests.read(image, self._homes.wanted(source))
         copy = self._copies.get(token)
         mine = self._digests.read(copy, self._homes.of_copy(token, copy)) if copy else theirs
-        return Pair(self._entries[token], copy or image, image, mine, theirs)
+        return Pair(self._entries[token], source, copy or image, image, mine, theirs)
 
     def _merge_all(self, pairs: Mapping[str, Pair], result: Result) -> Steps[None]:
         changes, digests = self._changes, self._digests
@@ -162,7 +163,7 @@ class Part:
             self._copies[token] = copy = merged.copy
             self._tally.spare.discard(copy)
             if (carrier := result.carriers.get(pair.image)) and copy.parent == carrier:
-                self._homes.add_carrier(carrier, self._homes.wanted(changes.members[token]))
+                self._homes.add_carrier(carrier, self._homes.wanted(pair.source))
             # Naming settles these later.
             conflicts = merged.conflicts | {NAME, DATA_NAME}.intersection(pair.entry.conflicts)
             self._entries[token] = pair.entry.with_base(pair.theirs.digests)._replace(
