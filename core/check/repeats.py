@@ -1,9 +1,10 @@
 """One finding for a fault that repeats: in each instance of a prefab, or on each side of a map."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from copy import copy
 from math import dist
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from ..maths.linalg import transform_point
 from ..rules.geometry import middle_of
@@ -11,7 +12,6 @@ from ..rules.level import Level
 from ..rules.rule import Rule
 from ..scene.node import Node
 from .findings import Finding
-from .report import FileReport
 
 _MEASURES = ("depth", "area", "width", "height", "distance")
 
@@ -124,25 +124,41 @@ def _on_all_sides(group: list[Finding]) -> Finding:
     )
 
 
-def without_repeats_across_files(reports: Sequence[FileReport]) -> list[FileReport]:
+class _Checked(Protocol):
+    path: str
+    findings: list[Finding]
+
+
+_File = TypeVar("_File", bound=_Checked)
+
+
+def without_repeats_across_files(files: Sequence[_File]) -> list[_File]:
     """A prefab's fault is told by its own file if that was checked, or else by its first user."""
-    own = {
-        (Path(report.path).resolve().as_posix(), finding.code)
-        for report in reports
-        for finding in report.findings
-    }
+    own: dict[tuple[str, str], list[str]] = {}
+    for file in files:
+        for code in {finding.code for finding in file.findings}:
+            path = Path(file.path).resolve()
+            own.setdefault((path.name, code), []).append(path.as_posix())
     told: set[Hashable] = set()
 
-    def is_new(finding: Finding) -> bool:
+    def is_new(file: _Checked, finding: Finding) -> bool:
         if not (prefab := finding.details.get("prefab", "")).startswith("res://"):
             return True
-        ending, key = (
-            prefab.removeprefix("res:/"),
-            (prefab, finding.code, *finding.details["parts"]),
-        )
-        if key in told or any(code == finding.code and p.endswith(ending) for p, code in own):
+        ending = prefab.removeprefix("res:/")
+        paths = own.get((Path(ending).name, finding.code), ())
+        project = _project_of(Path(file.path).resolve())
+        key = project, prefab, finding.code, *finding.details["parts"]
+        if key in told or any(p.endswith(f"{project or ''}{ending}") for p in paths):
             return False
         told.add(key)
         return True
 
-    return [replace(report, findings=[*filter(is_new, report.findings)]) for report in reports]
+    kept = [copy(file) for file in files]
+    for file in kept:
+        file.findings = [finding for finding in file.findings if is_new(file, finding)]
+    return kept
+
+
+def _project_of(path: Path) -> str:
+    """One run may hold several games, which each have a `res://player.tscn`."""
+    return next((f.as_posix() for f in path.parents if (f / "project.godot").is_file()), "")

@@ -46,6 +46,10 @@ GRIDS = [
     *({"orientation": "hexagonal", "hexsidelength": 20, **stagger} for stagger in STAGGERS),
     {"orientation": "staggered", "tilewidth": 81, "tileheight": 65, **STAGGERS[0]},
     {"orientation": "hexagonal", "hexsidelength": 21, "tilewidth": 81, **STAGGERS[2]},
+    *(
+        {"orientation": "hexagonal", "hexsidelength": 17, "tilewidth": 31, "tileheight": 35, **s}
+        for s in STAGGERS[::2]
+    ),
 ]
 
 
