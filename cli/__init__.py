@@ -4,8 +4,6 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
 
 from ..core.errors import SpiritLevelError
 from .arguments import build_parser
@@ -20,7 +18,7 @@ def main(argv: Sequence[str]) -> int:
         return int(stop.code or 0)
     console = Console()
     outputs = [getattr(arguments, key, None) for key in ("output", "svg", "write_baseline")]
-    before = {path: _stamp(path) for path in outputs if path}
+    console.watch(filter(None, outputs))
     try:
         return arguments.command(arguments, console)
     except SpiritLevelError as error:
@@ -30,7 +28,7 @@ def main(argv: Sequence[str]) -> int:
             f"cannot write {error.filename or 'the output'}: {error.strerror or error}"
         )
     except KeyboardInterrupt:
-        written = ", ".join(str(path) for path, stamp in before.items() if _stamp(path) != stamp)
+        written = ", ".join(map(str, console.written()))
         console.complain(
             f"interrupted after writing {written}, whole"
             if written
@@ -42,12 +40,6 @@ def main(argv: Sequence[str]) -> int:
     finally:
         console.flush()
     return COULD_NOT
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    """Changes whenever the file is replaced."""
-    with suppress(OSError):
-        return (path.stat().st_ino, path.stat().st_mtime_ns) if path.is_file() else None
 
 
 def run() -> None:

@@ -5,20 +5,22 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from .. import __version__
-from ..core.rules.registry import CODES
+from ..core.check.keys import LEVEL_KEYS, RUN_KEYS, SPACE, SYMMETRY_KEYS, VERDICT_KEYS
+from ..core.check.settings_file import SETTINGS_NAME
 from .bench import bench
-from .check import REPORTS, check
+from .check import check
 from .edit import reflect, repair
 from .export import add_export_flags, export
-from .flags import VECTOR, add_level_flags, add_scene_files, codes, count
-from .symmetry import add_symmetrize_flags, add_symmetry_flags, symmetrize
+from .flags import VECTOR, add_files, add_keys, count
+from .rule import rule
+from .symmetry import add_symmetrize_flags, symmetrize
 
 
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="spirit-level",
-        description="Mirror levels, repair transforms and find overlapping colliders.",
-        epilog="Exit status: 0 clean, 1 findings, 2 could not check.",
+        description="Check game levels, mirror them and repair their transforms.",
+        epilog="Exit status: 0 clean, 1 errors, 2 could not check.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -32,7 +34,8 @@ def build_parser() -> ArgumentParser:
         sub._negative_number_matcher = re.compile(r"-\.?\d")
         return sub
 
-    _add_check_flags(add(check, "find overlapping colliders and broken transforms"))
+    _add_check_flags(add(check, "find what is wrong in levels"))
+    _add_rule_flags(add(rule, "explain a rule: what it finds, why that matters, and what to do"))
     _add_reflect_flags(add(reflect, "mirror a scene across a plane, leaving no negative scale"))
     _add_edit_flags(add(repair, "remove mirroring and shear, with nothing moving"))
     add_symmetrize_flags(
@@ -45,49 +48,26 @@ def build_parser() -> ArgumentParser:
 
 def _add_check_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "files",
-        nargs="+",
+        "paths",
+        nargs="*",
         type=Path,
-        metavar="FILE",
-        help="scene files, Tiled maps, Godot scenes, collider lists, or folders of them",
+        metavar="PATH",
+        help="levels, folders of them, or files that levels use; this folder by default",
     )
-    add_level_flags(parser, solids=True)
-    add_symmetry_flags(parser)
-    parser.add_argument(
-        "--format", type=str.lower, choices=REPORTS, default="text", help="of the report"
-    )
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        metavar="OUT",
-        help="write the report here instead of printing it",
-    )
-    parser.add_argument(
-        "-j", "--jobs", type=count, default=1, metavar="N", help="files to check at once"
-    )
-    parser.add_argument("--svg", type=Path, metavar="OUT", help="also draw a map of each level")
-    parser.add_argument(
-        "--ignore",
-        type=codes,
-        action="extend",
-        default=[],
-        metavar="CODE",
-        help=f"switch off: {', '.join(CODES)}",
-    )
-    parser.add_argument(
-        "--baseline",
-        type=Path,
-        metavar="JSON",
-        help="fail only on findings that are not in this file",
-    )
-    parser.add_argument(
-        "--write-baseline", type=Path, metavar="JSON", help="record today's findings as known"
-    )
+    parser.epilog = f"Each long flag is also a key of {SETTINGS_NAME}, and wins over it."
+    add_keys(parser, "the run", "", RUN_KEYS)
+    add_keys(parser, "what fails", "Errors fail a check, and notes do not.", VERDICT_KEYS)
+    add_keys(parser, "levels", "Each defaults to what suits the level.", (SPACE, *LEVEL_KEYS))
+    add_keys(parser, "symmetry", "Also flag what is not symmetric.", SYMMETRY_KEYS)
+
+
+def _add_rule_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("code", nargs="?", metavar="CODE", help="with none, all are listed")
 
 
 def _add_edit_flags(parser: ArgumentParser) -> None:
-    add_scene_files(parser)
+    kinds = ".blend, .glb, .gltf or .tscn file"
+    add_files(parser, f"a {kinds}", f"the {kinds} to write")
     parser.add_argument(
         "--keep-modifiers", action="store_true", help="never apply modifiers to stay exact"
     )

@@ -1,100 +1,82 @@
 """The check command: many files in, one report out."""
 
+import os
 from argparse import Namespace
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
 
-from ..core.check.baseline import (
-    Baseline,
-    excuse_known,
-    format_baseline,
-    parse_baseline,
-    read_baseline,
-)
-from ..core.check.report import FileReport
+from ..core.check.baseline import Baseline, format_baseline, known_in, read_baseline
+from ..core.check.keys import KEYS
+from ..core.check.request import Request
+from ..core.check.settings_file import SettingsFiles
 from ..core.errors import ParseError, SpiritLevelError
-from ..core.formats.linked_files import project_files
 from ..core.formats.output_files import FileKind, check_output, write_together
-from ..core.formats.table import LEVEL_SUFFIXES
-from ..core.reports.github import github_report
+from ..core.reports.github import github_report, job_summary
 from ..core.reports.junit import junit_report
-from ..core.reports.plain import json_report, text_report
-from ..core.reports.svg import svg_report
+from ..core.reports.page import html_pieces
+from ..core.reports.plain import counted, json_report, total
+from ..core.reports.records import FIXABLE, FileRecord, Run
+from ..core.reports.svg import svg_pieces
+from ..core.reports.text import text_report
+from ..core.scene.scene import Scene
 from .console import CLEAN, COULD_NOT, FINDINGS, Console
-from .file_check import TILED_REMEDY
-from .inputs import SCENE_SUFFIXES, same_file
+from .file_check import Wants
+from .fixing import Rewrite, diff_of, rewrites, write_rewrites
+from .flags import flags_given
+from .gathering import Gathering
+from .inputs import same_file
 from .jobs import check_files
-from .symmetry import symmetry_to_check
+from .selection import Job, Selection, expanded
 
-REPORTS = {"text": text_report, "json": json_report, "junit": junit_report, "github": github_report}
-_NO_LEVELS = "the folder holds no scene file, collider list, or map or scene with 2D shapes"
+_OUTPUTS = {"output": FileKind.REPORT, "svg": FileKind.MAP, "write-baseline": FileKind.BASELINE}
+_NEED_A_SYMMETRY = {"point", "axis", "symmetry-tolerance", "forward", "team"}
+_NO_LEVELS = "it holds no Godot scene, Tiled map, glTF or Blender file, or collider list to check"
 
 
 def check(arguments: Namespace, console: Console) -> int:
-    symmetry_to_check(arguments)  # Refuses a bad one before any work.
-    _check_outputs(arguments)
-    baseline = _baseline(arguments.baseline) if arguments.baseline else {}
-    reports = _reports(arguments, console)
+    paths, flags = expanded(arguments.paths or [Path()]), flags_given(arguments, KEYS.values())
+    settings = SettingsFiles()
+    first = settings.of(paths[0] if paths[0].is_dir() else paths[0].parent)
+    asked = Request(first.values).overridden(flags).values
+    if asked.get("fix") and asked.get("diff"):
+        raise SpiritLevelError("give either --fix or --diff, and not both")
+    _check_outputs(asked, paths)
+    console.watch(asked[key] for key in _OUTPUTS if key in asked)
+    selection = Selection(
+        paths, flags | ({"baseline": None} if "write-baseline" in asked else {}), settings
+    )
+    jobs = selection.jobs
+    _check_requests([job.request for job in jobs] or [Request(asked)], flags)
 
-    texts: dict[Path, str] = {}
-    if path := arguments.write_baseline:
-        texts[path] = format_baseline(reports, path, _earlier_baseline(path))
-        baseline = parse_baseline(texts[path])
-    for report in reports if baseline else ():
-        excuse_known(report, baseline, arguments.write_baseline or arguments.baseline)
-    if arguments.svg:
-        texts[arguments.svg] = svg_report(reports)
-    text = REPORTS[arguments.format](reports)
-    write_together(texts | ({arguments.output: text} if arguments.output else {}))
-    if not arguments.output and arguments.format != "text":
-        console.write(text)
-    else:
-        console.write(_text_without_errors(reports))
-    for report in reports:
-        if report.error:
-            console.complain(f"{report.path}: {report.error}")
-    return _exit_status(reports)
+    wants = Wants(asked.get("format") == "html", "svg" in asked, "write-baseline" in asked)
+    with TemporaryFile() as spool:
 
+        def gather(wants: Wants) -> Gathering:
+            return Gathering(check_files(jobs, wants, console, asked.get("jobs")), spool)
 
-def _text_without_errors(reports: list[FileReport]) -> str:
-    """Errors go to standard error, and must not show twice on a terminal."""
-    checked = (r for r in reports if r.colliders or r.findings or not r.error)
-    return text_report([replace(r, error="") if r.findings else r for r in checked])
-
-
-def _exit_status(reports: list[FileReport]) -> int:
-    if any(report.error and not report.findings for report in reports):
-        return COULD_NOT
-    return FINDINGS if any(report.findings for report in reports) else CLEAN
+        is_fixing = asked.get("fix") or asked.get("diff")
+        found = gather(Wants() if is_fixing else wants)
+        changes = _rewrites(jobs, found, console) if is_fixing else {}
+        if asked.get("diff"):
+            return _show_diff(changes, _run_of(found, selection, paths, flags), console)
+        console.watch(changes)
+        write_rewrites(changes)
+        if is_fixing and (changes or any(wants)):
+            found = gather(wants)
+        fixed = sum(change.fixed for change in changes.values())
+        run = _run_of(found, selection, paths, flags)._replace(fixed=fixed)
+        _report(run, found, asked, console)
+    return _finish(run, console)
 
 
-def _earlier_baseline(path: Path) -> Baseline:
-    try:
-        return read_baseline(path)
-    except ParseError:
-        return {}  # It is new, or holds nothing that could be kept.
-
-
-def _baseline(path: Path) -> Baseline:
-    try:
-        return read_baseline(path)
-    except ParseError as error:
-        raise ParseError(f"{path}: {error}") from None
-
-
-def _check_outputs(arguments: Namespace) -> None:
+def _check_outputs(asked: Mapping[str, Any], paths: Sequence[Path]) -> None:
     """Before any work, so that a slip costs neither a file nor a wait."""
-    outputs = [
-        (path, kind)
-        for path, kind in (
-            (arguments.output, FileKind.REPORT),
-            (arguments.svg, FileKind.MAP),
-            (arguments.write_baseline, FileKind.BASELINE),
-        )
-        if path
-    ]
+    outputs = [(asked[key], kind) for key, kind in _OUTPUTS.items() if key in asked]
     for index, (path, kind) in enumerate(outputs):
-        inputs = [*arguments.files, *[arguments.baseline] * (kind is not FileKind.BASELINE)]
+        inputs = paths if kind is FileKind.BASELINE else [*paths, asked.get("baseline")]
         if any(other and same_file(path, other) for other in inputs):
             raise SpiritLevelError(f"{path} is an input, so nothing is written over it")
         if any(same_file(path, other) for other, _ in outputs[:index]):
@@ -102,28 +84,107 @@ def _check_outputs(arguments: Namespace) -> None:
         check_output(path, kind)
 
 
-def _reports(arguments: Namespace, console: Console) -> list[FileReport]:
-    folders = {path: _files_in(path) for path in arguments.files if path.is_dir()}
-    paths = [*dict.fromkeys(file for path in arguments.files for file in folders.get(path, [path]))]
-    reports = dict(zip(paths, check_files(paths, arguments, console), strict=True))
-    empty = (folder for folder, files in folders.items() if not any(map(reports.get, files)))
-    return [
-        *filter(None, reports.values()),
-        *(
-            FileReport(str(folder), error=_no_levels(folders[folder], arguments))
-            for folder in empty
-        ),
+def _check_requests(requests: Sequence[Request], flags: Mapping[str, Any]) -> None:
+    """A bad symmetry or baseline is refused once, and not for each level."""
+    symmetries = [request.symmetry(Scene(())) for request in requests]
+    if (idle := sorted(flags.keys() & _NEED_A_SYMMETRY)) and not any(symmetries):
+        raise SpiritLevelError(f"--{idle[0]} needs --mirror or --rotation")
+    for baseline in filter(None, {request.values.get("baseline") for request in requests}):
+        read_baseline(baseline)
+
+
+def _rewrites(jobs: Sequence[Job], found: Gathering, console: Console) -> dict[Path, Rewrite]:
+    read = {file.path: file for file in found.files if not file.has_failed}
+    flagged = {
+        Path(path)
+        for path, file in read.items()
+        if any(FIXABLE in it.details for it in file.findings)
+    }
+    return (
+        rewrites([job for job in jobs if str(job.path) in read], flagged, console)
+        if flagged
+        else {}
+    )
+
+
+def _run_of(
+    found: Gathering, selection: Selection, paths: Sequence[Path], flags: Mapping[str, Any]
+) -> Run:
+    """A folder with no level at all is most likely the wrong one, so it fails."""
+    files = [*found.files, *selection.failures]
+    passed_over = [*selection.passed_over, *found.passed_over]
+    levels = [
+        it.path
+        for it in (*files, *passed_over)
+        if isinstance(it, FileRecord) or it.kind == "excluded"
     ]
+    for path in paths:
+        is_demanding = path.is_dir() or ("layers" in flags and not files)
+        if is_demanding and not any(
+            Path(level).absolute().is_relative_to(path.absolute()) for level in levels
+        ):
+            near = (
+                it.reason for it in passed_over if it.reason and Path(it.path).is_relative_to(path)
+            )
+            if reason := next(near, ""):
+                files.append(FileRecord(str(path), error=f"nothing was checked: {reason}"))
+            elif path.is_dir():
+                files.append(FileRecord(str(path), error=_NO_LEVELS))
+    return Run(files, passed_over)
 
 
-def _no_levels(files: list[Path], arguments: Namespace) -> str:
-    if arguments.layers:
-        return f"{_NO_LEVELS} on the layers that --layers names"
-    has_maps = any(file.suffix.lower() in (".tmx", ".tmj") for file in files)
-    return _NO_LEVELS + TILED_REMEDY * has_maps
+def _show_diff(changes: Mapping[Path, Rewrite], run: Run, console: Console) -> int:
+    """Standard output has the patch alone."""
+    console.write("".join(diff_of(changes)))
+    console.complain(f"{total(run)}; --fix would change {counted(len(changes), 'file')}")
+    return max(_finish(run, console), FINDINGS if changes else CLEAN)
 
 
-def _files_in(folder: Path) -> list[Path]:
-    suffixes = (*SCENE_SUFFIXES, *LEVEL_SUFFIXES)
-    files = (path for path in project_files(folder) if path.suffix.lower() in suffixes)
-    return sorted(files, key=Path.as_posix)
+def _report(run: Run, found: Gathering, asked: Mapping[str, Any], console: Console) -> None:
+    form, is_verbose = asked.get("format", "text"), asked.get("verbose", False)
+    texts: dict[Path, Iterable[str]] = {}
+    if path := asked.get("write-baseline"):
+        texts[path] = format_baseline(_with_earlier(found, path), path)
+    if path := asked.get("svg"):
+        texts[path] = svg_pieces(found.maps(), found.map_heights)
+    if form == "html":
+        report = html_pieces(run, found.picture)
+    elif form == "text":
+        report = [text_report(run, is_verbose, with_failures=True)]
+    else:
+        report = [{"json": json_report, "junit": junit_report, "github": github_report}[form](run)]
+    if path := asked.get("output"):
+        texts[path] = report
+    write_together(texts)
+    if form == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with Path(summary).open("a", encoding="utf-8") as file:
+            file.write(job_summary(run))
+    if path or form == "text":
+        # Files that could not be read are told on standard error, and must not show twice.
+        report = [text_report(run, is_verbose, console.has_colour)]
+    for piece in report:
+        console.write(piece)
+
+
+def _with_earlier(found: Gathering, path: Path) -> Baseline:
+    """A file that could not be checked, or not all of it, keeps its earlier entries."""
+    earlier: Baseline = {}
+    with suppress(ParseError):  # It is new, or holds nothing that could be kept.
+        earlier = read_baseline(path)
+    levels = dict(found.known)
+    for file in found.files:
+        if file.error:
+            seen = {entry.identity for entry in levels[file.path]}
+            kept = (it for it in known_in(file.path, earlier, path) if it.identity not in seen)
+            levels[file.path] = [*levels[file.path], *kept]
+    return levels
+
+
+def _finish(run: Run, console: Console) -> int:
+    for file in run.files:
+        if file.error:
+            console.flush()
+            console.complain(f"{file.path}: {file.error}")
+    if any(file.error and not (file.errors or file.known) for file in run.files):
+        return COULD_NOT
+    return FINDINGS if any(file.errors for file in run.files) else CLEAN

@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from io import StringIO
+from pathlib import Path
 from types import ModuleType
 from typing import TextIO
 
@@ -15,12 +16,35 @@ CLEAN, FINDINGS, COULD_NOT = 0, 1, 2
 _USUAL_COLUMNS = 80
 
 
+class NoBlenderError(SpiritLevelError):
+    """Work that needs Blender, in a Python that has none."""
+
+
 class Console:
-    def __init__(self) -> None:
+    def __init__(self, is_quiet: bool = False) -> None:
+        """A quiet one shows no progress."""
+        self._is_quiet = is_quiet
         self.out: TextIO = sys.stdout
         self.err: TextIO = sys.stderr
         self._diverted = False
         self._label = ""
+        self._outputs: dict[Path, tuple[int, int] | None] = {}
+
+    def watch(self, outputs: Iterable[Path]) -> None:
+        """So that an interruption can say which of them were written."""
+        self._outputs |= {path: _stamp(path) for path in outputs}
+
+    def written(self) -> list[Path]:
+        return [path for path, stamp in self._outputs.items() if _stamp(path) != stamp]
+
+    @property
+    def has_colour(self) -> bool:
+        """As no-color.org and force-color.org ask."""
+        if os.environ.get("NO_COLOR") or os.environ.get("FORCE_COLOR"):
+            return not os.environ.get("NO_COLOR")
+        # The old console of Windows would print the codes themselves.
+        understands = os.name != "nt" or {"WT_SESSION", "TERM_PROGRAM", "TERM"} & set(os.environ)
+        return self.out.isatty() and bool(understands) and os.environ.get("TERM") != "dumb"
 
     def write(self, text: str) -> None:
         self.progress("")
@@ -42,7 +66,7 @@ class Console:
 
     def _show(self, line: str) -> None:
         """On a terminal only, where each line overwrites the last and so must not wrap."""
-        if self.err.isatty():
+        if self.err.isatty() and not self._is_quiet:
             width = _columns(self.err) - 1
             self.err.write(f"\r{_encodable(line, self.err):<{width}.{width}}\r")
             self.err.flush()
@@ -67,7 +91,7 @@ class Console:
             try:
                 import bpy  # noqa: F401
             except ImportError as error:
-                raise SpiritLevelError(_no_blender(error)) from None
+                raise NoBlenderError(_no_blender(error)) from None
             from . import scenes
 
             # On Windows, Python's own streams fail once their descriptors are no console.
@@ -80,13 +104,19 @@ class Console:
             self.err = real_errors
 
 
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """Changes whenever the file is replaced."""
+    with suppress(OSError):
+        return (path.stat().st_ino, path.stat().st_mtime_ns) if path.is_file() else None
+
+
 def _no_blender(error: ImportError) -> str:
     install = "install Spirit Level with its `blender` extra"
     if sys.version_info[:2] not in ((3, 11), (3, 13)):
         ours = "{}.{}".format(*sys.version_info)
         install += f" on Python 3.11 (Blender 4) or 3.13 (Blender 5), as none is built for {ours}"
     remedy = f"{install}, or run `blender --command spirit_level`"
-    return f"scene files need Blender ({error}); {remedy}"
+    return f"it needs Blender ({error}); {remedy}"
 
 
 def _columns(terminal: TextIO) -> int:

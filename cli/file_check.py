@@ -1,80 +1,145 @@
-"""Checking one file, of any kind."""
+"""Checking one file, of any kind: read its scenes, apply the settings, run the rules."""
 
 import re
-from argparse import Namespace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
+from ..core.check.baseline import Known, known_of
 from ..core.check.report import FileReport
-from ..core.check.run import checking
+from ..core.collector import collector_paused
 from ..core.errors import ParseError, SpiritLevelError
-from ..core.formats.godot.resources import TEXT_SUFFIXES, project_root
-from ..core.formats.options import NotALevelError
-from ..core.formats.text_files import read_text
+from ..core.formats.linked_files import normalised
+from ..core.formats.options import NoSuchLayerError, NotALevelError
+from ..core.formats.project import Project
+from ..core.formats.text_files import decoded, read_bytes
 from ..core.progress import finish
-from .console import Console
-from .inputs import SCENE_SUFFIXES, check_scene_path, level_in, overrides_of, read_options_of
-from .symmetry import add_asymmetries, symmetry_to_check
+from ..core.reports.pictures.illustrator import Illustrator
+from ..core.reports.records import FileRecord, PassedOver, record_of
+from ..core.reports.svg import level_map
+from ..core.rules.registry import report_order
+from .console import Console, NoBlenderError
+from .fixing import fixable_findings
+from .inputs import scenes_of
+from .selection import Job
 
-NO_COLLIDERS = "no collider was found"
-_SCENE_REMEDY = (
-    "; mark some, or pass --colliders all or physics; --ignore overlap checks transforms alone"
-)
-TILED_REMEDY = "; if a Tiled map's tiles have no shapes, name its solid layers with --layers"
+
+class Wants(NamedTuple):
+    """What is made of a scene besides its findings, by the process that holds it."""
+
+    pictures: bool = False
+    map: bool = False
+    baseline: bool = False
 
 
-def check_file(path: Path, arguments: Namespace, console: Console) -> FileReport | None:
-    """None for a file that only the search of a folder found, and that is no level."""
-    is_named = path in arguments.files
-    try:
-        report = _report(path, arguments, console)
-    except SpiritLevelError as error:
-        if not is_named and (isinstance(error, NotALevelError) or _is_other_json(path)):
+class Outcome(NamedTuple):
+    record: FileRecord | PassedOver
+    pictures: Sequence[str] = ()
+    """One for each finding."""
+    maps: Sequence[tuple[str, int]] = ()
+    known: Sequence[Known] = ()
+
+
+class FileChecker:
+    def __init__(self, wants: Wants, console: Console) -> None:
+        self._wants, self._console, self._project = wants, console, Project()
+
+    def check(self, job: Job) -> Outcome:
+        try:
+            with collector_paused():
+                return self._check(job)
+        except SpiritLevelError as error:
+            return Outcome(
+                self._passed_over(job, error) or FileRecord(str(job.path), error=str(error))
+            )
+        except Exception as error:  # One odd file must not cost the others their check.
+            return Outcome(
+                FileRecord(str(job.path), error=f"the check failed ({error!r}); please report it")
+            )
+
+    def _check(self, job: Job) -> Outcome:
+        path, request, show = str(job.path), job.request, self._console.share_done
+        with scenes_of(job.path, request, self._project, self._console) as scenes:
+            reports = _without_repeats([finish(request.checking(it, path), show) for it in scenes])
+            whole, known = _joined(reports), []
+            if self._wants.baseline:
+                known = [known_of(finding) for finding in sorted(whole.findings, key=report_order)]
+                reports = [replace(it, findings=[], known=len(it.findings)) for it in reports]
+                whole = _joined(reports)
+            fixable = fixable_findings(job.path, whole, self._project) if job.may_fix else []
+            record = record_of(whole, set(map(id, fixable)))
+            if (
+                request.values.get("space") == "solid"
+                and whole.scene
+                and whole.colliders
+                and not whole.scene.is_solid
+            ):
+                record.warnings = [*record.warnings, "it holds 2D shapes, so it is checked flat"]
+            pictures = _pictures(reports) if self._wants.pictures else []
+            maps = [level_map(report) for report in reports] if self._wants.map else []
+        return Outcome(record, pictures, maps, known)
+
+    def _passed_over(self, job: Job, error: SpiritLevelError) -> PassedOver | None:
+        path, suffix = str(job.path), job.path.suffix.lower()
+        if job.must_be_level:
             return None
-        return FileReport(str(path), error=str(error))
-    except Exception as error:  # One odd file must not cost the others their check.
-        return FileReport(str(path), error=f"the check failed ({error!r}); please report it")
-    is_scene = path.suffix.lower() in SCENE_SUFFIXES
-    # A scene's symmetry is that of all its objects, so it needs no colliders.
-    if report.has_no_colliders and not (is_scene and symmetry_to_check(arguments)):
-        is_art = is_scene and not report.findings and project_root(path)
-        if not is_named and (report.y_down or is_art):
-            return None  # Most scenes of a game's project are menus, effects and models.
-        is_map = report.y_down and path.suffix.lower() not in TEXT_SUFFIXES
-        remedy = _SCENE_REMEDY if is_scene else TILED_REMEDY * (is_map and not arguments.layers)
-        report.error = "" if "overlap" in arguments.ignore else NO_COLLIDERS + remedy
-    report.findings = [f for f in report.findings if f.code not in arguments.ignore]
-    return report
+        if isinstance(error, NoSuchLayerError):
+            return PassedOver(path, "without those layers", str(error))
+        if isinstance(error, NotALevelError) or (suffix == ".json" and _is_other_json(job)):
+            return PassedOver(path, "not levels")
+        # A Godot project holds these as art, and would never be clean if they failed it.
+        is_art = not job.is_named and self._project.godot_root(normalised(job.path).parent)
+        if is_art and (isinstance(error, NoBlenderError) or suffix == ".scn"):
+            return PassedOver(path, "unreadable here", str(error))
+        return None
 
 
-def _report(path: Path, arguments: Namespace, console: Console) -> FileReport:
-    overrides = overrides_of(arguments)
-    if path.suffix.lower() in SCENE_SUFFIXES:
-        check_scene_path(path)
-
-        def complete(report: FileReport) -> None:
-            add_asymmetries(_on_layers(report, arguments), arguments, None)
-
-        with console.blender() as scenes:
-            return scenes.check_file(path, overrides, console.share_done, complete)
-    level = level_in(path, arguments)
-    report = finish(checking(level, str(path)), console.share_done)
-    add_asymmetries(report, arguments, level)
-    if overrides.get("space") == "SOLID":
-        report.warnings.append("it holds 2D shapes, so it is checked flat")
-    return report
+def _pictures(reports: Sequence[FileReport]) -> list[str]:
+    """In the order of reports."""
+    drawn = []
+    for report in reports:
+        if report.scene:
+            illustrator = Illustrator(report.scene)
+            drawn += [(report_order(it), illustrator.picture(it)) for it in report.findings]
+    return [picture for _, picture in sorted(drawn, key=lambda pair: pair[0])]
 
 
-def _on_layers(report: FileReport, arguments: Namespace) -> FileReport:
-    report.colliders = read_options_of(arguments).chosen(report.colliders)
-    layers = {collider.layer for collider in report.colliders}
-    report.findings = [f for f in report.findings if all(c.layer in layers for c in f.pair)]
-    return report
+def _without_repeats(reports: list[FileReport]) -> list[FileReport]:
+    """What several scenes of a file share is listed once."""
+    seen = set()
+    for report in reports:
+        report.findings = [it for it in report.findings if report_order(it) not in seen]
+        seen.update(map(report_order, report.findings))
+    return reports
 
 
-def _is_other_json(path: Path) -> bool:
+def _joined(reports: Sequence[FileReport]) -> FileReport:
+    first, *others = reports
+    if not others:
+        return first
+    lacks = first.not_checked.items()
+    return replace(
+        first,
+        colliders=[*{c.label: c for report in reports for c in report.colliders}.values()],
+        findings=[finding for report in reports for finding in report.findings],
+        warnings=[*dict.fromkeys(text for report in reports for text in report.warnings)],
+        error=next((report.error for report in reports if report.error), ""),
+        known=sum(report.known for report in reports),
+        unread=[*dict.fromkeys(part for report in reports for part in report.unread)],
+        not_checked={
+            code: why for code, why in lacks if all(code in it.not_checked for it in others)
+        },
+        excused=sum(report.excused for report in reports),
+        choices=[*dict.fromkeys(choice for report in reports for choice in report.choices)],
+    )
+
+
+def _is_other_json(job: Job) -> bool:
     """Such as a tool's settings with comments. One that is cut short may have been a level."""
     try:
-        text = read_text(path).rstrip() if path.suffix.lower() == ".json" else ""
+        text = decoded(read_bytes(job.path).replace(b"\0", b""), "replace").rstrip()
     except ParseError:
         return False
-    return text.endswith(("}", "]")) and not re.search("colliders|tilewidth", text, re.IGNORECASE)
+    return text.endswith(("}", "]")) and not re.search(
+        r'"colliders"\s*:\s*\[|"tilewidth"', text, re.I
+    )

@@ -1,87 +1,56 @@
 """The flags and kinds of value that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError
-from math import isfinite
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from ..core.rules.registry import CODES
+from ..core.check import keys
+from ..core.errors import ParseError
+
+_Value = TypeVar("_Value")
 
 VECTOR: dict[str, Any] = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
+_SHORT = {"output": ["-o"], "jobs": ["-j"], "verbose": ["-v"]}
 
 
-def distance(text: str) -> float:
-    try:
-        if isfinite(value := float(text)) and value >= 0:
-            return value
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"expected a number, zero or more, not {text!r}")
+def _typed(read: Callable[[object], _Value]) -> Callable[[str], _Value]:
+    def convert(text: str) -> _Value:
+        try:
+            return read(text)
+        except ParseError as error:
+            raise ArgumentTypeError(str(error)) from None
+
+    return convert
 
 
-def count(text: str) -> int:
-    if not (text.isdecimal() and int(text) > 0):
-        raise ArgumentTypeError(f"expected a whole number above zero, not {text!r}")
-    return int(text)
+distance, count = _typed(keys.length), _typed(keys.whole_number)
 
 
-def codes(text: str) -> list[str]:
-    chosen = text.lower().split(",")
-    if not set(chosen) <= set(CODES):
-        raise ArgumentTypeError(f"the codes are {', '.join(CODES)}")
-    return chosen
+def add_keys(parser: ArgumentParser, title: str, about: str, chosen: Iterable[keys.Key]) -> None:
+    """A flag that is not given is None, which leaves the choice to the settings file."""
+    group = parser.add_argument_group(title, about)
+    for key in chosen:
+        how: dict[str, Any] = {"type": _typed(key.read), "metavar": key.metavar}
+        if key.read is keys.switch:
+            how = {"action": BooleanOptionalAction}
+        elif key.read is keys.vector:
+            how = VECTOR
+        elif key.read is keys.word_pairs:
+            how = {"action": "append", "nargs": 2, "metavar": ("WORD", "OTHER")}
+        elif key.read in (keys.patterns, keys.codes):
+            how["action"] = "extend"
+        names = *_SHORT.get(key.flag, ()), f"--{key.flag}"
+        group.add_argument(*names, help=key.help.replace("%", "%%"), **how)
 
 
-def add_level_flags(parser: ArgumentParser, solids: bool = False) -> None:
-    group = parser.add_argument_group("settings", "Each defaults to what is saved in the file.")
-    if solids:
-        group.add_argument(
-            "--space", type=str.lower, choices=("flat", "solid"), help="on a plane, or in 3D"
-        )
-    group.add_argument(
-        "--plane", type=str.lower, choices=("xy", "xz", "yz"), help="the plane to check on"
-    )
-    group.add_argument(
-        "--colliders",
-        type=str.lower,
-        choices=("marked", "all", "physics"),
-        help="which objects count",
-    )
-    group.add_argument(
-        "--tolerance", type=distance, metavar="T", help="depth that still counts as touching"
-    )
-    group.add_argument(
-        "--gaps",
-        type=distance,
-        metavar="WIDTH",
-        dest="gap_width",
-        help="flag narrower cracks; 0 for none",
-    )
-    group.add_argument(
-        "--steps",
-        type=distance,
-        metavar="HEIGHT",
-        dest="step_height",
-        help="flag lower ledges between colliders that touch; 0 for none",
-    )
-    group.add_argument(
-        "--layers",
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="only these layers collide, and in Tiled their plain tiles too; * and ? are wildcards",
-    )
-    group.add_argument(
-        "--no-plain-tiles",
-        action="store_false",
-        dest="plain_tiles",
-        help="with --layers, count only the tiles that have collision shapes",
-    )
-    group.add_argument(
-        "--all-pairs",
-        action="store_true",
-        help="also flag what the engine allows: one body's shapes, areas, masks that never meet",
-    )
+def flags_given(arguments: Namespace, among: Iterable[keys.Key]) -> dict[str, Any]:
+    values = {key.flag: getattr(arguments, key.flag.replace("-", "_"), None) for key in among}
+    return {flag: value for flag, value in values.items() if value is not None}
+
+
+def add_level_flags(parser: ArgumentParser) -> None:
+    add_keys(parser, "settings", "Each defaults to what is saved in the file.", keys.LEVEL_KEYS)
 
 
 def add_files(parser: ArgumentParser, source: str, output: str) -> None:

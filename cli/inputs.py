@@ -1,32 +1,26 @@
-"""The file that a command works on, and the flags that override its settings."""
+"""The file that a command works on. Blender is one reader among the others."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
-from ..core.check.settings import ENGINE_EXCUSES
+from ..core.check.keys import LEVEL_KEYS
+from ..core.check.request import Request
 from ..core.errors import ParseError, SpiritLevelError
+from ..core.formats.gltf.document import GLTF_SUFFIXES
+from ..core.formats.gltf.reader import read_gltf_scenes
 from ..core.formats.options import ReadOptions
-from ..core.formats.table import UnknownFormatError, read_level
+from ..core.formats.project import Project
+from ..core.formats.table import UnknownFormatError, read_levels
+from ..core.formats.text_files import refuse_lfs_pointer
 from ..core.scene.scene import Scene
 from .console import Console
+from .decoding import decompress
+from .flags import flags_given
 
-SCENE_SUFFIXES = (".blend", ".glb", ".gltf")
-
-
-def overrides_of(arguments: Namespace) -> dict[str, Any]:
-    flags = {
-        key: getattr(arguments, key, None)
-        for key in ("space", "plane", "colliders", "tolerance", "gap_width", "step_height")
-    }
-    if getattr(arguments, "all_pairs", False):
-        flags |= dict.fromkeys(ENGINE_EXCUSES, False)
-    return {
-        key: v.upper() if isinstance(v, str) else v for key, v in flags.items() if v is not None
-    }
+SCENE_SUFFIXES = (".blend", *GLTF_SUFFIXES)
 
 
 def same_file(a: Path, b: Path) -> bool:
@@ -42,8 +36,14 @@ def check_scene_path(path: Path) -> None:
         raise ParseError("there is no such file; check the path")
     if path.suffix.lower() not in SCENE_SUFFIXES:
         raise ParseError(f"a scene file ends in {', '.join(SCENE_SUFFIXES)}")
-    if not path.stat().st_size:
+    try:
+        with path.open("rb") as file:
+            head = file.read(100)
+    except OSError as error:
+        raise ParseError(f"the file cannot be opened: {error.strerror}") from None
+    if not head:
         raise ParseError("the file is empty; save it again")
+    refuse_lfs_pointer(head)
 
 
 @contextmanager
@@ -58,34 +58,47 @@ def opened(path: Path, console: Console, whole: bool = True) -> Iterator[ModuleT
         raise SpiritLevelError(f"{path}: {error}") from None
 
 
-def read_options_of(arguments: Namespace) -> ReadOptions:
-    return ReadOptions(tuple(arguments.layers), arguments.plain_tiles)
+@contextmanager
+def scenes_of(
+    path: Path, request: Request, project: Project, console: Console
+) -> Iterator[Iterable[Scene]]:
+    """Those to check in a file of any kind. They are good only while it is open."""
+    if path.suffix.lower() != ".blend":
+        yield _read(path, request.read_options, project)
+        return
+    check_scene_path(path)
+    with (
+        console.blender() as scenes,
+        scenes.scene_of(path, request.reading, console.share_done) as scene,
+    ):
+        yield [scene]
 
 
-def level_in(path: Path, arguments: Namespace) -> Scene:
-    """Of a file that needs no Blender."""
+def _read(path: Path, options: ReadOptions, project: Project) -> Iterable[Scene]:
+    if path.suffix.lower() in GLTF_SUFFIXES:
+        check_scene_path(path)
+        return read_gltf_scenes(path, options, decompress)
     try:
-        level = read_level(path, layers=arguments.layers, plain_tiles=arguments.plain_tiles)
+        return read_levels(path, options, project)
     except UnknownFormatError as error:
-        scenes = f"a scene file ({', '.join(SCENE_SUFFIXES)})"
-        raise UnknownFormatError(f"{error}, {scenes}") from None
-    return level.with_settings(overrides_of(arguments))
+        raise UnknownFormatError(f"{error}, a Blender file (.blend)") from None
 
 
 def level_of(arguments: Namespace, console: Console) -> Scene:
     """The flat level of the command's one file, of any kind, under the command's flags."""
-    path, overrides = arguments.file, overrides_of(arguments)
-    if path.suffix.lower() in SCENE_SUFFIXES:
-        with opened(path, console, whole=False) as scenes:
-            scene = scenes.scene_level(overrides | {"space": "FLAT"})
-            report = scene.report(str(path))
-            problems = [f for f in report.findings if f.code == "bad_collider"]
-            colliders = read_options_of(arguments).chosen(report.colliders)
-            return Scene(colliders, scene.options.rules, False, problems, report.warnings)
+    path, request = arguments.file, Request(flags_given(arguments, LEVEL_KEYS))
+    reading = request.reading | {"space": "FLAT"}
     try:
-        return level_in(path, arguments)
+        if path.suffix.lower() == ".blend":
+            check_scene_path(path)
+            with console.blender() as scenes, scenes.colliders_of(path, reading) as scene:
+                return request.applied_to(scene)
+        scene, *others = _read(path, ReadOptions(**reading), Project())
     except SpiritLevelError as error:
         raise SpiritLevelError(f"{path}: {error}") from None
+    if others:
+        scene = scene._replace(warnings=[*scene.warnings, "only its default scene is used"])
+    return request.applied_to(scene)
 
 
 def refuse_input_as_output(arguments: Namespace) -> None:

@@ -1,43 +1,45 @@
-"""Checking files in several processes.
-
-They share a private folder. Each takes the next file by creating its claim there, and leaves the
-report beside it. That needs no threads, and a process that crashes loses only its own file.
-"""
+"""Checking files on all cores, in the standard library's pool of processes."""
 
 import os
-import pickle
-import subprocess
+import signal
 import sys
-import time
-from argparse import Namespace
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING
 
-from ..core.check.report import FileReport
-from ..core.flat.shapes import Point
-from ..core.scene.collider import Collider
+from ..core.reports.records import FileRecord
 from .console import Console
-from .file_check import check_file
+from .file_check import FileChecker, Outcome, Wants
+from .selection import Job
 
-_POLL_SECONDS = 0.02
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+_MOST_PROCESSES = 61  # Windows can wait for no more.
+# Neighbours in a folder share their prefabs, so a process takes several at a time.
+_LARGEST_BATCH = 16
 _CRASHED = "the process that checked it crashed; check it alone to see why"
 
 
 def check_files(
-    paths: Sequence[Path], arguments: Namespace, console: Console
-) -> list[FileReport | None]:
-    """In the order of `paths`, however many processes there are."""
-    jobs = min(arguments.jobs, len(paths))
-    done = _in_processes(paths, arguments, console, jobs) if jobs > 1 and _may_start() else {}
-    for index, path in enumerate(paths):
-        if index not in done:
-            console.progress(f"[{len(done) + 1}/{len(paths)}] {path}")
-            done[index] = check_file(path, arguments, console)
-    return [done[index] for index in range(len(paths))]
+    jobs: Sequence[Job], wants: Wants, console: Console, most: int | None
+) -> Iterator[Outcome]:
+    """In the order of `jobs`, however many processes there are."""
+    processes = min(most or _cores(), len(jobs), _MOST_PROCESSES)
+    if processes > 1 and _may_start():
+        outcomes = _in_processes(jobs, wants, processes)
+    else:
+        outcomes = map(FileChecker(wants, console).check, jobs)
+    for number, job in enumerate(jobs, 1):
+        console.progress(f"[{number}/{len(jobs)}] {job.path}")
+        yield next(outcomes)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _may_start() -> bool:
@@ -46,79 +48,65 @@ def _may_start() -> bool:
     return bool(sys.executable) and not (bpy and bpy.app.binary_path)
 
 
-def _in_processes(
-    paths: Sequence[Path], arguments: Namespace, console: Console, jobs: int
-) -> dict[int, FileReport | None]:
-    """By index. It lacks the files that no process came to."""
-    done: dict[int, FileReport | None] = {}
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="spirit-level-")))
-        (folder / "task").write_bytes(pickle.dumps((paths, arguments)))
-        workers = [_start(folder, stack) for _ in range(jobs)]
-        running = True
-        while running:
-            time.sleep(_POLL_SECONDS)
-            running = any(worker.poll() is None for worker in workers)
-            for file in list(folder.glob("*.report")):
-                index = int(file.stem)
-                done[index] = pickle.loads(file.read_bytes())
-                file.unlink()
-                console.progress(f"[{len(done)}/{len(paths)}] {paths[index]}")
-        for index in (int(claim.stem) for claim in folder.glob("*.claim")):
-            done.setdefault(index, FileReport(str(paths[index]), error=_CRASHED))
-    return done
+def _in_processes(jobs: Sequence[Job], wants: Wants, processes: int) -> Iterator[Outcome]:
+    """A crash breaks the whole pool, so its files are then tried one by one to find the cause."""
+    from concurrent.futures import BrokenExecutor
+
+    size = max(1, min(_LARGEST_BATCH, len(jobs) // (8 * processes)))
+    done = 0
+    while done < len(jobs):
+        try:
+            for outcome in _pooled(jobs[done:], wants, processes, size):
+                done += 1
+                yield outcome
+        except BrokenExecutor:
+            try:
+                for outcome in _pooled(jobs[done : done + size * processes], wants, 1, 1):
+                    done += 1
+                    yield outcome
+            except BrokenExecutor:
+                done += 1
+                yield Outcome(FileRecord(str(jobs[done - 1].path), error=_CRASHED))
 
 
-def _start(folder: Path, stack: ExitStack) -> subprocess.Popen[bytes]:
-    # It imports from where we do, and never from the folder that is being checked.
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    script = f"import sys, {__name__} as jobs; jobs.work(sys.argv[1])"
-    command, nowhere = [sys.executable, "-P", "-c", script, str(folder)], subprocess.DEVNULL
-    worker = subprocess.Popen(
-        command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=environment
-    )
-    stack.enter_context(worker)
-    stack.callback(worker.kill)
-    return worker
+def _pooled(jobs: Sequence[Job], wants: Wants, processes: int, size: int) -> Iterator[Outcome]:
+    """Only a few batches are handed out ahead, so that results never pile up behind a slow one."""
+    with _pool(processes) as pool:
+        starts = range(0, len(jobs), size)
+        batches = (pool.submit(_check_batch, jobs[at : at + size], wants) for at in starts)
+        pending = deque(islice(batches, 8 * processes if processes > 1 else 1))
+        while pending:
+            yield from pending.popleft().result()
+            pending.extend(islice(batches, 1))
 
 
-def work(shared: str) -> None:
-    """The whole life of one process."""
-    folder = Path(shared)
-    paths, arguments = pickle.loads((folder / "task").read_bytes())
-    console = Console()
-    for index, path in enumerate(paths):
-        with suppress(FileExistsError):
-            (folder / f"{index}.claim").touch(exist_ok=False)
-            report = check_file(path, arguments, console)
-            partial = folder / f"{index}.part"
-            partial.write_bytes(pickle.dumps(report and _portable(report, bool(arguments.svg))))
-            partial.replace(partial.with_suffix(".report"))
-    os._exit(0)  # Blender's shutdown is slow, and may crash.
+@contextmanager
+def _pool(processes: int) -> Iterator["Executor"]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import active_children, get_context
+
+    # A new Python must not import from the folder that is being checked.
+    os.environ.setdefault("PYTHONSAFEPATH", "1")
+    # Blender's threads do not survive a fork.
+    context, others = get_context("spawn" if "bpy" in sys.modules else None), active_children()
+    with ProcessPoolExecutor(processes, context, _leave_interrupts_to_parent) as pool:
+        try:
+            yield pool
+        finally:
+            # All results are in, or none is wanted. Blender's own shutdown is slow, and may crash.
+            for worker in set(active_children()).difference(others):
+                worker.kill()
 
 
-class _SolidBounds(NamedTuple):
-    """All that a map needs of a solid, whose trees cannot leave their process."""
-
-    bounds: tuple[float, ...]
+def _leave_interrupts_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _portable(report: FileReport, drawn: bool) -> FileReport:
-    """Only a map needs the shapes. Every other report counts them."""
-    counted = Collider("", Point((0, 0)))
-    sent = {id(c): _without_trees(c) if drawn else counted for c in report.colliders}
-    findings = [
-        finding._replace(
-            details=dict(finding.details),
-            pair=tuple(sent.get(id(c)) or _without_trees(c) for c in finding.pair),
-        )
-        for finding in report.findings
-    ]
-    return replace(
-        report, colliders=[sent[id(c)] for c in report.colliders], findings=findings, scene=None
-    )
+def _check_batch(jobs: Sequence[Job], wants: Wants) -> list[Outcome]:
+    return [_checker(wants).check(job) for job in jobs]
 
 
-def _without_trees(collider: Collider) -> Collider:
-    bounds: Any = _SolidBounds(tuple(collider.shape.bounds))
-    return collider._replace(shape=bounds) if collider.solid else collider
+@cache
+def _checker(wants: Wants) -> FileChecker:
+    """One for the life of a worker, with the documents that it has parsed."""
+    return FileChecker(wants, Console(is_quiet=True))

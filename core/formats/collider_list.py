@@ -14,7 +14,7 @@ from ..scene.collider import Collider
 from ..scene.physics import STATIC, BodyKind, Physics
 from ..scene.scene import Scene
 from .options import NotALevelError, ReadOptions
-from .text_files import check_version, parse_json
+from .text_files import MAX_NESTING, check_version, parse_json, too_deep
 
 _VERSION = 1
 _TYPES: dict[str, type[Shape]] = {
@@ -27,17 +27,19 @@ _OPTIONAL_RULES = ("step_height", "ignore_areas", "ignore_masked")
 _STORED_SETTINGS = Settings._fields[: Settings._fields.index("all_pairs")]
 
 
-def read_collider_list(text: str, path: Path, options: ReadOptions) -> Scene:
+def read_collider_list(text: str | bytes, path: Path, options: ReadOptions) -> Scene:
     level = parse_collider_list(text)
     return level._replace(colliders=options.chosen(level.colliders))
 
 
-def parse_collider_list(text: str) -> Scene:
+def parse_collider_list(text: str | bytes) -> Scene:
     document = parse_json(text)
     fields = _lower_keys(document) if isinstance(document, dict) else {}
     if "colliders" not in fields:
         raise NotALevelError('it has no "colliders"; write one with `spirit-level export`')
     check_version(fields, _VERSION)
+    if not (fields.keys() & {"rules", "source"} or _describes_shapes(fields["colliders"])):
+        raise NotALevelError('its "colliders" is no list of shapes, each with a "type"')
     if not isinstance(fields["colliders"], list):
         raise ParseError('"colliders" must be a list')
     rules = _rules(fields.get("rules", {}))
@@ -51,6 +53,15 @@ def parse_collider_list(text: str) -> Scene:
         except SpiritLevelError as error:
             problems.append(Finding("bad_collider", (name,), f'"{name}" cannot be read: {error}'))
     return Scene(colliders, rules, _flag(fields.get("y_down")), problems)
+
+
+def _describes_shapes(records: object) -> bool:
+    """A game's word list or settings may have a key called "Colliders" too."""
+    if not isinstance(records, list):
+        return False
+    keys = {key.strip().lower() for record in records if isinstance(record, dict) for key in record}
+    shape_keys = {"type", *(key for kind in _TYPES.values() for key in kind._fields)}
+    return not records or bool(keys & shape_keys)
 
 
 def format_collider_list(level: Scene, source: str) -> str:
@@ -120,13 +131,16 @@ def _flag(value: Any) -> bool:
     return str(value).lower() in ("true", "1")
 
 
-def _shape(record: Any) -> Shape:
+def _shape(record: Any, nesting: int = 3) -> Shape:
+    if nesting > MAX_NESTING:
+        raise too_deep()
     record = _lower_keys(record)
+    readers = {**_READERS, "parts": _each(lambda part: _shape(part, nesting + 2))}
     kind = _TYPES.get(_label(record, "type").strip().lower())
     if kind is None:
         raise ParseError(f"'type' is one of {', '.join(_TYPES)}, not {record.get('type')!r:.40}")
     values = {
-        key: _field(record, key, _READERS.get(key, _point))
+        key: _field(record, key, readers.get(key, _point))
         for key in kind._fields
         if key not in _OPTIONAL or record.get(key) is not None
     }
@@ -212,5 +226,4 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "angle": _number,
     "points": _each(_point),
     "holes": _each(_each(_point)),
-    "parts": _each(_shape),
 }

@@ -14,6 +14,10 @@ class NotALevelError(ParseError):
     """A sound file that is about something else. A search of a folder passes over it."""
 
 
+class NoSuchLayerError(NotALevelError):
+    """A level that has none of the layers that were asked for."""
+
+
 class ReadOptions(NamedTuple):
     layers: tuple[str, ...] = ()
     """Patterns for the layers that collide. With none, all do."""
@@ -50,4 +54,4 @@ class ReadOptions(NamedTuple):
             names = [f'"{name}"' for name in sorted(chosen) if name]
             known = ", ".join(names[:_MAX_LISTED]) + " and more" * (len(names) > _MAX_LISTED)
             patterns = " or ".join(f'"{pattern}"' for pattern in self.layers)
-            raise NotALevelError(f"no layer is called {patterns}; it has {known or 'none'}")
+            raise NoSuchLayerError(f"no layer is called {patterns}; it has {known or 'none'}")

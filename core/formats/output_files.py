@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from enum import Enum
 from pathlib import Path
@@ -13,7 +13,7 @@ from ..errors import ParseError, SpiritLevelError
 from ..transforms.parsing import SET_FORMAT, read_pasted
 from .text_files import decoded
 
-_HEAD_BYTES = 65_536
+_HEAD_BYTES, _TAIL_BYTES = 65_536, 2_000
 
 EXPORT_MARK = "Exported by Spirit Level, and replaced by its next export."
 """A comment. Tiled and Godot drop it on saving, so a file that was edited there is not ours."""
@@ -47,29 +47,19 @@ _BY_SUFFIX = {
     (".blend1", ".fbx", ".obj", ".usd", ".png", ".py", ".tmj", ".tsx", ".tres"),
     FileKind.OTHER,
 )
-# Blender compresses with gzip or Zstandard.
-_BY_MAGIC = {
-    b"BLENDER": FileKind.BLEND,
-    b"\x1f\x8b": FileKind.BLEND,
-    b"(\xb5/\xfd": FileKind.BLEND,
-    b"glTF": FileKind.GLTF,
-}
-# Only a file's start is read, so one that is huge or cut short is still known.
-_BY_START = {
-    rf"\[gd_scene[^\n]*\n; {EXPORT_MARK}": FileKind.GODOT_EXPORT,
-    r"\[gd_scene\b": FileKind.GODOT_SCENE,
-    rf"<\?[^>]*>\s*<map\b[^>]*>\s*<!-- {EXPORT_MARK}": FileKind.TILED_EXPORT,
-    r"(<\?[^>]*>\s*)?<map\b": FileKind.TILED_MAP,
-    rf'\{{.*"{SET_FORMAT}"': FileKind.TRANSFORMS,
-    r'\{.*"colliders"\s*:\s*\[': FileKind.COLLIDER_LIST,
-    r'\{.*"files"\s*:\s*\[\s*\{[^\[]*"colliders"\s*:\s*\d': FileKind.REPORT,
-    r'\{[^\[]*"files"\s*:\s*\[\s*(\]|\{[^\[]*"findings")': FileKind.BASELINE,
-    r'\{.*"timings"\s*:\s*\[': FileKind.TIMINGS,
-    r'\{.*"(asset|accessors)"\s*:': FileKind.GLTF,
-    r"(<\?[^>]*>\s*)?<testsuites\b": FileKind.REPORT,
-    r"(<\?[^>]*>\s*)?<svg\b": FileKind.MAP,
-    r"[^\n]*: ([\d,]+ colliders?, |not checked)": FileKind.REPORT,
-}
+# What we write into each kind, less its white space: how it starts, and what soon follows.
+_MARKS = (
+    (FileKind.TRANSFORMS, "{", f'"{SET_FORMAT}"'),
+    (FileKind.REPORT, '{"version":1,"files":[', '","colliders":'),
+    (FileKind.REPORT, '{"version":1,"files":[]', '"passed_over":'),
+    (FileKind.BASELINE, '{"version":1,"files":[', ""),
+    (FileKind.COLLIDER_LIST, "{", '"colliders":['),
+    (FileKind.TIMINGS, '{"version":1,', '"timings":['),
+    (FileKind.REPORT, "<", 'name="spirit-level"'),
+    (FileKind.MAP, "<", '2000/svg"font-family="sans-serif"width="1200"'),
+)
+# The total of a report in text; before 2.0, its first line.
+_TOTAL = re.compile(r"\bChecked [\d,]+ files?\b.*: |\A.*: ([\d,]+ colliders?, |not checked)")
 _USERS_OWN = {
     FileKind.GODOT_EXPORT: FileKind.GODOT_SCENE,
     FileKind.TILED_EXPORT: FileKind.TILED_MAP,
@@ -103,17 +93,21 @@ def _kind_of(path: Path) -> FileKind | None:
     """None for a file that holds nothing."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    if kind := next((kind for magic, kind in _BY_MAGIC.items() if head.startswith(magic)), None):
-        return kind
-    text = decoded(head, "replace").strip()
-    if text in ("", "{}", "[]"):
+        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        tail = file.read()
+    # Without its zero bytes, the UTF-16 of PowerShell's `>` reads as what was printed.
+    text, end = (decoded(part.replace(b"\0", b""), "ignore").strip() for part in (head, tail))
+    packed = "".join(text.split())
+    if packed in ("", "{}", "[]") and len(head) < _HEAD_BYTES:
         return None
-    for pattern, kind in _BY_START.items():
-        if re.match(pattern, text, re.DOTALL | re.IGNORECASE):
+    if named := _BY_SUFFIX.get(path.suffix.lower()):
+        return named if EXPORT_MARK in text[:_TAIL_BYTES] else _USERS_OWN.get(named, named)
+    for kind, start, mark in _MARKS:
+        if packed.startswith(start) and mark in packed:
             return kind
-    if len(text) < 1000 and _is_one_transform(text):
-        return FileKind.TRANSFORMS
-    return FileKind.OTHER
+    if _TOTAL.search(text.partition("\n")[0]) or _TOTAL.search(end.rpartition("\n")[2]):
+        return FileKind.REPORT
+    return FileKind.TRANSFORMS if len(text) < 1000 and _is_one_transform(text) else FileKind.OTHER
 
 
 def _is_one_transform(text: str) -> bool:
@@ -150,15 +144,14 @@ def write_text(path: Path, text: str, kind: FileKind) -> None:
     write_together({path: text})
 
 
-def write_together(texts: Mapping[Path, str]) -> None:
+def write_together(texts: Mapping[Path, str | Iterable[str]]) -> None:
     """No file is replaced until all are written. Each path must have passed `check_output`."""
     with ExitStack() as pending:
         for path, text in texts.items():
-            if path.exists() and not path.is_file():
-                path.write_text(text, encoding="utf-8")  # A pipe or device must not be replaced.
-                continue
-            scratch = pending.enter_context(replacing(path))
-            with scratch.open("w", encoding="utf-8", newline="\n") as file:
-                file.write(text)
+            is_stream = path.exists() and not path.is_file()  # A pipe must not be replaced.
+            target = path if is_stream else pending.enter_context(replacing(path))
+            with target.open("w", encoding="utf-8", newline="\n") as file:
+                file.writelines([text] if isinstance(text, str) else text)
                 file.flush()
-                os.fsync(file.fileno())
+                if not is_stream:
+                    os.fsync(file.fileno())

@@ -16,7 +16,7 @@ from .godot.writer import GODOT_WRITER
 from .list_writer import LIST_WRITER
 from .options import NotALevelError, ReadOptions
 from .project import Project
-from .text_files import parse_json
+from .text_files import parse_json, read_bytes
 from .tiled.reader import read_map
 from .tiled.writer import TILED_WRITER
 from .writing import Writer
@@ -33,11 +33,11 @@ class Format(NamedTuple):
 
 def _read_json(path: Path, options: ReadOptions, project: Project) -> Scene:
     """Tiled saves its maps with this suffix too."""
-    text = project.text(path)
-    document = parse_json(text)
+    data = read_bytes(path)
+    document = parse_json(data)
     if isinstance(document, dict) and "tilewidth" in document and "layers" in document:
         return read_map(path, options, project)
-    return read_collider_list(text, path, options)
+    return read_collider_list(data, path, options)
 
 
 def _read_gltf(path: Path, options: ReadOptions, project: Project) -> Scene:

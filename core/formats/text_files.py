@@ -1,8 +1,6 @@
-"""Reading text and JSON as people save them."""
+"""Reading text and JSON, within the limits."""
 
-import codecs
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +10,13 @@ MAX_NESTING = 32
 MAX_FILE_BYTES = 200_000_000
 
 _LFS_POINTER = b"version https://git-lfs."
-_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
-_NOT_BRACKETS = re.compile(r"[^\[\]{}]+")
 
 
 class NotTextError(ParseError):
-    """A file whose bytes are no text in the encoding that they announce."""
+    """A file whose bytes are not valid text."""
 
 
-def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         if path.stat().st_size > limit:
             raise ParseError(f"the file is over the limit of {limit // 1_000_000} MB")
@@ -29,41 +25,51 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
         raise ParseError("there is no such file; check the path") from None
     except OSError as error:
         raise ParseError(f"the file cannot be opened: {error.strerror}") from None
-    if data.startswith(_LFS_POINTER):
+    refuse_lfs_pointer(data)
+    return data
+
+
+def refuse_lfs_pointer(head: bytes) -> None:
+    if head.startswith(_LFS_POINTER):
         raise ParseError("it is only a pointer to a file in Git LFS; run `git lfs pull`")
-    return decoded(data)
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    return decoded(read_bytes(path, limit))
 
 
 def decoded(data: bytes, errors: str = "strict") -> str:
-    # Without a byte-order mark, the zero bytes around a first ASCII character give UTF-16 away.
-    encoding = json.detect_encoding(data)
     try:
-        return data.decode(encoding, errors)
-    except UnicodeDecodeError:
-        if encoding != "utf-8" or data.startswith(codecs.BOM_UTF8):
-            raise NotTextError(f"the file is not valid {encoding}; save it again") from None
-        return data.decode("cp1252", "replace")
+        return data.decode("utf-8-sig", errors)
+    except UnicodeDecodeError as error:
+        raise _not_text(error) from None
 
 
-def parse_json(text: str) -> Any:
-    text = text.lstrip("\ufeff")
-    if not text.strip():
+def _not_text(error: UnicodeDecodeError) -> NotTextError:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    where = f"byte 0x{error.object[error.start]:02X} on line {line}"
+    return NotTextError(f"it is not valid {error.encoding.upper()} ({where}); save it as UTF-8")
+
+
+def parse_json(source: str | bytes) -> Any:
+    """Given bytes, the parser also takes UTF-16, which PowerShell's `>` writes."""
+    if isinstance(source, str):
+        source = source.lstrip("\ufeff")
+    if not source.strip():
         raise ParseError("the file is empty; save it again")
-    too_deep = ParseError(f"the JSON is nested deeper than the limit of {MAX_NESTING} levels")
     try:
-        document = json.loads(text)
+        return json.loads(source)
+    except UnicodeDecodeError as error:
+        raise _not_text(error) from None
     except RecursionError:
-        raise too_deep from None
+        raise too_deep() from None
     except ValueError as error:
-        hint = "it may be cut short, or hold a comment or a trailing comma"
+        hint = "it may be cut short, or hold a comment, a trailing comma or a merge conflict"
         raise ParseError(f"not valid JSON ({str(error)[:120]}); {hint}") from None
-    brackets = _NOT_BRACKETS.sub("", _JSON_STRING.sub("", text))
-    brackets = brackets.replace("{", "[").replace("}", "]")
-    for _ in range(MAX_NESTING):
-        brackets = brackets.replace("[]", "")
-    if brackets:
-        raise too_deep
-    return document
+
+
+def too_deep() -> ParseError:
+    return ParseError(f"the JSON is nested deeper than the limit of {MAX_NESTING} levels")
 
 
 def check_version(document: dict[str, Any], supported: int) -> None:

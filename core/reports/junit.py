@@ -1,12 +1,12 @@
-"""JUnit XML: a suite for each file, and a failed case for each finding."""
+"""JUnit XML: a suite for each file, and a failed case for each error."""
 
 from collections import Counter
-from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..check.report import FileReport
-from ..rules.registry import report_order
-from .plain import printable, summary
+from .plain import printable, remarks, summary
+from .records import FileRecord, Run
+
+XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 
 def xml_text(root: Element) -> str:
@@ -15,34 +15,45 @@ def xml_text(root: Element) -> str:
         element.text = element.text and _legal(element.text)
         element.attrib = {key: _legal(value) for key, value in element.attrib.items()}
     indent(root)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root).decode("ascii") + "\n"
+    return tostring(root).decode("ascii") + "\n"
 
 
 def _legal(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
 
 
-def junit_report(reports: Sequence[FileReport]) -> str:
+def junit_report(run: Run) -> str:
     root = Element("testsuites", name="spirit-level")
-    for report in reports:
-        suite = SubElement(root, "testsuite", name=report.path)
-        # Jenkins takes all before a class name's last dot for a package.
-        shared = {"classname": report.path.replace(".", "_"), "file": report.path}
-        names: Counter[str] = Counter()
-        for finding in sorted(report.findings, key=report_order):
-            name = f"{finding.code}: {', '.join(finding.objects)}"
-            names[name] += 1
-            name += f" [{names[name]}]" * (names[name] > 1)
-            case = SubElement(suite, "testcase", shared, name=name)
-            SubElement(
-                case, "failure", type=finding.code, message=finding.message
-            ).text = finding.message
-        if report.error or not report.findings:
-            case = SubElement(suite, "testcase", shared, name="check")
-            if report.error:
-                SubElement(case, "error", message=report.error).text = report.error
-        SubElement(suite, "system-out").text = "\n".join([summary(report), *report.warnings])
+    for file in run.files:
+        _add_suite(root, file)
+    for entry in run.passed_over:
+        if entry.reason:
+            suite = SubElement(root, "testsuite", name=entry.path)
+            SubElement(_case(suite, entry.path, "check"), "skipped", message=entry.reason)
+    tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
     for element in (root, *root):
-        for key, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+        for key, tag in tags.items():
             element.set(key, str(len(element.findall(f".//{tag}"))))
-    return xml_text(root)
+    return XML_DECLARATION + xml_text(root)
+
+
+def _add_suite(root: Element, file: FileRecord) -> None:
+    suite = SubElement(root, "testsuite", name=file.path)
+    names: Counter[str] = Counter()
+    for finding in file.errors:
+        name = f"{finding.code}: {', '.join(finding.objects)}"
+        names[name] += 1
+        case = _case(suite, file.path, name if names[name] == 1 else f"{name} [{names[name]}]")
+        failure = SubElement(case, "failure", type=finding.code, message=finding.message)
+        failure.text = finding.message
+    if file.error or not names:
+        case = _case(suite, file.path, "check")
+        if file.error:
+            SubElement(case, "error", message=file.error).text = file.error
+    notes = [f"note ({note.code}): {note.message}" for note in file.notes]
+    SubElement(suite, "system-out").text = "\n".join([summary(file), *notes, *remarks(file)])
+
+
+def _case(suite: Element, path: str, name: str) -> Element:
+    # Jenkins takes all before a class name's last dot for a package.
+    return SubElement(suite, "testcase", classname=path.replace(".", "_"), file=path, name=name)

@@ -1,6 +1,7 @@
-"""A map of each level, with its overlaps in red, numbered, and named in a key below."""
+"""A map of each level, with its findings numbered, and named in a key below."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from math import cos, dist, sin
 from xml.etree.ElementTree import Element, SubElement
 
@@ -11,60 +12,82 @@ from ..flat.predicates import Vec2, bounds_around
 from ..flat.shapes import Rect, Shape
 from ..rules.registry import report_order
 from ..scene.collider import Collider
-from .junit import xml_text
-from .plain import summary
+from .junit import XML_DECLARATION, xml_text
+from .plain import remarks, summary
+from .records import record_of
 
 # In pixels.
 _WIDTH, _MARGIN, _LINE, _BADGE = 1200, 40, 18, 9
 _MAX_BADGES, _MAX_LINES = 40, 500
 _SMALLEST_LEVEL = 1e-100  # Keeps the scale finite for a level that is one point.
 _COLOURS = {"overlap": "#d81e1e", "gap": "#c77700", "step": "#7a3fc4", "asymmetric": "#0a7d8c"}
+_OTHER_COLOUR = "#b0186e"
+
+
+def level_map(report: FileReport) -> tuple[str, int]:
+    """One level's part of the file, and its height."""
+    root = Element("g")
+    top = _text(root, _LINE, f"{report.path}: {summary(report)}", size=16)
+    height = round(_draw_level(root, report, top))
+    return xml_text(root), height
+
+
+def svg_pieces(maps: Iterable[str], heights: Sequence[int]) -> Iterator[str]:
+    """The file, with the maps one below the other."""
+    height = sum(heights) + _LINE
+    yield (
+        f'{XML_DECLARATION}<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif" '
+        f'width="{_WIDTH}" height="{height}" viewBox="0 0 {_WIDTH} {height}">\n'
+        '<rect width="100%" height="100%" fill="#fff"/>\n'
+    )
+    for drawn, top in zip(maps, accumulate(heights, initial=0), strict=False):
+        yield f'<g transform="translate(0 {top})">\n{drawn}</g>\n'
+    yield "</svg>\n"
 
 
 def svg_report(reports: Sequence[FileReport]) -> str:
-    root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "font-family": "sans-serif"})
-    SubElement(root, "rect", width="100%", height="100%", fill="#fff")
-    top = 0.0
-    for report in reports:
-        top = _text(root, top + _LINE, f"{report.path}: {summary(report)}", size=16)
-        top = _draw_level(root, report, top)
-    width, height = str(_WIDTH), str(round(top + _LINE))
-    root.attrib |= {"width": width, "height": height, "viewBox": f"0 0 {width} {height}"}
-    return xml_text(root)
+    maps = [level_map(report) for report in reports]
+    return "".join(svg_pieces([text for text, _ in maps], [height for _, height in maps]))
+
+
+def _colour(finding: Finding) -> str:
+    return _COLOURS.get(finding.code, _OTHER_COLOUR)
 
 
 def _draw_level(root: Element, report: FileReport, top: float) -> float:
     findings = sorted(report.findings, key=report_order)
-    pairs = [finding for finding in findings if finding.pair]
+    pairs = [finding for finding in findings if finding.pair or finding.nodes]
     numbered = [[finding] for finding in pairs]
     if report.colliders:
         place, bottom = _projection(report, top + _MARGIN)
-        flagged = {id(c): _COLOURS[f.code] for f in reversed(findings) for c in f.pair}
+        flagged = {id(c): _colour(f) for f in reversed(findings) for c in f.pair}
         # The largest first, so that they do not cover the rest.
         for collider in sorted(report.colliders, key=lambda c: (-c.size, c.name, c.part)):
-            _draw_collider(
-                root, collider, place, flagged.get(id(collider)), len(pairs) > _MAX_BADGES
-            )
+            shape, colour = _flat(collider, report), flagged.get(id(collider))
+            _draw_collider(root, shape, collider.label, place, colour, len(pairs) > _MAX_BADGES)
         spots = {id(f): place(_on_map(f, report.axes)) for f in pairs}
         numbered = _clusters(pairs, spots)
         badges: list[Vec2] = []
         for number, cluster in enumerate(numbered, 1):
             places = list(dict.fromkeys(spots[id(finding)] for finding in cluster))
-            _draw_badge(root, places, badges, str(number), _COLOURS[cluster[0].code], (top, bottom))
+            _draw_badge(root, places, badges, str(number), _colour(cluster[0]), (top, bottom))
         top = bottom
-    numbered += [[finding] for finding in findings if not finding.pair]
+    numbered += [[finding] for finding in findings if not (finding.pair or finding.nodes)]
     key = [(number, f) for number, cluster in enumerate(numbered, 1) for f in cluster]
     for number, finding in key[:_MAX_LINES]:
-        top = _text(root, top, f"{number}. {finding.message}", _COLOURS.get(finding.code, "#222"))
+        top = _text(root, top, f"{number}. {finding.message}", _colour(finding))
     more = [f"and {len(key) - _MAX_LINES:,} more"] if len(key) > _MAX_LINES else []
-    for line in filter(None, [*more, *report.warnings, report.error]):
+    for line in filter(None, [*more, *remarks(record_of(report)), report.error]):
         top = _text(root, top, line)
     return top
 
 
 def _on_map(finding: Finding, axes: tuple[int, int]) -> Vec2:
-    point = finding.details["point"]
-    return (point[axes[0]], point[axes[1]]) if len(point) == 3 else point
+    point = finding.details.get("point") or (finding.nodes and finding.nodes[0].position)
+    if not point:
+        bounds = finding.pair[0].shape.bounds
+        point = bounds[: len(bounds) // 2]
+    return (point[axes[0]], point[axes[1]]) if len(point) == 3 else (point[0], point[1])
 
 
 def _clusters(findings: list[Finding], spots: dict[int, Vec2]) -> list[list[Finding]]:
@@ -83,9 +106,11 @@ def _projection(report: FileReport, top: float) -> tuple[Callable[[Vec2], Vec2],
     """From the level to pixels, the way up that its editor shows it; and where the map ends."""
     x0, y0, x1, y1 = bounds_around(_flat(collider, report).bounds for collider in report.colliders)
     scale = (_WIDTH - 2 * _MARGIN) / max(x1 - x0, y1 - y0, _SMALLEST_LEVEL)
+    is_y_up = report.scene is not None and report.scene.is_solid and report.scene.up == 1
 
     def place(point: Vec2) -> Vec2:
-        down = point[1] - y0 if report.y_down else y1 - point[1]
+        # Seen from above, the z of a level with y up points down the page.
+        down = point[1] - y0 if report.y_down or is_y_up else y1 - point[1]
         return _MARGIN + (point[0] - x0) * scale, top + down * scale
 
     return place, top + (y1 - y0) * scale + _MARGIN
@@ -101,12 +126,13 @@ def _flat(collider: Collider, report: FileReport) -> Shape:
 
 def _draw_collider(
     root: Element,
-    collider: Collider,
+    shape: Shape,
+    label: str,
     place: Callable[[Vec2], Vec2],
     colour: str | None,
     crowded: bool,
 ) -> None:
-    rings = traced(collider.shape)
+    rings = traced(shape)
     path = "".join(
         "M" + " ".join("{:.2f},{:.2f}".format(*place(p)) for p in ring) + "Z" for ring in rings
     )
@@ -121,7 +147,7 @@ def _draw_collider(
         "stroke-width": "5" if is_dot else "1" if highlight else "0.5",
         "stroke-linecap": "round",
     }
-    SubElement(SubElement(root, "path", style, d=path), "title").text = collider.label
+    SubElement(SubElement(root, "path", style, d=path), "title").text = label
 
 
 def _draw_badge(

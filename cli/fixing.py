@@ -1,0 +1,126 @@
+"""`--fix` and `--diff`: the safe fixes, made in memory and then written all together."""
+
+import codecs
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import unified_diff
+from pathlib import Path
+from typing import NamedTuple
+
+from ..core.check.findings import Finding
+from ..core.check.report import FileReport
+from ..core.edit.changes import Fix
+from ..core.errors import SpiritLevelError
+from ..core.formats.linked_files import normalised
+from ..core.formats.links import Links
+from ..core.formats.output_files import write_together
+from ..core.formats.project import Project
+from ..core.formats.table import read_levels
+from ..core.formats.tiled.fixing import MapText
+from ..core.progress import finish
+from ..core.scene.scene import Source
+from .console import Console
+from .selection import Job
+
+# One fix may uncover another, as two props become twins once one has lost a doubled child.
+_MOST_ROUNDS = 20
+
+
+class Rewrite(NamedTuple):
+    before: str
+    after: str
+    """Both are the whole file, with its byte order mark and its own line ends."""
+    fixed: int
+
+
+def fixable_findings(path: Path, report: FileReport, project: Project) -> list[Finding]:
+    offered = _safe_fixes(report)
+    if not (offered and report.scene):
+        return []
+    fixes = [fix for _, fix in offered]
+    if report.scene.source is Source.TILED:
+        fixes = MapText(project.text(path)).fixable(fixes)
+    else:
+        fixes = []
+    possible = set(map(id, fixes))
+    return [finding for finding, fix in offered if id(fix) in possible]
+
+
+def _safe_fixes(report: FileReport) -> list[tuple[Finding, Fix]]:
+    if not (report.scene and report.scene.source in (Source.GODOT, Source.TILED)):
+        return []
+    firsts = ((it, next((fix for fix in it.fixes if fix.is_safe), None)) for it in report.findings)
+    return [(finding, fix) for finding, fix in firsts if fix]
+
+
+def rewrites(jobs: Sequence[Job], flagged: set[Path], console: Console) -> dict[Path, Rewrite]:
+    """Of the flagged levels and their users. Prefabs go first, as a level's fix builds on them."""
+    links, sources = Links(), {normalised(path) for path in flagged}
+    uses = {job.path: links.used_by(job.path) for job in jobs if job.may_fix}
+    due = [job for job in jobs if job.path in flagged or uses.get(job.path, set()) & sources]
+    texts: dict[Path, str] = {}
+    found: dict[Path, Rewrite] = {}
+    project = Project()
+    for job in sorted(due, key=lambda job: len(uses[job.path])):
+        console.progress(f"fixing {job.path}")
+        fixed = 0
+        for _ in range(_MOST_ROUNDS):
+            text, count = _fixed_once(job, project)
+            if not count:
+                break
+            texts[normalised(job.path)], fixed = text, fixed + count
+            project = Project(texts)
+        if fixed:
+            data = job.path.read_bytes()
+            mark = "\ufeff" if data.startswith(codecs.BOM_UTF8) else ""
+            found[job.path] = Rewrite(data.decode(), mark + texts[normalised(job.path)], fixed)
+    return found
+
+
+def _fixed_once(job: Job, project: Project) -> tuple[str, int]:
+    """The new text, and how many findings that mends."""
+    try:
+        (scene,) = read_levels(job.path, job.request.read_options, project)
+        report = finish(job.request.checking(scene, str(job.path)))
+        if not (fixes := [fix for _, fix in _safe_fixes(report)]):
+            return "", 0
+        if scene.source is Source.TILED:
+            text, done = MapText(project.text(job.path)).fixed(fixes)
+        else:
+            text, done = "", []
+    except SpiritLevelError as error:
+        raise SpiritLevelError(
+            f"{job.path} cannot be fixed, so no file was changed: {error}"
+        ) from None
+    return text, len(done)
+
+
+def write_rewrites(changes: Mapping[Path, Rewrite]) -> None:
+    """All or none."""
+    for path in changes:
+        if not os.access(path, os.W_OK):
+            raise SpiritLevelError(f"{path} is read-only, so no file was changed; make it writable")
+    try:
+        write_together({path: change.after for path, change in changes.items()})
+    except BaseException:
+        # Some may have been moved into place before another could not be.
+        done = (
+            path for path, change in changes.items() if path.read_bytes() == change.after.encode()
+        )
+        write_together({path: changes[path].before for path in done})
+        raise
+
+
+def diff_of(changes: Mapping[Path, Rewrite]) -> Iterator[str]:
+    """As `git apply` and `patch -p1` take it."""
+    for path in sorted(changes):
+        before, after = (_lines(text) for text in changes[path][:2])
+        name = path.as_posix().lstrip("/")
+        for line in unified_diff(before, after, f"a/{name}", f"b/{name}"):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _lines(text: str) -> list[str]:
+    """Only a line feed ends one, unlike in `splitlines`."""
+    *whole, rest = text.split("\n")
+    return [f"{line}\n" for line in whole] + ([rest] if rest else [])

@@ -1,0 +1,1 @@
+"""A picture of each finding in its own surroundings, as SVG."""
