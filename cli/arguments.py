@@ -81,7 +81,12 @@ def _add_edit_flags(parser: ArgumentParser) -> None:
 
 def _add_reflect_flags(parser: ArgumentParser) -> None:
     _add_edit_flags(parser)
-    parser.add_argument("--normal", required=True, help="the plane's normal", **VECTOR)
+    parser.add_argument(
+        "--normal",
+        required=True,
+        help="the plane's normal, in Blender's axes; for a Godot scene, in Godot's",
+        **VECTOR,
+    )
     parser.add_argument(
         "--point", default=(0, 0, 0), help="a point of the plane; the origin by default", **VECTOR
     )

@@ -28,7 +28,7 @@ from .surfaces import Surface, Surfaces, upright
 
 # In the level's metres: how far the block reaches from its centre.
 _LEAST_REACH, _MOST_REACH_AT_A_POINT = 1.5, 5
-_MOST_SURFACES, _MOST_TRIANGLES, _MOST_FACETS = 60, 600, 500
+_MOST_SURFACES, _MOST_TRIANGLES, _MOST_FACETS = 60, 600, 120
 _SIDE = 150
 _UP, _OBLIQUE, _LIGHT = (0.0, 0.0, 1.0), (0.52, -0.68, 0.52), (0.35, -0.25, 0.9)
 
@@ -73,10 +73,7 @@ class SolidArtist:
         centre, reach = view
         stage = self._stage(finding, cast, culprits, centre, reach)
         open_side = figure.seen_from and self._upright(figure.seen_from)
-        along = self._upright(finding.details.get("normal") or (0, 0, 0))
-        # A step's normal is the way up, as is that of a floor that flickers.
-        across = open_side if open_side and not any(along) else along
-        side = normalized(cross(_UP, across)) if hypot(*across[:2]) > 0.3 else (0.0, -1.0, 0.0)
+        side = self._side(finding, open_side)
         size = fault_size(finding)
         span = min(2 * reach, 16 * size) if size and len(finding.pair) > 1 else 2 * reach
         block = _block(stage, _camera(_eye(open_side, side)), reach)
@@ -87,6 +84,18 @@ class SolidArtist:
             _cut(stage, _camera(side), span, 0, "Cut, from the side", 1),
             _cut(stage, _Camera(_UP, (1, 0, 0), (0, 1, 0)), span, 1, "Cut, from above", inward),
         ]
+
+    def _side(self, finding: Finding, open_side: Vec3 | None) -> Vec3:
+        """The level direction from which the fault is seen in profile."""
+        along = self._upright(finding.details.get("normal") or (0, 0, 0))
+        across = along if any(along) else open_side or along
+        if hypot(*across[:2]) > 0.3:
+            return normalized(cross(_UP, across))
+        # Of two things that lie flat, the seam runs the way that they share most.
+        pair = (self._surfaces.by_owner.get(id(collider)) for collider in finding.pair)
+        boxes = [surface.box for surface in pair if surface] or [(0.0,) * 6]
+        x, y = (min(b[axis + 3] for b in boxes) - max(b[axis] for b in boxes) for axis in (0, 1))
+        return (1.0, 0.0, 0.0) if x > y else (0.0, -1.0, 0.0)
 
     def _view(
         self, finding: Finding, cast: Cast, culprits: dict[Surface, Look]
@@ -182,13 +191,18 @@ def _block(stage: _Stage, camera: _Camera, reach: float) -> Panel:
         front = [facet for facet in facets if dot(facet.normal, camera.eye) > 0]
         # A lone plane has nothing but its back to show from behind.
         is_whole = look is Look.FIGURE or (not front and look.is_culprit)
-        faces += [(look, facet) for facet in (facets if is_whole else front)]
-    faces.sort(key=lambda face: face[0] is Look.SCENERY)
-    for look, facet in sorted(faces[:_MOST_FACETS], key=lambda face: _order(*face, camera)):
+        shown = sorted(facets if is_whole else front, key=_extent, reverse=True)
+        faces += [(look, facet) for facet in shown[:_MOST_FACETS]]
+    faces.sort(key=lambda face: (face[0] is Look.SCENERY, -_extent(face[1])))
+    for look, facet in sorted(faces[: 3 * _MOST_FACETS], key=lambda face: _order(*face, camera)):
         rings = [camera.seen(ring) for ring in facet.rings]
         panel.shape(rings, look, _opacity(look, facet, rings, reach), _shaded(look, facet.normal))
     _overlay(panel, stage, camera)
     return panel
+
+
+def _extent(facet: Facet) -> float:
+    return dist(*corners(box_around(point for ring in facet.rings for point in ring)))
 
 
 def _order(look: Look, facet: Facet, camera: _Camera) -> tuple[int, float]:
@@ -207,7 +221,7 @@ def _opacity(look: Look, facet: Facet, rings: list[list[Vec2]], reach: float) ->
         return 0.45 if look is Look.FIRST else 0.3
     x0, y0, x1, y1 = box_around(rings[0])
     covers_middle = max(x0, -x1, y0, -y1) < reach / 4
-    hides_fault = covers_middle and dot(facet.normal, facet.centre) > reach / 100
+    hides_fault = covers_middle and dot(facet.normal, facet.centre) > reach / 10
     return 0.12 if hides_fault or look is Look.AREA else 0.92
 
 
