@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..core.check.path_patterns import matches_any
 from ..core.check.request import Request
-from ..core.check.settings_file import SettingsFiles
+from ..core.check.settings_file import SETTINGS_NAME, SettingsFiles
 from ..core.errors import ParseError
 from ..core.formats.linked_files import normalised
 from ..core.formats.links import GODOT_PARTS, OTHER_MODELS, Links
@@ -70,7 +70,7 @@ class Selection:
     def passed_over(self) -> list[PassedOver]:
         return [entry for key, entry in self._passed.items() if key not in self._jobs]
 
-    def _add_folder(self, folder: Path) -> None:
+    def _add_folder(self, folder: Path, may_fix: bool = True) -> None:
         found = list(search(folder, self._is_excluded))
         for entry in found:
             if isinstance(entry, PassedOver):
@@ -78,7 +78,7 @@ class Selection:
         for path in sorted(
             (entry for entry in found if isinstance(entry, Path)), key=Path.as_posix
         ):
-            self._add(Job(path, Request()))
+            self._add(Job(path, Request(), may_fix=may_fix))
 
     def _add_named(self, path: Path) -> None:
         suffix = path.suffix.lower()
@@ -94,7 +94,9 @@ class Selection:
             self._add(Job(path, Request(), is_doubtful or not is_in_project, is_named=True))
 
     def _add_users(self, files: Sequence[Path]) -> None:
-        """The levels that use a tile set, a template, a prefab or a model among these."""
+        """The levels that use a tile set, a template, a prefab, a model or settings among these."""
+        for settings in (file for file in files if file.name == SETTINGS_NAME and file.is_file()):
+            self._add_folder(settings.parent, may_fix=False)
         changed, links = {normalised(file) for file in files}, Links()
         for folder, suffixes in dict.fromkeys(filter(None, map(_where_used, files))):
             for level in search(folder, self._is_excluded):
