@@ -11,6 +11,7 @@ from ..rules.geometry import middle_of
 from ..rules.level import Level
 from ..rules.rule import Rule
 from ..scene.node import Node
+from ..scene.scene import Source
 from .findings import Finding
 
 _MEASURES = ("depth", "area", "width", "height", "distance")
@@ -41,10 +42,19 @@ def _place_in_prefab(level: Level, finding: Finding) -> tuple[str, tuple[str, ..
         return None
     above = [{*node.lineage()} - {node} for node in nodes]
     for instance in nodes[0].lineage():
-        if instance.prefab and all(instance in ancestors for ancestors in above):
+        if (
+            instance.prefab
+            and not _is_own_base(level, instance)
+            and all(instance in ancestors for ancestors in above)
+        ):
             paths = sorted(_path_below(instance, node) for node in nodes)
             return instance.prefab, tuple(paths), finding.severity
     return None
+
+
+def _is_own_base(level: Level, instance: Node) -> bool:
+    """A Godot scene that inherits another is there to change it."""
+    return instance.parent is None and level.scene.source is Source.GODOT
 
 
 def _path_below(instance: Node, node: Node) -> str:
@@ -55,7 +65,7 @@ def _in_prefab(group: list[Finding], prefab: str, paths: tuple[str, ...]) -> Fin
     first = group[0]
     times = f", which is placed {len(group):,} times" if len(group) > 1 else ""
     return first._replace(
-        message=f'{first.message}; mend it in "{prefab}"{times}',
+        message=f'{first.message}, inside "{prefab}"{times}',
         details={**first.details, "prefab": prefab, "parts": paths, "times": len(group)},
     )
 

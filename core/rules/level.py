@@ -104,7 +104,8 @@ class Level:
         physics = collider.physics
         if physics.kind is not BodyKind.MOVING:
             return physics.kind is BodyKind.STATIC
-        return physics.node_type.startswith("Animatable") or self.is_animated(collider)
+        is_platform = physics.one_way or physics.node_type.startswith("Animatable")
+        return bool(is_platform) or self.is_animated(collider)
 
     def is_animated(self, collider: Collider) -> bool:
         holder = self.tree.holder(collider)

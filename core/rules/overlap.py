@@ -71,9 +71,19 @@ def _weighed(level: Level, finding: Finding) -> Finding:
     if len(loose) == 1 and loose[0].physics.node_type.startswith(("Character", "Kinematic")):
         # Its first step takes it out, unseen.
         is_felt = finding.details["depth"] > _UNSEEN_STEP * scene.metre
+    elif len(loose) == 2 and _are_alternatives(level, *loose):
+        is_felt = False
     else:
         is_felt = bool(loose) and finding.details["depth"] > _UNSEEN_JUMP * scene.metre
     return finding if is_felt else finding._replace(severity=Severity.NOTE)
+
+
+def _are_alternatives(level: Level, first: Collider, second: Collider) -> bool:
+    """Two kinds of body on the very same spot are there for a script to choose from."""
+    a, b = level.body_of(first), level.body_of(second)
+    if not (a and b and a.is_body and b.is_body and level.scene.source is Source.GODOT):
+        return False
+    return a.position == b.position and (a.kind, a.prefab, a.traits) != (b.kind, b.prefab, b.traits)
 
 
 def _search(colliders: Sequence[Collider], settings: Settings, _upward: int) -> Search:

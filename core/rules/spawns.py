@@ -29,7 +29,8 @@ PLAYER_OPTIONS = (
 )
 # What comes from spawns with these words neither stands nor needs a player's room.
 _NO_WALKERS = re.compile(
-    "(bullet|projectile|shot|missile|rocket|muzzle|particle|effect|v?fx|camera|cloud|bird|fish)s?"
+    "(bullet|projectile|shot|bomb|missile|rocket|muzzle|"
+    "particle|effect|v?fx|camera|cloud|bird|fish)s?"
 )
 _ARC = 8
 

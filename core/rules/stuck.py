@@ -41,12 +41,14 @@ def _find(level: Level) -> Steps[list[Finding]]:
 
 
 def _walls(level: Level, box: tuple[float, ...], node: Node, mask: int) -> Iterator[Collider]:
-    """What is part of the node, or carries it as a turret does its muzzle, is none."""
+    """What is part of the node's own body is none."""
+    bodies = {c.body for part in level.tree.family(node) for c in part.colliders} - {""}
     for other in level.near(box):
         physics: Physics = other.physics
         if physics.layer_bits & mask and not physics.one_way and level.is_scenery(other):
             holder = level.tree.holder(other)
-            if not (holder and node in holder.lineage()) and not level.is_animated(other):
+            is_own = holder and node in holder.lineage()
+            if not (is_own or other.body in bodies) and not level.is_animated(other):
                 yield other
 
 

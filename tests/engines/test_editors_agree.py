@@ -47,7 +47,14 @@ GRIDS = [
     {"orientation": "staggered", "tilewidth": 81, "tileheight": 65, **STAGGERS[0]},
     {"orientation": "hexagonal", "hexsidelength": 21, "tilewidth": 81, **STAGGERS[2]},
     *(
-        {"orientation": "hexagonal", "hexsidelength": 17, "tilewidth": 31, "tileheight": 35, **s}
+        {
+            "orientation": "hexagonal",
+            "hexsidelength": 17,
+            "tilewidth": 31,
+            "tileheight": 35,
+            "width": 8,
+            **s,
+        }
         for s in STAGGERS[::2]
     ),
 ]
