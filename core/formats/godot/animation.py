@@ -18,14 +18,14 @@ _TRACK_PATH = re.compile(r"tracks/\d+/path")
 
 def moved_paths(node: Fields) -> tuple[str, ...]:
     """The paths from a node to those that it moves."""
-    if node.type.startswith(_FOLLOWERS):
+    if node.type.startswith(_FOLLOWERS) or node.flag("is_keyed"):  # The latter, by its model.
         return (".",)
     if node.type.startswith("RemoteTransform"):
         return tuple(filter(None, [node_path(node.value("remote_path"))]))
     if node.type not in ("AnimationPlayer", "AnimationTree"):
         return ()
     root = node_path(node.value("root_node")) or ".."
-    paths: set[str] = set(node.value("moved_by_import") or ())
+    paths: set[str] = set()
     # An animation that is binary or missing costs us only this hint.
     with suppress(SpiritLevelError):
         for animation in _animations(node):

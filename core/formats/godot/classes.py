@@ -65,6 +65,13 @@ def space_of(node: Fields) -> Space:
     return Space.FLAT if node.type else Space.NONE
 
 
+def is_control(node: Fields) -> bool:
+    is_flat = space_of(node) is Space.FLAT and node.type not in ("", *TILE_MAPS)
+    if node.is_godot_3:
+        return is_flat and not node.type.endswith(("2D", "Sprite", "YSort"))
+    return is_flat and not node.type.endswith(("2D", "CanvasGroup", "CanvasModulate"))
+
+
 @kept
 def physics_of(node: Fields) -> Physics | None:
     """None unless it is a body or an area."""

@@ -1,16 +1,27 @@
 """Godot's nodes as those of a `Scene`: what each is to the level."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from math import radians
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ...errors import SpiritLevelError
 from ...scene.collider import Collider
 from ...scene.marks import IGNORE_PROPERTY, ignored_codes, says_spawn
-from ...scene.node import Drawing, Node, Role
+from ...scene.node import Light, Node, Role
 from ...scene.physics import BodyKind
-from .classes import EMPTIES, MARKERS, SHAPES_2D, SHAPES_3D, Space, metadata_of, physics_of
+from .classes import (
+    EMPTIES,
+    MARKERS,
+    SHAPES_2D,
+    SHAPES_3D,
+    Space,
+    is_control,
+    metadata_of,
+    physics_of,
+)
+from .reading import Reading
 from .resources import Fields, kept
 from .shapes_2d import KINDS_2D
 from .traits import traits_of
@@ -29,6 +40,19 @@ _SHAPE_KINDS = KINDS_2D | {
     }.items()
     for suffix in ("3D", "")
 }
+_LIGHTS = {"OmniLight3D": "point", "SpotLight3D": "spot", "DirectionalLight3D": "sun"}
+# By class: how the names of the properties end that give it something to show.
+_SHOWN_BY = {
+    **dict.fromkeys(("Sprite", "PointLight", "Light"), ("texture",)),
+    **dict.fromkeys(("TileMap", "TileMapLayer", "GridMap"), ("data",)),
+    **dict.fromkeys(("GPUParticles", "CPUParticles", "Particles"), ("",)),
+    **dict.fromkeys(("MeshInstance", "MultiMeshInstance"), ("mesh",)),
+    "AnimatedSprite": ("frames",),
+    "Polygon": ("polygon",),
+    "Line": ("points",),
+    "Label": ("text",),
+    "Decal": ("texture_albedo", "texture_emission"),
+}
 
 
 class _Own(NamedTuple):
@@ -39,6 +63,9 @@ class _Own(NamedTuple):
     traits: Hashable
     ignored: frozenset[str]
     scale: tuple[float, float, float] | None
+    light: Light | None
+    is_sprite: bool
+    is_control: bool
 
 
 @kept
@@ -52,54 +79,75 @@ def _own(fields: Fields) -> _Own:
         traits_of(fields),
         ignored_codes(metadata_of(fields, IGNORE_PROPERTY)),
         scale,
+        _light(fields),
+        _is_sprite(fields),
+        is_control(fields),
     )
 
 
-def scene_nodes(
-    placed_nodes: Sequence[Placed],
-    colliders: Sequence[Collider],
-    space: Space,
-    drawings: Mapping[Placed, Drawing],
-) -> list[Node]:
+def _light(fields: Fields) -> Light | None:
+    if not (kind := _LIGHTS.get(fields.type)):
+        return None
+    cone = 2 * radians(fields.number("spot_angle", 45.0)) if kind == "spot" else 0.0
+    reach = 0.0 if kind == "sun" else fields.number("omni_range", fields.number("spot_range", 5.0))
+    return Light(kind, fields.number("light_energy", 1.0), cone, reach)
+
+
+def _is_sprite(fields: Fields) -> bool:
+    """One that has nothing to show until a script fills it is none."""
+    shown = _SHOWN_BY.get(fields.type.removesuffix("2D").removesuffix("3D"))
+    return shown is not None and any(key.endswith(shown) for key in fields.names())
+
+
+def scene_nodes(reading: Reading, colliders: Sequence[Collider], space: Space) -> list[Node]:
     """Nodes of the other space are there to hold the tree together, but are no spawns or bodies."""
     held: dict[str, list[Collider]] = {}
     for collider in colliders:
         held.setdefault(collider.place.node if collider.place else "", []).append(collider)
     nodes: dict[Placed | None, Node] = {}
-    for placed in placed_nodes:
-        body_role, shape_kind, traits, ignored, scale = _own(placed.fields)
+    in_controls: set[Placed] = set()
+    for placed in reading.nodes:
+        own = _own(placed.fields)
+        body_role, shape_kind, traits, ignored, scale, light, is_sprite, is_control = own
         if placed.space is not space:
             body_role, shape_kind = None, ""
         parent, groups = nodes.get(placed.parent), placed.node.groups
         role = _role(body_role, parent.role if parent else Role.SCENERY)
-        if role is Role.SCENERY and placed.space is space and _is_spawn(placed):
+        if placed in reading.helpers:
+            role = Role.HELPER
+        elif role is Role.SCENERY and placed.space is space and _is_spawn(placed):
             role = Role.SPAWN
         is_carried = parent is not None and parent.is_animated and not placed.is_top_level
+        if is_control or placed.parent in in_controls:
+            in_controls.add(placed)
+        is_seen = placed.is_visible and placed not in in_controls
+        drawing = reading.drawings.get(placed)
         nodes[placed] = Node(
             placed.path,
             parent,
             placed.local,
             placed.world,
             role,
-            "",
-            placed.fields.type,
-            placed.place,
-            placed.node.prefab,
-            placed.is_inherited,
-            drawings.get(placed),
-            held.get(placed.path, ()),
-            shape_kind,
-            body_role is not None,
-            placed.is_keyed or is_carried,
-            (traits, groups) if groups else traits,
-            scale,
-            ignored,
+            kind=placed.fields.type,
+            place=placed.place,
+            prefab=placed.node.prefab,
+            is_inherited=placed.is_inherited,
+            drawing=drawing,
+            colliders=held.get(placed.path, ()),
+            shape_kind=shape_kind,
+            is_body=body_role is not None,
+            is_animated=placed.is_keyed or is_carried,
+            traits=(traits, groups) if groups else traits,
+            scale=scale,
+            ignored=ignored,
+            light=light,
+            is_sprite=is_seen and not drawing and (is_sprite or placed.node.unread is not None),
         )
     return list(nodes.values())
 
 
 def _role(own: Role | None, above: Role) -> Role:
-    if own is None:
+    if own is None or above is Role.HELPER:
         return Role.SCENERY if above is Role.SPAWN else above
     return above if own is Role.SCENERY and above is Role.MOVING else own
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from ...check.findings import Unread
 from ...errors import GeometryError, ParseError
+from ...scene.node import Drawing
 from ...scene.physics import BodyKind, Physics
 from ..builder import LevelBuilder
+from ..gltf.fitting import placed_bounds
 from ..options import ReadOptions
 from .classes import layer_of, physics_of
 from .resources import Document, UnsupportedError
@@ -46,6 +48,9 @@ class Reading:
         for warning in warnings:
             self.builder.warn(warning)
         self.nodes = walk(root)
+        self.drawings: dict[Placed, Drawing] = {}
+        self.helpers: set[Placed] = set()
+        """The nodes that are no part of the level, with all below them."""
         self._unread: dict[tuple[str, str], Unread] = {}
 
     @property
@@ -61,6 +66,8 @@ class Reading:
     ) -> None:
         """A file is named once, with bounds round all that use it."""
         name, place = error.file or placed.path, placed.place
+        bounds = bounds or (error.bounds and placed_bounds(error.bounds, placed.world))
+        may_collide = may_collide and not _is_carried(placed)
         if earlier := self._unread.get((name, str(error))):
             place = earlier.place
             if earlier.may_collide == may_collide:
@@ -94,6 +101,16 @@ class Reading:
         body = body_of(parent)
         name = f"{body.layer}/{shape.path}" if body and body.layer else shape.path
         return body if self.builder.collides(name) else None
+
+
+def _is_carried(placed: Placed | None) -> bool:
+    """What an area or a moving body holds, such as a player's model, is no wall or floor."""
+    while placed and not physics_of(placed.fields):
+        placed = placed.parent
+    physics = placed and physics_of(placed.fields)
+    return bool(
+        physics and physics.kind is not BodyKind.STATIC and "Animatable" not in physics.node_type
+    )
 
 
 def _around(a: Bounds, b: Bounds) -> Bounds:

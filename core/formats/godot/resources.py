@@ -1,5 +1,6 @@
 """The text files of a Godot project, and the resources that they hold and refer to."""
 
+from base64 import b64decode
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, wraps
 from pathlib import Path
@@ -9,6 +10,7 @@ from ...errors import ParseError, SpiritLevelError
 from ...flat.outline.placing import Affine
 from ...flat.predicates import Vec2
 from ...maths.linalg import Vec3
+from ...solid.mesh import Mesh
 from ..figures import IDENTITY
 from ..linked_files import NO_SUCH_FILE, inside, normalised
 from ..project import Project
@@ -23,10 +25,14 @@ _Made = TypeVar("_Made")
 class UnsupportedError(SpiritLevelError):
     """Something that Godot can load and we cannot. It costs the level one node, not the rest."""
 
-    def __init__(self, reason: str, file: str = "") -> None:
+    def __init__(
+        self, reason: str, file: str = "", bounds: tuple[float, ...] | None = None
+    ) -> None:
         super().__init__(reason)
         self.file = file
         """Where the cause is a file, which is then named once for all its users."""
+        self.bounds = bounds
+        """In the space of the node, if they are known."""
 
 
 def kept(make: Callable[[_Holder], _Made]) -> Callable[[_Holder], _Made]:
@@ -57,6 +63,12 @@ class Document:
             if "id" in section.attributes
         }
         self._resources: dict[str, Fields] = {}
+
+    @cached_property
+    def name(self) -> str:
+        """As Godot spells its path."""
+        root = self.project.godot_root(self.folder)
+        return f"res://{self.path.relative_to(root).as_posix()}" if root else str(self.path)
 
     @cached_property
     def main_resource(self) -> "Fields":
@@ -126,7 +138,10 @@ class Link(NamedTuple):
         if not (path := self.file()):
             raise ParseError(NO_SUCH_FILE)
         if path.suffix.lower() not in TEXT_SUFFIXES:
-            raise UnsupportedError("it is not text; save it as .tscn or .tres", self.name)
+            is_model = path.suffix.lower() == ".obj"
+            remedy = "export it as .glb" if is_model else "save it as .tscn or .tres"
+            kind = ".obj models are not read" if is_model else "it is not text"
+            raise UnsupportedError(f"{kind}; {remedy} to have it checked", self.name)
         return self.holder.project.parsed(path, read_document)
 
 
@@ -183,6 +198,14 @@ class Fields:
         return float(x), float(y), float(z)
 
     def points_3d(self, key: str) -> list[Vec3]:
+        """A shape that a model's import makes answers as a saved one would."""
+        if isinstance(mesh := self.value("imported"), Mesh):
+            points, corners = mesh.triangles[:2]
+            return (
+                [points[i] for a, b, c in corners for i in (a, c, b)]
+                if key == "data"
+                else [*points]
+            )
         if len(numbers := list(map(float, self.numbers(key)))) % 3:
             raise ParseError(f"'{key}' must hold triples of numbers")
         return list(zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))
@@ -191,6 +214,17 @@ class Fields:
         if len(numbers := self.numbers(key)) % 2:
             raise ParseError(f"'{key}' must hold pairs of numbers")
         return list(zip(numbers[::2], numbers[1::2], strict=True))
+
+    def packed_bytes(self, key: str) -> bytes:
+        """Godot writes them as numbers or in base64."""
+        value = self.value(key)
+        items = value.arguments if isinstance(value, Call) else [] if value is None else [None]
+        try:
+            if len(items) == 1 and isinstance(items[0], str):
+                return b64decode(items[0], validate=True)
+            return bytes(items)  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            raise ParseError(f"'{key}' is neither base64 nor a list of bytes") from None
 
     def transform(self, key: str, default: Affine = IDENTITY) -> Affine:
         if not (numbers := self.numbers(key, 6)):

@@ -1,11 +1,9 @@
 """Godot 4's TileMapLayer, and the TileMap that came before it."""
 
 import re
-from base64 import b64decode
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from ...errors import ParseError
 from ...flat.predicates import Vec2
 from ...flat.shapes import Shape
 from ...scene.physics import BodyKind, Physics
@@ -13,7 +11,6 @@ from ..drawn_rings import filled
 from ..figures import IDENTITY, TRANSPOSE, chained, flipping
 from .classes import bits_of
 from .resources import Fields, UnsupportedError, kept
-from .syntax import Call
 from .tiles import Tile, TileLayer, TileShape, cells_in, packed_integers
 
 _HORIZONTAL, _VERTICAL, _TRANSPOSED = 4096, 8192, 16384
@@ -62,13 +59,7 @@ def layers_of(node: Fields, tile_set: Fields) -> Iterator[TileLayer]:
 
 
 def _layer_bytes(node: Fields) -> bytes:
-    value = node.value("tile_map_data")
-    items = value.arguments if isinstance(value, Call) else [] if value is None else [None]
-    try:
-        is_text = len(items) == 1 and isinstance(items[0], str)
-        data = b64decode(str(items[0]), validate=True) if is_text else bytes(items)  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        raise ParseError("'tile_map_data' is neither base64 nor a list of bytes") from None
+    data = node.packed_bytes("tile_map_data")
     if any(data[:2]):
         raise UnsupportedError("its cells are in a newer format; update Spirit Level to read them")
     return data[2:]

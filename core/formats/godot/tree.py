@@ -13,10 +13,9 @@ from ..linked_files import inside
 from .models import MODEL_SUFFIXES, model_root
 from .resources import Document, Fields, Link, UnsupportedError
 from .syntax import Call, Section
-from .tree_node import TreeNode
+from .tree_node import MAX_NODE_DEPTH, TreeNode
 
 MAX_NODES = 1_000_000
-MAX_NODE_DEPTH = 200
 MAX_INSTANCE_DEPTH = 50
 
 _Path = list[str]
@@ -68,7 +67,7 @@ class _Builder:
         self._root = root
         for section in sections[1:]:
             self._attach(section)
-        self._measure(root, 0)
+        self._measure(root)
         if root.size > MAX_NODES:
             raise ParseError(f"with its instances, it is over the limit of {MAX_NODES:,} nodes")
         return SceneTree(root, tuple(self._warnings))
@@ -127,7 +126,7 @@ class _Builder:
                 tree, error = None, unsupported
             node = tree.root.copy(self._document) if tree else self._opaque("", link.name, error)
             if tree:
-                node.prefab = _name_in_project(tree.root.document)
+                node.prefab = tree.root.document.name
                 self._warnings |= dict.fromkeys(tree.warnings)
             self._instances[link] = node
         return self._instances[link]
@@ -173,11 +172,11 @@ class _Builder:
         found = _search(nodes[depth], section.attributes.get("unique_id"))
         return found and self._own(path[:depth] + found[1])
 
-    def _measure(self, node: TreeNode, depth: int) -> None:
+    def _measure(self, node: TreeNode) -> None:
         children = node.children.values()
         for child in children:
             if child.document is self._document:
-                self._measure(child, depth + 1)
+                self._measure(child)
         node.size = 1 + sum(child.size for child in children)
 
 
@@ -198,8 +197,3 @@ def _search(top: TreeNode, unique_id: object) -> tuple[TreeNode, _Path] | None:
 
 def _name_of(section: Section) -> str:
     return str(section.attributes.get("name", ""))
-
-
-def _name_in_project(document: Document) -> str:
-    root = document.project.godot_root(document.folder)
-    return f"res://{document.path.relative_to(root).as_posix()}" if root else str(document.path)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from .resources import Document, Fields, UnsupportedError
 from .syntax import Section
 
+MAX_NODE_DEPTH = 200
+
 
 @dataclass(slots=True, eq=False)
 class TreeNode:
