@@ -45,10 +45,36 @@ class Group(NamedTuple):
 Part = Face | Group
 
 
+def mapped_faces(mesh: Mesh, rows: Rows, numbers: Sequence[int]) -> list[Face]:
+    """These of the mesh's triangles, but for those with no area."""
+    points, corners = mesh.triangles[:2]
+    (a, b, c), (d, e, f), (g, h, i) = rows
+    is_mirrored, faces = dot(rows[0], cross(rows[1], rows[2])) < 0, []
+    for number in numbers:
+        first, second, third = corners[number]
+        if is_mirrored:
+            first, third = third, first
+        x, y, z = points[first]
+        x0, y0, z0 = a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z
+        x, y, z = points[second]
+        x1, y1, z1 = a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z
+        x, y, z = points[third]
+        x2, y2, z2 = a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z
+        p, q, r, u, v, w = x1 - x0, y1 - y0, z1 - z0, x2 - x0, y2 - y0, z2 - z0
+        x, y, z = q * w - r * v, r * u - p * w, p * v - q * u
+        length = hypot(x, y, z)
+        if length > 1e-12 * (p * p + q * q + r * r):
+            x, y, z = x / length + 0.0, y / length + 0.0, z / length + 0.0
+            xs, ys, zs = sorted((x0, x1, x2)), sorted((y0, y1, y2)), sorted((z0, z1, z2))
+            bounds = xs[0], ys[0], zs[0], xs[2], ys[2], zs[2]
+            triangle = (x0, y0, z0), (x1, y1, z1), (x2, y2, z2)
+            faces.append(Face(bounds, triangle, (x, y, z), x * x0 + y * y0 + z * z0, number))
+    return faces
+
+
 class Faces:
     def __init__(self, mesh: Mesh, rows: Rows, bounds: Box) -> None:
         self._mesh, self._rows, self._size = mesh, rows, size_of(bounds)
-        self._is_mirrored = dot(rows[0], cross(rows[1], rows[2])) < 0
         self._opened: dict[Branch, Sequence[Part]] = {}
         self.root = Group(bounds, mesh.trunk)
 
@@ -56,7 +82,8 @@ class Faces:
         branch = group.branch
         found = self._opened.get(branch)
         if found is None:
-            found = [*map(self._group, branch.branches())] or self.mapped(branch.indices)
+            found = [*map(self._group, branch.branches())]
+            found = found or mapped_faces(self._mesh, self._rows, branch.indices)
             self._opened[branch] = found
         return found
 
@@ -71,32 +98,6 @@ class Faces:
         q = abs(d) * u + abs(e) * v + abs(f) * w + noise
         r = abs(g) * u + abs(h) * v + abs(i) * w + noise
         return Group((x - p, y - q, z - r, x + p, y + q, z + r), branch)
-
-    def mapped(self, numbers: Sequence[int]) -> list[Face]:
-        """These of the mesh's triangles, but for those with no area."""
-        points, corners = self._mesh.triangles[:2]
-        (a, b, c), (d, e, f), (g, h, i) = self._rows
-        faces = []
-        for number in numbers:
-            first, second, third = corners[number]
-            if self._is_mirrored:
-                first, third = third, first
-            x, y, z = points[first]
-            x0, y0, z0 = a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z
-            x, y, z = points[second]
-            x1, y1, z1 = a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z
-            x, y, z = points[third]
-            x2, y2, z2 = a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z
-            p, q, r, u, v, w = x1 - x0, y1 - y0, z1 - z0, x2 - x0, y2 - y0, z2 - z0
-            x, y, z = q * w - r * v, r * u - p * w, p * v - q * u
-            length = hypot(x, y, z)
-            if length > 1e-12 * (p * p + q * q + r * r):
-                x, y, z = x / length + 0.0, y / length + 0.0, z / length + 0.0
-                xs, ys, zs = sorted((x0, x1, x2)), sorted((y0, y1, y2)), sorted((z0, z1, z2))
-                bounds = xs[0], ys[0], zs[0], xs[2], ys[2], zs[2]
-                triangle = (x0, y0, z0), (x1, y1, z1), (x2, y2, z2)
-                faces.append(Face(bounds, triangle, (x, y, z), x * x0 + y * y0 + z * z0, number))
-        return faces
 
     def within(self, box: Box) -> Iterator[Face]:
         """Those whose bounds meet this box."""

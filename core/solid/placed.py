@@ -8,7 +8,7 @@ from ..maths.linalg import Vec3, cross, dot
 from .boxes import grown, holds_point, moved_box
 from .closest import on_segment
 from .convex import SolidContact
-from .faces import Face
+from .faces import Face, mapped_faces
 from .form import Form
 from .form_pairs import are_same, lies_in, measure_forms
 from .mesh import Triangles
@@ -116,7 +116,8 @@ class PlacedSolid(NamedTuple):
         return [self._in_world(face.corners) for face in faces if face.normal[up] >= least_cosine]
 
     def _faces(self) -> list[Face]:
-        return self.form.faces.mapped(range(len(self.form.mesh.triangles.corners)))
+        mesh = self.form.mesh
+        return mapped_faces(mesh, self.form.rows, range(len(mesh.triangles.corners)))
 
     def _in_world(self, triangle: Triangle) -> Triangle:
         (a, b, c), origin = triangle, self.origin

@@ -1,0 +1,253 @@
+"""Faces of two drawn objects in one plane, where a player sees them fight."""
+
+from collections.abc import Iterator, Sequence
+from math import dist, hypot
+from typing import NamedTuple
+
+from ..check.findings import Figure, Finding, Severity
+from ..edit.changes import Fix, Move
+from ..flat.overlaps import pair_limit
+from ..maths.linalg import Vec3, dot
+from ..maths.tolerances import FLOAT32_ALLOWANCE
+from ..progress import Steps, in_batches, portion
+from ..scene.node import Material, Node
+from ..solid.boxes import box_of, grown, size_of
+from ..solid.coplanar import Coplanar, Patch
+from ..solid.form import Form
+from ..solid.placed import PlacedSolid
+from ..solid.rings import Ring, area_of, fan, middle_of, sides_of
+from ..solid.vectors import ZERO, along, minus, plus, thinned, times
+from .level import Level
+from .pairs import Pairs, near_pairs
+from .rule import MESHES, SOLIDS, Rule
+from .sight import Sight, Surface, surface_of
+
+# In metres: faces this near fight at any distance, and an author's own lift is more; a patch
+# narrower than this is a seam; and the fix lifts by this much.
+_FLUSH, _SLIVER, _LIFT = 2e-4, 0.01, 0.002
+# In square metres: the least that is told, and the least of one direction that is looked at.
+_LEAST_AREA, _LEAST_FACET = 0.0025, 1e-4
+# Of the patches of two meshes, so many are looked at. They stand for the rest.
+_MOST_PATCHES = 24
+_MOST_LIFTS, _KEPT_PAIRS = 5, 20_000
+
+
+class _Seen(NamedTuple):
+    """A part of a fight that shows."""
+
+    area: float
+    ring: Ring
+    normal: Vec3
+    seen_from: Vec3
+    is_sure: bool
+    surfaces: tuple[Surface, Surface]
+
+
+def _find(level: Level) -> Steps[list[Finding]]:
+    nodes = level.nodes
+    reading = in_batches(lambda some: filter(None, map(surface_of, some)), nodes, len(nodes))
+    surfaces = yield from portion(reading, 0.0, 0.2)
+    search, limit = _Search(level, surfaces), pair_limit(len(surfaces))
+    fights = yield from portion(in_batches(search.fights, search.pairs(), limit + 1), 0.2, 0.9)
+    if len(fights) > limit:
+        level.cut_short = f"stopped at the limit of {limit:,} pairs; fix these and check again"
+    by_objects: dict[frozenset[Node], list[_Seen]] = {}
+    for fight in fights[:limit]:
+        a, b = fight[0].surfaces
+        by_objects.setdefault(frozenset(_objects_of(a.node, b.node)), []).extend(fight)
+    groups = list(by_objects.values())
+    telling = in_batches(lambda some: filter(None, map(search.finding, some)), groups, limit)
+    findings = yield from portion(telling, 0.9, 1.0)
+    return sorted(findings, key=lambda finding: (-finding.details["area"], finding.objects))
+
+
+def _objects_of(a: Node, b: Node) -> tuple[Node, Node]:
+    """The instances that bring them, up to the innermost prefab that brings both."""
+    return _object_of(a, {*b.lineage()}), _object_of(b, {*a.lineage()})
+
+
+def _object_of(node: Node, shared: set[Node]) -> Node:
+    found = link = node
+    while link.is_inherited and link.parent and link.parent not in shared:
+        link = link.parent
+        if link.prefab:
+            found = link
+    return found
+
+
+def _look_alike(a: Material, b: Material) -> bool:
+    return a.key == b.key and a.is_plain and b.is_plain
+
+
+class _Search:
+    def __init__(self, level: Level, surfaces: Sequence[Surface]) -> None:
+        self._level, self._surfaces, self._metre = level, surfaces, level.scene.metre
+        self._sight = Sight(level, surfaces)
+        self._coplanar = Coplanar(_LEAST_FACET * self._metre**2)
+        # Pieces on a grid meet their neighbours in a few ways, again and again.
+        self._known: dict[tuple[Form, Form, Vec3, float], list[Patch]] = {}
+
+    def pairs(self) -> Pairs:
+        boxes = [surface.solid.bounds for surface in self._surfaces]
+        farthest = max((max(map(abs, box)) for box in boxes), default=0.0)
+        return near_pairs(boxes, self._slack(farthest))
+
+    def fights(self, pairs: Pairs) -> Iterator[list[_Seen]]:
+        for pair in pairs:
+            a, b = self._surfaces[min(pair)], self._surfaces[max(pair)]
+            if (patches := self._patches(a, b)) and (seen := self._seen(a, b, patches)):
+                yield seen
+
+    def _slack(self, distance: float) -> float:
+        return _FLUSH * self._metre + FLOAT32_ALLOWANCE * distance
+
+    def _patches(self, a: Surface, b: Surface) -> list[Patch]:
+        """About the first one's origin: those that would look different, and are no seam."""
+        if len(looks := {*a.drawing.materials, *b.drawing.materials}) == 1 and looks.pop().is_plain:
+            return []
+        return [
+            patch
+            for patch in self._shared(a.solid, b.solid)
+            if not _look_alike(a.material(patch.numbers[0]), b.material(patch.numbers[1]))
+        ]
+
+    def _shared(self, a: PlacedSolid, b: PlacedSolid) -> list[Patch]:
+        p, q, sliver = a.bounds, b.bounds, _SLIVER * self._metre
+        extents = sorted(min(p[i + 3], q[i + 3]) - max(p[i], q[i]) for i in range(3))
+        if extents[1] < sliver / 2:
+            return []
+        offset = minus(b.origin, a.origin)
+        slack = self._slack(max(map(abs, p + q)))
+        x, y, z = (round(part / self._metre, 5) for part in offset)
+        key = a.form, b.form, (x, y, z), round(slack / self._metre, 4)
+        if key not in self._known:
+            if len(self._known) >= _KEPT_PAIRS:
+                self._known.clear()
+            patches = self._coplanar.patches(a.form, b.form, offset, slack)
+            self._known[key] = _without_seams(list(patches), sliver)
+        return self._known[key]
+
+    def _seen(self, a: Surface, b: Surface, patches: list[Patch]) -> list[_Seen]:
+        if sum(patch.area for patch in patches) < _LEAST_AREA * self._metre**2:
+            return []
+        found = []
+        for patch, weight in _weighted(patches):
+            first, second = a.material(patch.numbers[0]), b.material(patch.numbers[1])
+            is_sure = not (first.is_see_through and second.is_see_through)
+            ring = [plus(corner, a.solid.origin) for corner in patch.ring]
+            found += [
+                _Seen(area_of(part) * weight, part, patch.normal, way, is_sure, (a, b))
+                for part, way in self._sight.seen_parts(ring, patch.normal)
+            ]
+        return found
+
+    def finding(self, parts: list[_Seen]) -> Finding | None:
+        area, metre = sum(part.area for part in parts), self._metre
+        if area < _LEAST_AREA * metre**2:
+            return None
+        largest = max(parts, key=lambda part: area_of(part.ring))
+        small, large = sorted(largest.surfaces, key=lambda it: self._face_size(it, largest))
+        first, second = _objects_of(small.node, large.node)
+        names = sorted((first, second), key=lambda node: node.label)
+        size = f"{float(f'{area / metre**2:.2g}'):,g} m²"
+        is_sure = sum(part.area for part in parts if part.is_sure) >= _LEAST_AREA * metre**2
+        return Finding(
+            "flicker",
+            (names[0].name, names[1].name),
+            f'"{names[0].label}" and "{names[1].label}" have faces in one plane, '
+            f"which flicker over {size}",
+            {"area": area, "point": middle_of(largest.ring), "normal": largest.normal},
+            nodes=(first, second),
+            severity=Severity.ERROR if is_sure else Severity.NOTE,
+            fixes=tuple(self._fixes(parts, first, second)),
+            figure=Figure([it for part in parts for it in fan(part.ring)], (), largest.seen_from),
+        )
+
+    def _face_size(self, surface: Surface, part: _Seen) -> tuple[float, float]:
+        form, point = surface.solid.form, minus(part.ring[0], surface.solid.origin)
+        area = self._coplanar.area_in_plane(form, point, part.normal, _LIFT * self._metre)
+        return float(f"{area:.4g}"), size_of(form.bounds)
+
+    def _fixes(self, parts: list[_Seen], small: Node, large: Node) -> Iterator[Fix]:
+        """What lies below a node moves with it, so a parent stays and its child goes back."""
+        mover, way = small, _way_off([part.normal for part in sorted(parts, key=lambda p: -p.area)])
+        if small in large.lineage():
+            mover, way = large, times(way, -1)
+        if mover.is_inherited:
+            return
+        moving = set(self._level.tree.family(mover))
+        box = grown(
+            box_of(corner for part in parts for corner in part.ring), 10 * _LIFT * self._metre
+        )
+        near = self._sight.surfaces_near(box)
+        own = [surface for surface in near if surface.node in moving]
+        others = [surface for surface in near if surface.node not in moving]
+        for count in range(1, _MOST_LIFTS + 1):
+            offset = times(way, count * _LIFT * self._metre)
+            if not any(self._comes_to_fight(a, b, offset) for a in own for b in others):
+                distance = f"{hypot(*offset) / self._metre * 1000:.2g} mm"
+                label = f'{"Lift" if mover is small else "Sink"} "{mover.label}" by {distance}'
+                yield Fix(label, (Move(mover, offset),))
+                return
+
+    def _comes_to_fight(self, a: Surface, b: Surface, offset: Vec3) -> bool:
+        """In a plane that the move brings it to."""
+        moved = a._replace(solid=a.solid.moved(offset))
+        least = 2 * _FLUSH * self._metre
+        patches = [p for p in self._patches(moved, b) if abs(dot(p.normal, offset)) > least]
+        return sum(patch.area for patch in patches) >= _LEAST_AREA * self._metre**2
+
+
+def _without_seams(patches: list[Patch], sliver: float) -> list[Patch]:
+    """Those of one plane are a seam if together they are narrower than this."""
+    planes: dict[tuple[float, ...], list[Patch]] = {}
+    for patch in patches:
+        level = dot(patch.normal, patch.ring[0]) / sliver
+        planes.setdefault(
+            (*(round(part, 1) for part in patch.normal), round(level + 0.13)), []
+        ).append(patch)
+    kept = []
+    for members in planes.values():
+        # Sides that two patches share cancel.
+        outline: dict[Vec3, float] = {}
+        for start, end in (side for patch in members for side in sides_of(patch.ring)):
+            x, y, z = (round(part / sliver, 2) for part in plus(start, end))
+            if outline.pop((x, y, z), None) is None:
+                outline[x, y, z] = dist(start, end)
+        if 2 * sum(patch.area for patch in members) >= sliver * sum(outline.values()):
+            kept += members
+    return kept
+
+
+def _weighted(patches: list[Patch]) -> list[tuple[Patch, float]]:
+    """The largest, and a few that stand for the area of all the rest."""
+    if len(patches) <= _MOST_PATCHES:
+        return [(patch, 1.0) for patch in patches]
+    ordered, half = sorted(patches, key=lambda patch: -patch.area), _MOST_PATCHES // 2
+    some = thinned(ordered[half:], half)
+    weight = sum(patch.area for patch in ordered[half:]) / sum(patch.area for patch in some)
+    return [(patch, 1.0) for patch in ordered[:half]] + [(patch, weight) for patch in some]
+
+
+def _way_off(normals: Sequence[Vec3]) -> Vec3:
+    """A move of at least about one unit across each of these planes, out of the first."""
+    way = ZERO
+    for normal in dict.fromkeys(normals):
+        if abs(across := dot(way, normal)) < 0.5:
+            way = along(way, normal, 1 - across)
+    return way
+
+
+FLICKER = Rule(
+    "flicker",
+    "Flicker",
+    ("flicker", "flickers"),
+    _find,
+    finds="Faces of two drawn objects in one plane, facing one way, that can be seen and would "
+    "look different.",
+    why="The two surfaces flash through each other as the camera moves (z-fighting).",
+    example="A rug that lies exactly in the floor, or a door frame flush with its wall.",
+    remedy="Lift the smaller face a little, or cut the other away behind it.",
+    needs=(SOLIDS, MESHES),
+    fix="Lifts the object with the smaller face by 2 mm.",
+)
