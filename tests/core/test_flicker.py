@@ -140,8 +140,8 @@ UNSEEN = {
     "under a cover": lambda: [rug(), thing("Cover", SHEET, matrix((1, 2, 0.01), (4, 4, 1)))],
     "beneath the level": lambda: [thing("Pile", CUBE, matrix((0, 0, 0), (1, 1, 2)))],
     "under the ground": lambda: [
-        thing("A", CUBE, matrix((40, 0, -3))),
-        thing("B", CUBE, matrix((40.5, 0, -3))),
+        thing("A", SHEET, matrix((40, 0, -3), turn=(np.pi / 2, 0, 0))),
+        thing("B", SHEET, matrix((40.5, 0, -3), turn=(np.pi / 2, 0, 0))),
         thing("Ground", SHEET, matrix((40, 0, 0), (9, 9, 1))),
     ],
     "of no size": lambda: [thing("Flat", CUBE, matrix(size=(0, 0, 1)))],
