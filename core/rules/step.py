@@ -26,6 +26,9 @@ from .overlap import are_overlapping
 from .pairs import Pairs, Search
 from .rule import COLLIDERS, Option, Rule
 
+# In metres. Engines' own margins swallow a lower ledge.
+_UNFELT = 0.001
+
 Near = Callable[[Bounds], Iterable[Collider]]
 """All colliders whose footprints meet a box."""
 
@@ -38,7 +41,8 @@ def _find(level: Level) -> Steps[list[Finding]]:
     pairs = [
         (i, j)
         for i, j in level.shared(floor_pairs)
-        if abs(top_of(level, colliders[i]) - top_of(level, colliders[j])) > settings.tolerance
+        if abs(top_of(level, colliders[i]) - top_of(level, colliders[j]))
+        > _UNFELT * level.scene.metre
     ]
     search = step_search(colliders, settings, upward) if pairs else None
     return floor_notes((yield from level.search(search and search._replace(pairs=pairs))))

@@ -10,7 +10,7 @@ from ..flat.shapes import Shape
 from ..progress import Steps, each, portion
 from ..scene.collider import Collider
 from ..scene.node import Node
-from ..scene.physics import BodyKind, Physics
+from ..scene.physics import BodyKind
 from ..solid.protocol import Solid
 from .geometry import around, depth_between, middle_of, moved, reaches, sides_of
 from .level import Level
@@ -41,10 +41,13 @@ def _find(level: Level) -> Steps[list[Finding]]:
 
 
 def _walls(level: Level, box: tuple[float, ...], node: Node, mask: int) -> Iterator[Collider]:
-    """What is part of the node's own body is none."""
-    bodies = {c.body for part in level.tree.family(node) for c in part.colliders} - {""}
+    """What is part of the node's own body, or jointed to it, is none."""
+    own = [collider for part in level.tree.family(node) for collider in part.colliders]
+    bodies, joints = {c.body for c in own} - {""}, {j for c in own for j in c.physics.joints}
     for other in level.near(box):
-        physics: Physics = other.physics
+        physics = other.physics
+        if physics.joints & joints:
+            continue
         if physics.layer_bits & mask and not physics.one_way and level.is_scenery(other):
             holder = level.tree.holder(other)
             is_own = holder and node in holder.lineage()

@@ -21,9 +21,12 @@ class Physics(NamedTuple):
     """The only direction of motion that it stops: a unit vector in the level's axes."""
     node_type: str = ""
     """Godot's class for a moving body, such as "RigidBody2D"."""
+    joints: frozenset[str] = frozenset()
+    """Those that tie its body to others, with which it then never collides."""
 
     def meets(self, other: "Physics") -> bool:
-        return bool(self.mask_bits & other.layer_bits or other.mask_bits & self.layer_bits)
+        detects = self.mask_bits & other.layer_bits or other.mask_bits & self.layer_bits
+        return bool(detects) and self.joints.isdisjoint(other.joints)
 
 
 STATIC = Physics()

@@ -115,12 +115,12 @@ class _Search:
         return self._is_alike_below(a, b, with_shapes=not a.prefab)
 
     def _move_apart(self, a: Node, b: Node) -> bool:
-        """Whether keys or a path take one of them away from the other."""
-        return any(
-            node.is_animated
-            for node in {*a.lineage()} ^ {*b.lineage()}
-            if not (node in (a, b) and node.prefab)
-        )
+        """Whether keys, a path or a body take one of them away from the other."""
+        above = ({*a.lineage()} ^ {*b.lineage()}) - {a, b}
+        if any(node.is_animated or (node.is_body and node.role is Role.MOVING) for node in above):
+            return True
+        # Twin instances play the same animation.
+        return not a.prefab and (a.is_animated or b.is_animated)
 
     def _in_one_place(self, a: Node, b: Node) -> bool:
         slack = self._slack(max(map(abs, a.position)))

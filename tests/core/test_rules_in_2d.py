@@ -284,7 +284,8 @@ def test_threadbares_doubled_instances_are_all_found():
     sections = [Counter(instance.findall(path.read_text(encoding="utf-8"))) for path in paths]
     doubles = sum(n - 1 for found in sections for key, n in found.items() if "position" in key[2])
     assert doubles >= 61
-    assert sum(f.details["count"] - 1 for f in errors if f.code == "duplicate") == doubles
+    stacks = [f for f in errors if f.code == "duplicate" and f.nodes[0].prefab]
+    assert sum(stack.details["count"] - 1 for stack in stacks) == doubles
     assert len([f for f in errors if f.code not in ("duplicate", "bad_collider")]) <= 40
     assert any(f.code == "stuck" and '"Player" starts 11.6 px' in f.message for f in errors)
 
