@@ -65,6 +65,8 @@ def _with_new_matrix(then: Sighting, now: Sighting) -> Iterator[np.ndarray]:
 
 def _in_place(then: Sighting, now: Sighting, is_applied: bool) -> Iterator[np.ndarray]:
     """What Ctrl+A leaves of a move or a turn. Any other change of the points is a new shape."""
+    if not np.array_equal(then.world, now.world):
+        yield SAME  # Of nothing but rounding.
     origin = now.world[:3, 3]
     for matrix in _fits(then.seen, now.seen, may_scale=False):
         if not alike(matrix, SAME) and (is_applied or alike(placed(origin, matrix), origin)):
