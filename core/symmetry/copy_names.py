@@ -58,8 +58,8 @@ def names_for_copies(
             namer.join_family(family, kept[key])
         else:
             namer.name_family(family)
-    for parts in strays:
-        namer.name_piece(*parts, rename(parts[1]))
+    for prefix, mesh, suffix in strays:
+        namer.name_piece(prefix, mesh, suffix, rename(mesh))
     return namer.chosen
 
 

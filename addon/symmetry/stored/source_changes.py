@@ -222,7 +222,7 @@ class SourceChanges:
                 self.uses.setdefault(token, set()).add(self.token_of[block])
         return Stamp(obj.name, place, rest)
 
-    def _other_prefabs(self, blocks: Set[ID]) -> set[ID]:
+    def _other_prefabs(self, blocks: Set[ID]) -> set[Collection]:
         """What the other teams show in place of the prefabs among these."""
         prefabs = [block for block in blocks if isinstance(block, Collection)]
         turns = self.recipe.symmetry.turns

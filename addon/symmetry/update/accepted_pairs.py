@@ -40,8 +40,9 @@ def follow_accepted_pairs(journal: Journal, changes: SourceChanges) -> None:
     }
     ours = set(ledger.accepted)
     given = [pair for pair in listed.values() if key_of(pair) not in ours]
+    image = partial(_image, changes, places)
     images = (
-        _Pair(*(_image(changes, places, obj, turn) for obj in pair[:2]), pair.details)
+        _Pair(image(pair.first, turn), image(pair.second, turn), pair.details)
         for pair in given
         for turn in changes.recipe.symmetry.turns
     )

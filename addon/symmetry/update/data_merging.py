@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from bpy.types import ID, Mesh, Object
 
+from ...access import present
 from ...derived.contents import chosen_colors
 from ...derived.records import clear_record
 from ...mirror.bake.meshes import bake_mesh
@@ -30,14 +31,15 @@ class DataMerger:
         """Returns the aspects that cannot follow."""
         copy, image = pair.copy, pair.image
         new, own = set(filter(is_of_data, following)), set(filter(is_of_data, kept))
-        if copy.type != image.type or copy.data == image.data:
+        data = copy.data
+        if data is None or copy.type != image.type or data == image.data:
             return set()
         if BLOCK in own and pair.mine.shares_shape:
             return new  # The user gave it some source's data, which is not ours to change.
         settings_only = new and DATA not in new and not any(map(_is_of_faces, new))
         if settings_only and MATERIALS not in following and _are_sole_users(pair):
-            transfer_settings(self._journal, map(_key, new), image.data, copy.data)
-            self._digests.forget(copy.data)
+            transfer_settings(self._journal, map(_key, new), present(image.data), data)
+            self._digests.forget(data)
         elif not own and not (MATERIALS in kept and _slots(copy.data) != _slots(image.data)):
             if new or MATERIALS in following or not _are_sole_users(pair):
                 set_data(self._journal, copy, image.data)
@@ -49,7 +51,7 @@ class DataMerger:
         """Into a mesh of the copy's own."""
         mesh: Any = self._duplicate(copy.data)
         bake_mesh(mesh, as_rows(matrix))
-        self._tally.spare.add(copy.data)
+        self._tally.spare.add(present(copy.data))
         self._journal.set(copy, "data", mesh)
 
     def _combine(self, pair: Pair, new: Set[str], own: Set[str], keeps_slots: bool) -> set[str]:
@@ -67,7 +69,7 @@ class DataMerger:
             for aspect in sorted(filter(_is_of_faces, carried)):
                 _carry_layer(aspect, giver.data, data)
             settings = (_key(aspect) for aspect in carried if not _is_of_faces(aspect))
-            transfer_settings(self._journal, settings, giver.data, data)
+            transfer_settings(self._journal, settings, present(giver.data), data)
         set_data(self._journal, copy, self._merged[key])
         return refused
 
@@ -96,7 +98,7 @@ def _are_sole_users(pair: Pair) -> bool:
 
 def _slots(data: ID | None) -> list[ID | None]:
     """Exporters add an empty one to a mesh that has none."""
-    materials = list(getattr(data, "materials", ()))
+    materials: list[ID | None] = list(getattr(data, "materials", ()))
     return materials if any(materials) else []
 
 

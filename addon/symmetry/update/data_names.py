@@ -37,7 +37,7 @@ def name_data(
             continue
         was, ours = entry.data_names or ("", "")
         wish = changes.recipe.teams.name(model.name, turn)
-        is_users = bool(former and ours) and name_stem(former.name) != name_stem(ours)
+        is_users = former and ours and name_stem(former.name) != name_stem(ours)
         conflicts = set(entry.conflicts)
         if former and is_users and (turn, token) not in resets:
             names.inherit(data, former)
