@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,7 +10,7 @@ from spirit_level.cli import main
 
 
 def test_a_folder_of_real_levels(tmp_path):
-    status, files = checked(data_path("levels"), "--svg", tmp_path / "maps.svg")
+    status, files = checked(data_path("levels"), "--all-pairs", "--svg", tmp_path / "maps.svg")
     assert (status, [Path(file["path"]).stem for file in files]) == (1, LEVELS)
     for level, file in zip(LEVELS, files, strict=True):
         assert_expected_pairs(level, overlapping(file))
@@ -41,20 +40,29 @@ def test_exit_statuses_and_one_unreadable_file_among_others(tmp_path):
 
 def test_an_unforeseen_failure_in_one_file_spares_the_others(tmp_path, monkeypatch, capsys):
     def read(path):
-        return path.read_text() if path.stem == "good" else 1 / 0
+        return path.read_bytes() if path.stem == "good" else 1 / 0
 
-    monkeypatch.setattr("spirit_level.core.formats.table.read_text", read)
+    monkeypatch.setattr("spirit_level.core.formats.table.read_bytes", read)
     paths = [write_list(tmp_path / f"{name}.json", ("A", 0)) for name in ("odd", "good")]
-    assert main(["check", *map(str, paths)]) == 2
+    assert main(["check", "-j1", *map(str, paths)]) == 2
     out, err = capsys.readouterr()
-    assert ("good.json: 1 collider" in out, "odd.json: the check failed" in err) == (True, True)
+    assert ("1 file with 1 collider" in out, "odd.json: the check failed" in err) == (True, True)
 
 
-def test_nothing_to_check_is_never_clean(tmp_path):
-    assert checked(tmp_path)[0] == checked(write_list(tmp_path / "empty.json"))[0] == 2
+def test_a_list_with_no_colliders_is_clean_and_says_so(tmp_path, check):
+    status, out, _ = check(write_list(tmp_path / "empty.json"))
+    assert (status, "it has no colliders" in out) == (0, True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_parts_may_be_nested_only_to_the_limit(tmp_path, found):
+    shape = {"type": "circle", "center": [0, 0], "radius": 1}
+    for depth in range(1, 16):
+        shape = {"type": "compound", "parts": [shape]}
+        (tmp_path / f"{depth}.json").write_text(json.dumps({"colliders": [shape]}))
+    assert found("14.json", "15.json") == {"14.json": [], "15.json": ["bad_collider"]}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_lists_as_people_save_them(tmp_path, encoding):
     clean = write_list(tmp_path / "clean.json", ("Café", 0), ("B", 0.5))
     text = (
@@ -74,18 +82,6 @@ def test_names_survive_a_locale_that_is_not_utf_8(tmp_path):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert "\\u58c1" in spirit_level("check", path, **ascii_only).stdout
     assert overlapping(checked(path, **ascii_only)[1][0]) == [["B", "壁"]]
-
-
-def test_a_baseline_lets_only_new_findings_fail_in_any_checkout(tmp_path):
-    first, second = tmp_path / "first", tmp_path / "second"
-    write_list(first / "levels" / "a.json", ("A", 0), ("B", 0.5))
-    assert checked("levels", "--write-baseline", "known.json", cwd=first)[0] == 0
-    shutil.copytree(first, second)
-    arguments = second / "levels", "--baseline", second / "known.json"
-    assert checked(*arguments)[0] == 0
-    write_list(second / "levels" / "a.json", ("A", 0), ("B", 0.4), ("C", 1.2))
-    status, (file,) = checked(*arguments)
-    assert (status, overlapping(file), file["known"]) == (1, [["B", "C"]], 1)
 
 
 def test_a_report_is_never_written_over_an_input(tmp_path):

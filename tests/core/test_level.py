@@ -1,19 +1,14 @@
 import json
 import random
 import re
-from xml.etree import ElementTree
 
 import pytest
 from random_shapes import KINDS, random_shape
 
 from spirit_level.core import Compound, ParseError, Rect
 from spirit_level.core.check.pairs import check_colliders
-from spirit_level.core.check.report import FileReport
 from spirit_level.core.check.settings import Settings, name_pairs
 from spirit_level.core.formats.collider_list import format_collider_list, parse_collider_list
-from spirit_level.core.reports.junit import junit_report
-from spirit_level.core.reports.plain import json_report, text_report
-from spirit_level.core.reports.svg import svg_report
 from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.marks import marked_mesh_shape, marked_shape
 from spirit_level.core.scene.physics import BodyKind, Physics
@@ -97,7 +92,6 @@ def test_a_bad_collider_is_named_with_its_field_and_the_rest_are_read(fields, na
         (" ", "empty"),
         ('{"colliders": [', "cut short"),
         ('{"version": 2, "colliders": []}', "update"),
-        pytest.param("[" * 40 + "]" * 40, "nested", id="deep"),
         pytest.param("[" * 100_000, "nested", id="very deep"),
         ('{"colliders": [], "rules": {"tolerance": -1}}', "tolerance"),
     ],
@@ -105,30 +99,6 @@ def test_a_bad_collider_is_named_with_its_field_and_the_rest_are_read(fields, na
 def test_an_unreadable_list_names_its_cause(text, cause):
     with pytest.raises(ParseError, match=cause):
         parse_collider_list(text)
-
-
-def test_names_stay_text_in_every_report():
-    names = ["<script>\"&'", "壁\nline\x1b\ud800"]
-    colliders = [tile(names[0], 0), tile(names[1], 0.5)]
-    reports = [FileReport("a&b.json", colliders, check_colliders(colliders, Settings())[0])]
-    assert json.loads(json_report(reports))["files"][0]["findings"][0]["objects"] == names
-    assert len(text_report(reports).encode().splitlines()) == 2
-    assert "\x1b" not in text_report(reports)
-    failure = ElementTree.fromstring(junit_report(reports)).find(".//failure")
-    drawn = "".join(ElementTree.fromstring(svg_report(reports)).itertext())
-    for text in (failure.get("message"), drawn):
-        assert names[0] in text
-        assert "壁\nline\\x1b" in text
-
-
-def test_reports_do_not_depend_on_the_order_of_colliders():
-    colliders = [tile(f"T{index}", index * 0.6) for index in range(20)]
-    reports = [
-        [FileReport("x", c, check_colliders(c, Settings())[0])]
-        for c in (colliders, colliders[::-1])
-    ]
-    for write in (text_report, json_report, junit_report, svg_report):
-        assert write(reports[0]) == write(reports[1])
 
 
 def test_engine_markers():

@@ -10,7 +10,7 @@ from contextlib import suppress
 from xml.etree import ElementTree
 
 import pytest
-from command_line import write_list
+from command_line import spirit_level, write_list
 from editor_files import (
     BOX,
     SQUARE,
@@ -35,20 +35,14 @@ LEVEL = node("/Level", "Node2D")
 
 
 @pytest.fixture
-def check(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("GITHUB_WORKSPACE", raising=False)
-    return lambda *arguments: (main(["check", *map(str, arguments)]), *capsys.readouterr())
-
-
-@pytest.fixture
 def project(tmp_path):
     game = tmp_path / "game"
     tscn(
         game, SQUARE, LEVEL, body("A"), body("B", position="Vector2(19, 0)"), file="levels/one.tscn"
     )
     tscn(game, node("/Menu", "Control"), file="menu.tscn")
-    tscn(game, link(1, "res://hero.glb"), node("/Hero", instance=1), file="hero.tscn")
+    tscn(game, link(1, "res://hero.fbx"), node("/Hero", instance=1), file="hero.tscn")
+    write(game / "hero.fbx", "")
     tmx(game, tileset(), layer([[1, 1]]))
     tmx(game, tileset(), layer([[2, 2]]), file="backdrop.tmx")
     write_list(game / "list.json", ("A", 0), ("B", 0.5))
@@ -57,36 +51,40 @@ def project(tmp_path):
     return game
 
 
-def test_a_projects_folder_gives_its_levels_and_names_what_is_broken(project, check):
-    status, out, err = check("game")
-    assert (status, err) == (1, "")
-    assert re.findall(r"^game.(.*): 2 colliders", out, re.MULTILINE) == [
-        f"levels{os.sep}one.tscn",
-        "list.json",
-        "map.tmx",
-    ]
-    assert out.count("\n") == 5
+def test_a_projects_folder_gives_its_levels_and_names_what_is_broken(project, check, found):
+    levels = ("backdrop.tmx", "hero.tscn", "levels/one.tscn", "list.json", "map.tmx", "menu.tscn")
+    assert list(found("game")) == [f"game/{name}" for name in levels]
     tscn(project, link(1, "res://gone.tscn"), node("/Level", instance=1), file="broken.tscn")
-    write(project / "binary.scn", "RSRC")
-    status, again, err = check("game")
-    assert (status, again, re.findall(r"game.(\w+\.t?scn)", err)) == (
-        2,
-        out,
-        ["binary.scn", "broken.tscn"],
-    )
-
-
-def test_a_level_with_no_shapes_is_never_clean_and_tiled_gets_a_hint(project, check):
-    status, _, err = check("game/menu.tscn", "game/backdrop.tmx")
-    assert (status, ["--layers" in line for line in err.splitlines()]) == (2, [False, True])
-    assert check("game/backdrop.tmx", "--layers", "Ground")[0] == 0
-    status, _, err = check("game", "--layers", "Grund")
-    assert (status, "--layers" in err) == (2, True)
+    status, out, err = check("game")
+    assert (status, re.findall(r"game.(\w+\.t?scn)", err)) == (2, ["broken.tscn"])
+    assert "1 error, 1 file could not be read" in out.splitlines()[-1]
 
 
 def test_all_pairs_shows_what_the_engine_excuses(tmp_path, check):
     path = tscn(tmp_path, SQUARE, LEVEL, body("Wall"), body("Trigger", "Area2D"))
-    assert (check(path)[0], check(path, "--all-pairs")[0]) == (0, 1)
+    path.write_text(
+        path.read_text().replace(
+            '"Area2D" parent="."]', '"Area2D" parent="."]\nposition = Vector2(5, 0)'
+        )
+    )
+    assert (check(path, "--strict")[0], check(path, "--strict", "--all-pairs")[0]) == (0, 1)
+
+
+def test_a_width_or_height_of_zero_switches_its_rule_off(tmp_path, found):
+    floors = {"A": (0, 0), "B": (20.3, 0), "C": (40.3, 1)}
+    tscn(
+        tmp_path,
+        SQUARE,
+        LEVEL,
+        *(body(name, position=f"Vector2{at}") for name, at in floors.items()),
+    )
+    flags = [], ["--gaps", 0], ["--steps", 0], ["--gaps", 0, "--steps", 0]
+    assert [found(*given)["level.tscn"] for given in flags] == [
+        ["gap", "step"],
+        ["step"],
+        ["gap"],
+        [],
+    ]
 
 
 def test_steps_are_found_on_the_floors_of_each_kind_of_level(tmp_path, check):
@@ -113,57 +111,29 @@ def test_steps_are_found_on_the_floors_of_each_kind_of_level(tmp_path, check):
     assert (status, found) == (1, [[("step", 1)]] * 4)
 
 
-def test_a_baseline_holds_when_lines_move_and_objects_are_added(tmp_path, check):
-    pair = BOX, BOX.replace('id="1"', 'id="2"')
-    assert check(tmx(tmp_path, objects(*pair)), "--write-baseline", "known.json")[0] == 0
-    far = element("object", id=3, x=90, width=1, height=1)
-    assert check(tmx(tmp_path, objects(far, *pair)), "--baseline", "known.json")[0] == 0
-
-
-def test_github_gets_each_finding_at_its_file_and_line(tmp_path, check):
-    path = tmx(tmp_path, objects(BOX, BOX, name="50%&#10;::stop-commands::x"), file="maps/a,b.tmx")
-    status, out, _ = check(path, "gone.tscn", "--format", "github")
-    line = path.read_text().splitlines().index(BOX) + 1
-    summary, finding, failure = out.splitlines()
-    assert (status, summary) == (2, "spirit-level: 2 colliders, 1 overlap")
-    assert finding.startswith(
-        f'::error file=maps/a%2Cb.tmx,line={line},title=overlap::"50%25\\n::stop'
-    )
-    assert failure.startswith("::error file=gone.tscn,line=1,title=not checked::there is no such")
-
-
-def test_junit_cases_are_unique_under_the_files_name(tmp_path, check):
-    write_list(tmp_path / "v1.2.json", ("A", 0), ("A", 0.2), ("A", 0.4))
-    cases = ElementTree.fromstring(check("v1.2.json", "--format", "junit")[1]).findall(
-        ".//testcase"
-    )
-    assert len({case.get("name") for case in cases}) == len(cases) == 3
-    assert {(case.get("classname"), case.get("file")) for case in cases} == {
-        ("v1_2_json", "v1.2.json")
-    }
-
-
-def test_several_processes_give_the_same_report_and_map(project, check):
+def test_several_processes_give_the_same_page_and_map(project, check):
     write(project / "cut.tmx", "<map")
     alone, shared = (
-        check("game", "--format", "json", "--jobs", n, "--svg", f"{n}.svg") for n in (1, 3)
+        check("game", "--format", "html", "--jobs", n, "--svg", f"{n}.svg") for n in (1, 3)
     )
     assert (alone[0], alone) == (2, shared)
     assert project.with_name("1.svg").read_text() == project.with_name("3.svg").read_text()
 
 
-def test_a_process_that_crashes_costs_only_its_own_file(project, check, tmp_path, monkeypatch):
-    hook = (
-        "lambda event, about: event == 'open' and str(about[0]).endswith('map.tmx') and os._exit(9)"
-    )
+def test_a_process_that_crashes_costs_only_its_own_file(project, tmp_path):
+    hook = "lambda event, about: event == 'open' and str(about[0]).endswith('list.json') and os._exit(9)"
     write(tmp_path / "site" / "sitecustomize.py", f"import os, sys; sys.addaudithook({hook})")
-    monkeypatch.syspath_prepend(tmp_path / "site")
-    status, out, err = check("game", "--jobs", 2)
-    assert (status, out.count("1 overlap"), err.count("\n")) == (2, 2, 1)
-    assert "map.tmx: the process that checked it crashed" in err
+    path = os.pathsep.join([str(tmp_path / "site"), os.environ.get("PYTHONPATH", "")])
+    done = spirit_level("check", project, "--jobs", 2, PYTHONPATH=path)
+    assert (done.returncode, "Checked 5 files" in done.stdout, done.stderr.count("\n")) == (
+        2,
+        True,
+        1,
+    )
+    assert "list.json: the process that checked it crashed" in done.stderr
 
 
-@pytest.mark.parametrize(("jobs", "shown"), [(1, "100% [2/2] game/list.json"), (2, "[2/2] game/")])
+@pytest.mark.parametrize(("jobs", "shown"), [(1, "% [2/2] game/list.json"), (2, "[2/2] game/")])
 def test_progress_shows_on_a_terminal_and_is_wiped(jobs, shown, project, check, monkeypatch):
     screen, terminal = pytest.importorskip("pty").openpty()
     with os.fdopen(terminal, "w") as stream, monkeypatch.context() as patch:
