@@ -45,13 +45,15 @@ def _add_suite(root: Element, file: FileRecord) -> None:
         names[name] += 1
         case = _case(suite, file.path, name if names[name] == 1 else f"{name} [{names[name]}]")
         failure = SubElement(case, "failure", type=finding.code, message=finding.message)
-        failure.text = finding.message
+        failure.text = printable(finding.message)
     if file.error or not names:
         case = _case(suite, file.path, "check")
         if file.error:
-            SubElement(case, "error", message=file.error).text = file.error
+            SubElement(case, "error", message=file.error).text = printable(file.error)
     notes = [f"note ({note.code}): {note.message}" for note in file.notes]
-    SubElement(suite, "system-out").text = "\n".join([summary(file), *notes, *remarks(file)])
+    SubElement(suite, "system-out").text = "\n".join(
+        map(printable, [summary(file), *notes, *remarks(file)])
+    )
 
 
 def _case(suite: Element, path: str, name: str) -> Element:

@@ -231,10 +231,18 @@ def _shaded(look: Look, normal: Vec3) -> str:
 
 
 def _cut(stage: _Stage, camera: _Camera, span: float, row: int, title: str, inward: int) -> Panel:
-    """A hair off the centre, where faces often lie."""
+    """Faces often lie at the centre, so it is a little to the side on which the culprits are."""
+    culprits = [actor.triangles for actor in stage.actors if actor.look.is_culprit]
+
+    def met(level: float) -> int:
+        return sum(
+            bool(section(triangles, camera.eye, level, span / 2000)) for triangles in culprits
+        )
+
+    level = max((inward * span * share for share in (0.002, -0.002, 0.04, -0.04)), key=met)
     panel = Panel((WIDTH - _SIDE, row * HEIGHT // 2, _SIDE, HEIGHT // 2), (0, 0), span)
     for look, triangles in sorted(stage.actors, key=lambda actor: list(Look).index(actor.look)):
-        runs = section(triangles, camera.eye, inward * span / 500, span / 2000)
+        runs = section(triangles, camera.eye, level, span / 2000)
         closed = (camera.seen(run[:-1]) for run in runs if run[0] == run[-1])
         panel.shape(closed, look, {Look.SCENERY: 0.75, Look.AREA: 0.12}.get(look, 0.4))
         panel.lines((camera.seen(run) for run in runs if run[0] != run[-1]), look)
