@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from ..check.findings import Finding
+from ..check.findings import Figure, Finding
 from ..check.settings import ENGINE_EXCUSES, Settings
 from ..errors import ParseError
 from ..flat.outline.placing import shifted
@@ -94,10 +94,16 @@ class LevelBuilder:
             self._reserve(count * len(pieces), count * sum(piece.corners for piece in pieces))
         self._cells.append(_placed_cells(layer, cells))
 
-    def refuse(self, name: str, cause: object, place: Place) -> None:
-        """For what the engine may well collide with, but which cannot be read."""
+    def refuse(self, name: str, cause: object, place: Place, ring: Sequence[Vec2] = ()) -> None:
+        """For what the engine may well collide with, but which cannot be read.
+
+        `ring` is its outline in the level, where that shows what is wrong.
+        """
         message = f'"{name}" cannot be read: {cause}'
         finding = Finding("bad_collider", (name,), message, {"places": [place.record()]})
+        if ring:
+            lines = [((*a, 0.0), (*b, 0.0)) for a, b in pairwise((*ring, ring[0]))]
+            finding = finding._replace(figure=Figure(lines=lines))
         self._problems.setdefault(message, finding)
 
     def leave_out(self, name: str, reason: str) -> None:

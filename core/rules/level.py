@@ -20,10 +20,14 @@ from .geometry import Box, do_boxes_meet
 from .pairs import Search, collider_order
 
 _Shared = TypeVar("_Shared")
+# In pixels. Larger tiles are backdrops, and say nothing of the size of a player.
+_LONGEST_METRE = 64
 
 
 class Level:
     def __init__(self, scene: Scene) -> None:
+        if scene.y_down:
+            scene = scene._replace(metre=min(scene.metre, _LONGEST_METRE))
         self.scene = scene
         # Rules find accepted pairs too, so that the run can count them.
         self.settings = scene.settings._replace(accepted=frozenset(), accepted_parts=frozenset())

@@ -4,6 +4,7 @@ from ..check.findings import Finding
 from .bad_collider import BAD_COLLIDER
 from .collider_off import COLLIDER_OFF
 from .duplicate import DUPLICATE
+from .flicker import FLICKER
 from .gap import GAP
 from .no_collider import NO_COLLIDER
 from .no_ground import NO_GROUND
@@ -22,6 +23,7 @@ RULES: dict[str, Rule] = {
         COLLIDER_OFF,
         STUCK,
         NO_GROUND,
+        FLICKER,
         SCALED,
         OVERLAP,
         GAP,

@@ -29,10 +29,15 @@ def turn_of(record: Record) -> Affine:
     return rotation(radians(record.number("rotation") % 360))
 
 
-def shape_of(record: Record, projection: Affine, outer: Affine) -> Shape | None:
-    """Projected, turned about its position, and then taken through `outer`. None without area."""
+def placement_of(record: Record, projection: Affine, outer: Affine) -> Affine:
+    """Projected, turned about its position, and then taken through `outer`."""
     position = translation(*position_of(record, projection))
-    affine = chained(outer, position, turn_of(record), untranslated(projection))
+    return chained(outer, position, turn_of(record), untranslated(projection))
+
+
+def shape_of(record: Record, projection: Affine, outer: Affine) -> Shape | None:
+    """None without area."""
+    affine = placement_of(record, projection, outer)
     if record.has("polygon"):
         shape = filled(record.points("polygon"))
         return shape and transformed(shape, affine)

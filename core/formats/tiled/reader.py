@@ -26,7 +26,7 @@ from .grids import grid_of
 from .layers import Layer, layers_in, require_few_enough_cells
 from .meanings import class_of, is_area, is_spawn, solid_layers
 from .nodes import Entry, nodes_of
-from .objects import position_of, shape_of, turn_of
+from .objects import placement_of, position_of, shape_of, turn_of
 from .properties import BODY, physics_from
 from .records import Record, parse_record
 from .tilesets import Library, Tile, is_tile, tile_of
@@ -289,7 +289,10 @@ class _MapReader:
         try:
             return shape_of(record, projection, outer)
         except GeometryError as error:
-            self._builder.refuse(name, error, place)
+            affine = placement_of(record, projection, outer)
+            is_placed = record.has("polygon") and record.line == place.line
+            ring = [mapped(p, affine) for p in record.points("polygon")] if is_placed else []
+            self._builder.refuse(name, error, place, ring)
             return None
 
 
