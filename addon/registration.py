@@ -11,7 +11,15 @@ from .check import live, results
 from .derived.exporters import kept_out_of_exports
 from .exchange.preview import preview
 from .operators import benchmark as benchmark_operators
-from .operators import check_symmetry, clean_up, copy_paste, drag_plane, layers, separate
+from .operators import (
+    check_level,
+    check_symmetry,
+    clean_up,
+    copy_paste,
+    drag_plane,
+    layers,
+    separate,
+)
 from .operators import collision as collision_operators
 from .operators import exchange as exchange_operators
 from .operators import findings as findings_operators
@@ -27,6 +35,7 @@ from .ui import (
     exchange,
     findings,
     handles,
+    last_edit,
     menu,
     preferences,
     reflect,
@@ -46,6 +55,7 @@ _CLASSES: tuple[Any, ...] = (
     *check_symmetry.CLASSES,
     *copy_paste.CLASSES,
     *transform_operators.CLASSES,
+    *check_level.CLASSES,
     *collision_operators.CLASSES,
     *findings_operators.CLASSES,
     *separate.CLASSES,
@@ -54,10 +64,11 @@ _CLASSES: tuple[Any, ...] = (
     *benchmark_operators.CLASSES,
     # Panels appear in this order.
     *findings.CLASSES,
-    *collision.CLASSES,
     *reflect.CLASSES,
     *symmetry.CLASSES,
     *transform.CLASSES,
+    *last_edit.CLASSES,
+    *collision.CLASSES,
     *exchange.CLASSES,
     *benchmark.CLASSES,
     *menu.CLASSES,

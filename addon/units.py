@@ -1,17 +1,19 @@
 """Numbers as the user sees and types them."""
 
-import bpy
-
 from .access import current_scene, present
 
 
 def length_text(value: float) -> str:
-    units = present(current_scene().unit_settings)
-    if units.system == "NONE":
-        return f"{value:.2g} u" if abs(value) < 10 else f"{value:,.0f} u"
-    return bpy.utils.units.to_string(
-        units.system, "LENGTH", value * units.scale_length, precision=2
-    )
+    """Always in metres, as the findings' own messages are."""
+    return f"{_rounded(value / metre())} m"
+
+
+def area_text(value: float) -> str:
+    return f"{_rounded(value / metre() ** 2)} m²"
+
+
+def _rounded(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,.9f}".rstrip("0").rstrip(".")
 
 
 def metre() -> float:

@@ -189,8 +189,7 @@ def scene_of(
 ) -> Iterator[Scene]:
     """The file stays open meanwhile. `reading` holds what was asked: space, plane, layers…"""
     warnings = open_scene(path)
-    overrides = {k: v for k, v in reading.items() if k not in ("layers", "plain_tiles")}
-    scene = finish(reading_scene(overrides, reading.get("layers", ())), show)
+    scene = finish(reading_scene(reading), show)
     yield scene._replace(warnings=[*warnings, *scene.warnings])
 
 

@@ -1,6 +1,6 @@
 """The check of a whole scene, which can be brought up to date one object at a time."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -18,6 +18,7 @@ from ...core.scene.collider import Collider
 from ...core.solid.boxes import Box
 from ..access import current_layer, current_scene
 from ..derived.records import claims_to_stand_in
+from ..scene.accepted import without_accepted
 from ..scene.audit import audit_by_object
 from ..scene.colliders.layout import BoxMaker, spawn_points
 from ..scene.colliders.marks import Marks, prefab_sources
@@ -125,10 +126,12 @@ class SceneLevel:
         objects = list(current_scene().objects)
         return Helpers(objects, self._marks, set(filter(claims_to_stand_in, objects)))
 
-    def tree_reader(self, colliders: Sequence[Collider]) -> TreeReader:
+    def tree_reader(
+        self, colliders: Sequence[Collider], images: Mapping[Object, str]
+    ) -> TreeReader:
         """For a scene that has not changed since it was read."""
         looks = Looks(self._models, self._meshes)
-        return TreeReader(colliders, self._marks, self.helpers, self._matrices, looks)
+        return TreeReader(colliders, self._marks, self.helpers, self._matrices, looks, images)
 
     @cached_property
     @collector_paused()
@@ -177,7 +180,8 @@ class SceneLevel:
         return old, tracker.replace(old, new) if old or new else []
 
     def findings(self) -> list[Finding]:
-        return self.tracker.findings + self.problems()
+        accepted = self.options.rules.accepted_findings
+        return without_accepted(self.tracker.findings + self.problems(), accepted)
 
     def problems(self) -> list[Finding]:
         """The findings that are about no pair."""

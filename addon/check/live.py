@@ -3,7 +3,7 @@
 No check writes to the scene or pushes an undo step.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
 from typing import Any
@@ -12,6 +12,7 @@ import bpy
 from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Scene
 
+from ...core.check.report import FileReport
 from ...core.collector import collector_paused
 from ..access import current_layer, current_scene, has_settings, scene_settings
 from ..derived.legacy import upgrade_records
@@ -24,6 +25,7 @@ from .level import SceneLevel
 
 # Seconds between looks at hidden objects, whose changes Blender does not report.
 _IDLE_INTERVAL = 0.5
+_READING = ("space", "plane", "colliders")
 
 
 def _is_live(scene: Scene) -> bool:
@@ -64,9 +66,15 @@ class Monitor:
             if getattr(settings, key) == was
         }
 
-    @collector_paused()
     def check(self, overrides: dict[str, Any] | None = None) -> SceneLevel:
         """A full check, which the list and the overlay then show. By default, as the last one."""
+        if overrides is None and (whole := results.latest.whole):
+            return whole.again()
+        results.drop_whole()
+        return self._check_pairs(overrides)
+
+    @collector_paused()
+    def _check_pairs(self, overrides: dict[str, Any] | None = None) -> SceneLevel:
         scene = current_scene()
         same_scope = overrides is None and self.level and self._scene == scene.session_uid
         scope = self.level.scope if same_scope and self.level else None
@@ -76,22 +84,53 @@ class Monitor:
         return level
 
     def show(self, level: SceneLevel, overrides: dict[str, Any]) -> None:
-        """Makes a check of the scene as it stands the last one."""
-        scene = current_scene()
+        """Makes a check of the scene's pairs, as it stands, the last one."""
+        scene, was_out_of_date = current_scene(), self.out_of_date
         current_layer().update()  # Evaluating hidden objects must not count as a change.
         self.forget()
-        results.latest.level, self._scene = level, scene.session_uid
+        results.latest.level = level
+        self._remember(overrides)
+        if _is_live(scene):
+            self._changes = Changes()
+        if results.latest.whole:  # Live keeps its overlay current, and leaves the list alone.
+            self.out_of_date = was_out_of_date
+        else:
+            results.list_findings(level.findings())
+
+    def show_whole(
+        self, report: FileReport, level: SceneLevel, again: Callable[[], SceneLevel]
+    ) -> None:
+        """Likewise for Check Level."""
+        current_layer().update()
+        is_live = _is_live(current_scene())
+        if not (is_live and self.level):
+            self.forget()
+            # Separate must see the same colliders.
+            self._remember({key: getattr(level.asked, key) for key in _READING})
+        self.out_of_date = False
+        results.list_whole(
+            results.Whole(report, level, again, is_live, current_scene().session_uid)
+        )
+
+    def _remember(self, overrides: dict[str, Any]) -> None:
+        scene = current_scene()
+        self._scene = scene.session_uid
         self._overrides = {
             key: (value, getattr(scene_settings(scene), key)) for key, value in overrides.items()
         }
-        if _is_live(scene):
-            self._changes = Changes()
-        results.list_findings(level.findings())
 
     def refresh(self, at_hidden: bool = True) -> None:
         """In live mode, rechecks what has changed. Otherwise notes whether anything has."""
         scene = current_scene()
-        if self._paused or (self.level is None and not _is_live(scene)):
+        if self._paused:
+            return
+        if whole := results.latest.whole:
+            if whole.scene != scene.session_uid or (_is_live(scene) and not whole.under_live):
+                results.drop_whole()
+                results.redraw()
+            else:
+                results.latest.whole = whole._replace(under_live=_is_live(scene))
+        if self.level is None and not _is_live(scene):
             return
         current_layer().update()
         options = options_of(scene, **self.overrides)
@@ -103,7 +142,7 @@ class Monitor:
             if not same_question:
                 self.invalidate()
         elif self.level is None or self._changes is None or not same_question:
-            self.check()
+            self._check_pairs()
             results.redraw()
         else:
             self._changes.look(at_hidden)
@@ -116,15 +155,16 @@ class Monitor:
             with self.looking_away():  # Evaluating a hidden object sets off the handlers.
                 gone, touched = level.update(*changes.take())
         except ReferenceError:  # Something was deleted since it was noted.
-            self.check()
+            self._check_pairs()
             return
         if level.is_guessed and level.tracker.size != size:  # It may have gained or lost depth.
-            self.check()
+            self._check_pairs()
             results.redraw()
             return
         if self._drawing:
             self._drawing.redo(gone, touched)
-        results.list_findings(level.findings())
+        if not results.latest.whole:
+            results.list_findings(level.findings())
         results.redraw()
 
     @contextmanager
@@ -152,15 +192,18 @@ class Monitor:
             self._changes.note(depsgraph)
             if new_frame:
                 self._changes.note_frame()
-        elif results.latest.findings is not None and any(
+            if not results.latest.whole:
+                return
+        if results.latest.findings is not None and any(
             isinstance(update.id, bpy.types.Object | bpy.types.Collection)
             for update in depsgraph.updates
         ):
-            self.invalidate()
+            self._mark_out_of_date()
 
     def drop_if_out_of_date(self) -> None:
         """Before another check adds to the list, which would else stay marked as out of date."""
         current_layer().update()
+        results.drop_whole()
         if self.out_of_date:
             self.forget()
             results.latest.findings = None
@@ -168,6 +211,9 @@ class Monitor:
     def invalidate(self) -> None:
         """Also lets go of every object, which undo may have freed."""
         self._changes = None
+        self._mark_out_of_date()
+
+    def _mark_out_of_date(self) -> None:
         if not self.out_of_date and results.latest.findings is not None:
             self.out_of_date = True
             results.redraw()

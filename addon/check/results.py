@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.props import (
@@ -18,24 +17,40 @@ from bpy.types import Context, PropertyGroup
 
 from ...core.bench.summary import Results
 from ...core.check.causes import cause_of
-from ...core.check.findings import Finding
-from ...core.check.ranking import Ranking
+from ...core.check.findings import Finding, Severity
+from ...core.check.ranking import Group, Ranking
+from ...core.check.report import FileReport
 from ...core.maths.linalg import Vec3
-from ...core.rules.registry import COLLIDER_CODES
+from ...core.rules.registry import CODES, COLLIDER_CODES
 from ...core.rules.transforms import TRANSFORM_CODES
 from ..access import collider_settings, current_scene, has_settings, scene_settings, window_manager
 from ..notes import NoteGroup
-from ..scene.selection import frame_box, frame_points, select_only, show_objects
+from ..scene.accepted import without_accepted
+from ..scene.selection import frame_points, select_only, show_objects
 from ..settings.common import GROUP
-from .focus import Focus, focus_on, region_of
+from .focus import Focus, focus_on
+from .framing import bring_into_sight
 from .level import SceneLevel
-from .rows import CODE_LABELS, Row, fill_with_findings, fill_with_notes
+from .rows import Heading, Line, NoteRow, fill_with_notes, label_of_code
 
-# A list is redrawn whole, so it holds only the worst. Counts and reports cover all.
+# Blender goes over a whole list to redraw it, so each rule's worst are listed. Counts cover all.
 MAX_ROWS = 500
 
 Ghosts = Callable[[Finding], list[Vec3]]
 """The lines of an outline where a finding's object ought to be."""
+
+
+class Whole(NamedTuple):
+    """What Check Level came to."""
+
+    report: FileReport
+    level: SceneLevel
+    again: Callable[[], SceneLevel]
+    """Checks and lists once more."""
+    under_live: bool
+    """Whether Live was on already. Turning it on gives it the list."""
+    scene: int
+    """Its `session_uid`."""
 
 
 class Latest:
@@ -46,17 +61,22 @@ class Latest:
 
     def clear(self) -> None:
         self.level: SceneLevel | None = None
+        """Of Flag Overlaps or Live."""
+        self.whole: Whole | None = None
+        """Set while the list is Check Level's."""
         self.findings: list[Finding] | None = None
         self.checked: Collection[str] = COLLIDER_CODES
         """The codes that the last check looked for."""
         self.ghosts: Ghosts | None = None
         self.symmetry_options: Mapping[str, Any] = {}
         """Of the last Check Symmetry, for its fixes."""
-        self.choice = ""
-        """What the button chose for a scene that had no settings."""
         self.ranking = Ranking()
         self.listed: list[list[Finding]] = []
-        """For each row that is shown, the findings of its cause."""
+        """For each row under an open heading, the findings of its cause."""
+        self.lines: list[Heading | int] = []
+        """The list from top to bottom: headings, and indices of `listed`."""
+        self.opened: dict[Group, bool] = {}
+        """The headings that the user has clicked."""
         self.active: Hashable = None
         """The cause of the row that the user chose, which outlives a new check."""
         self.following = False
@@ -71,21 +91,23 @@ class Latest:
 
     @property
     def focus(self) -> Focus | None:
-        """Of the active finding, if that is about two colliders."""
+        """Of the active finding, if that is about colliders or nodes."""
         finding = next(iter(self.active_findings), None)
-        if not (finding and finding.pair and self.level):
+        level = self.whole.level if self.whole else self.level
+        if not (finding and level and (finding.pair or finding.nodes)):
             return None
-        objects = map(current_scene().objects.get, finding.objects)
-        key = finding, lists().swap, [obj and collider_settings(obj).fixed for obj in objects]
+        objects = map(current_scene().objects.get, finding.objects[:2] if finding.pair else ())
+        key = id(finding), lists().swap, [obj and collider_settings(obj).fixed for obj in objects]
         if self._focus is None or self._focus[0] != key:
-            self._focus = key, focus_on(finding, self.level, lists().swap)
+            scene = self.whole and self.whole.report.scene
+            self._focus = key, focus_on(finding, level, lists().swap, scene and scene.tree)
         return self._focus[1]
 
     @property
     def ghost(self) -> list[Vec3]:
-        """Of the active finding, if that is about symmetry."""
+        """Of the active finding, if Check Symmetry found that."""
         finding = next(iter(self.active_findings), None)
-        if not (finding and finding.code == "asymmetric" and self.ghosts):
+        if not (finding and finding.code == "asymmetric" and self.ghosts and not self.whole):
             return []
         if self._ghost is None or self._ghost[0] is not finding:
             self._ghost = finding, self.ghosts(finding)
@@ -104,14 +126,25 @@ def _show_finding(shown: "Lists", context: Context) -> None:
         return
     finding = next(iter(latest.active_findings), None)
     latest.active, shown.swap = finding and cause_of(finding), False
-    if finding and finding.pair and latest.level:
-        select_only(context, finding.objects)
-        frame_box(region_of(finding, latest.level))
-    elif finding and latest.ghost:
+    _follow(shown.active_finding)
+    names = [name for found in latest.active_findings for name in found.objects]
+    if finding and latest.ghost:
         frame_points(latest.ghost, select_only(context, finding.objects))
+    elif finding and (focus := latest.focus):
+        select_only(context, finding.objects if finding.pair else names)
+        bring_into_sight(focus)
     elif finding:
-        show_objects(context, [name for f in latest.active_findings for name in f.objects])
+        show_objects(context, names)
     redraw()
+
+
+def _click_line(shown: "Lists", _context: Context) -> None:
+    line = None if latest.following else active_row(latest.lines, shown.active_line)
+    if isinstance(line, Heading):
+        latest.opened[line.group] = not line.is_open
+        _list(latest.findings or [])
+    elif line is not None:
+        shown.active_finding = line
 
 
 def _show_note(shown: "Lists", context: Context) -> None:
@@ -129,27 +162,20 @@ def _refilter(_shown: "Lists", _context: Context) -> None:
 
 
 class Lists(PropertyGroup):
-    page: EnumProperty(
-        name="List",
-        description="What the list shows",
-        items=(
-            ("FINDINGS", "Findings", "What the last check found"),
-            ("NOTES", "Notes", "What the last edit has to tell, object by object"),
-        ),
+    lines: CollectionProperty(type=Line)
+    active_line: IntProperty(
+        name="Finding",
+        description="Click a finding to see it, or a heading to fold it",
+        default=-1,
+        update=_click_line,
     )
-    findings: CollectionProperty(type=Row)
-    active_finding: IntProperty(
-        name="Finding", description="Click to select and frame", default=-1, update=_show_finding
-    )
-    swap: BoolProperty(name="Swap", description="Let Separate move the other one", update=_redraw)
+    active_finding: IntProperty(default=-1, update=_show_finding)
+    swap: BoolProperty(name="Swap", description="Fix it the other way round", update=_redraw)
     code: EnumProperty(
         name="Show",
         description="Which findings to list",
         items=[("ALL", "All", "List every finding")]
-        + [
-            (code.upper(), label, f"List only: {label.lower()}")
-            for code, (label, _) in CODE_LABELS.items()
-        ],
+        + [(code.upper(), label_of_code(code), "List only these") for code in CODES],
         update=_refilter,
     )
     search: StringProperty(
@@ -158,7 +184,7 @@ class Lists(PropertyGroup):
         options={"TEXTEDIT_UPDATE"},
         update=_refilter,
     )
-    notes: CollectionProperty(type=Row)
+    notes: CollectionProperty(type=NoteRow)
     active_note: IntProperty(
         name="Note", description="Click to select and frame", update=_show_note
     )
@@ -168,24 +194,47 @@ def lists() -> Lists:
     return getattr(window_manager(), GROUP)
 
 
+def list_whole(whole: Whole) -> None:
+    latest.whole, latest.checked = whole, CODES
+    _list(whole.report.findings)
+
+
+def drop_whole() -> None:
+    """Before another check takes the list."""
+    if latest.whole:
+        latest.whole, latest.checked = None, ()
+        _list([])
+        latest.findings = None
+
+
 def list_findings(findings: list[Finding]) -> None:
     """Of a check of the colliders. Live makes one at every change, which spares the others."""
     if has_settings(current_scene()) and scene_settings().live:
-        replace_findings((*COLLIDER_CODES, *TRANSFORM_CODES), findings)
+        replace_findings((*COLLIDER_CODES, *TRANSFORM_CODES), findings, are_sifted=True)
     else:
         latest.checked = COLLIDER_CODES
         _list(findings)
 
 
 def replace_findings(
-    codes: Collection[str], findings: list[Finding], ghosts: Ghosts | None = None
+    codes: Collection[str],
+    findings: list[Finding],
+    ghosts: Ghosts | None = None,
+    are_sifted: bool = False,
 ) -> None:
-    """Of a check that looks only for these codes."""
+    """Of a check that looks only for these codes. What is accepted is left out."""
+    drop_whole()
     latest.checked, latest.ghosts = codes, ghosts or latest.ghosts
+    findings = findings if are_sifted else without_accepted(findings)
     # Live comes this way at every move, mostly with no other check's findings to look for.
     if any(code not in codes for code in +latest.ranking.counts):
         findings = [old for old in latest.findings or () if old.code not in codes] + findings
     _list(findings)
+
+
+def sift() -> None:
+    """Drops from the list what has just been accepted."""
+    _list(without_accepted(latest.findings or []))
 
 
 def _list(findings: list[Finding]) -> None:
@@ -193,20 +242,32 @@ def _list(findings: list[Finding]) -> None:
     shown = lists()
     if latest.ranking.filter != (wanted := (shown.code.lower(), shown.search)):
         latest.ranking = Ranking(*wanted)
-    latest.ranking.update(findings)
-    latest.findings = findings
-    old, latest.listed = latest.listed, latest.ranking.rows[:MAX_ROWS]
-    _update_rows(shown.findings, old, latest.listed)
-    index = latest.ranking.index(latest.active)
-    _follow(index if index < MAX_ROWS else -1)
+    ranking, is_filtered = latest.ranking, wanted != ("all", "")
+    ranking.update(findings)
+    latest.findings, latest.listed, latest.lines = findings, [], []
+    rank, active = ranking.index(latest.active), -1
+    for group, ranks in ranking.groups():
+        is_open = latest.opened.get(group, is_filtered or group.severity is Severity.ERROR)
+        latest.lines.append(Heading(group, len(ranks), is_open))
+        ranks, start = ranks[: MAX_ROWS if is_open else 0], len(latest.listed)
+        active = start + ranks.index(rank) if rank in ranks else active
+        latest.listed += ranking.rows[ranks.start : ranks.stop]
+        latest.lines += range(start, len(latest.listed))
+    while len(shown.lines) > len(latest.lines):
+        shown.lines.remove(len(shown.lines) - 1)
+    for _ in range(len(latest.lines) - len(shown.lines)):
+        shown.lines.add()
+    _follow(active)
 
 
 def _follow(index: int) -> None:
     """Moves the highlight with its row, leaving the selection and the view alone."""
+    shown = lists()
+    line = latest.lines.index(index) if 0 <= index < len(latest.listed) else -1
     latest.following = True
     try:
-        if lists().active_finding != index:
-            lists().active_finding = index
+        if (shown.active_finding, shown.active_line) != (index, line):
+            shown.active_finding, shown.active_line = index, line
     finally:
         latest.following = False
 
@@ -218,6 +279,10 @@ def deactivate() -> None:
 
 def activate(index: int) -> None:
     """Also selects and frames it. Past either end, the list wraps round."""
+    if not latest.listed:
+        headings = (line for line in latest.lines if isinstance(line, Heading))
+        latest.opened |= {heading.group: True for heading in headings}
+        _list(latest.findings or [])
     if latest.listed:
         lists().active_finding = index % len(latest.listed)
     else:
@@ -236,32 +301,17 @@ def going_on(context: Context) -> Iterator[None]:
         select_only(context, ())
 
 
-def _update_rows(rows: Any, old: list[list[Finding]], new: list[list[Finding]]) -> None:
-    before, after = (dict(zip(map(id, listed), count())) for listed in (old, new))
-    if len(rows) != len(old) or before.keys().isdisjoint(after):
-        rows.clear()
-        before = {}
-    for index in sorted((before[key] for key in before.keys() - after.keys()), reverse=True):
-        rows.remove(index)
-    for index in sorted(after[key] for key in after.keys() - before.keys()):
-        fill_with_findings(rows.add(), new[index])
-        rows.move(len(rows) - 1, index)
-
-
 def list_notes(groups: list[NoteGroup]) -> None:
     latest.notes, rows = groups, lists().notes
     rows.clear()
     for group in groups:
         fill_with_notes(rows.add(), group)
-    # Whoever is working through findings keeps them, and sees the count of notes above them.
-    lists().page = "NOTES" if groups and not latest.active_findings else "FINDINGS"
 
 
 def clear() -> None:
     latest.clear()
-    lists().findings.clear()
+    lists().lines.clear()
     lists().notes.clear()
-    lists().page = "FINDINGS"
     deactivate()
 
 
@@ -272,5 +322,5 @@ def redraw() -> None:
                 area.tag_redraw()
 
 
-CLASSES = (Row, Lists)
+CLASSES = (Line, NoteRow, Lists)
 PROPERTIES = ((bpy.types.WindowManager, GROUP, PointerProperty(type=Lists)),)

@@ -1,63 +1,91 @@
-"""The rows of the two lists: what each holds, and its few characters."""
+"""The rows of the lists: a heading for each rule, and a few words for each finding or note."""
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from bpy.props import IntProperty, StringProperty
 from bpy.types import PropertyGroup
 
-from ...core.check.findings import Finding
+from ...core.check.findings import Finding, Severity
+from ...core.check.ranking import Group
 from ...core.reports.plain import printable
+from ...core.rules.registry import RULES
 from ...core.scene.collider import PART_SEPARATOR
 from ..notes import NoteGroup
-from ..units import length_text
+from ..units import area_text, length_text
 
-CODE_LABELS = {
-    "overlap": ("Overlaps", "SELECT_INTERSECT"),
-    "gap": ("Gaps", "ARROW_LEFTRIGHT"),
-    "step": ("Steps", "IPO_CONSTANT"),
-    "bad_collider": ("Bad Colliders", "ERROR"),
-    "mirrored": ("Mirrored", "MOD_MIRROR"),
-    "sheared": ("Sheared", "MOD_SIMPLEDEFORM"),
-    "zero_scale": ("Zero Scale", "FULLSCREEN_EXIT"),
-    "asymmetric": ("Asymmetric", "ARROW_LEFTRIGHT"),
-}
-_AMOUNTS = ("depth", "width", "height", "distance")
+_LENGTHS = ("depth", "width", "height", "distance")
 # Every collider has one, so it tells none from another.
 _MARKER = re.compile(
     r"^(U[BSC][XP]|MCDCX)_|[-_](conv)?col(only|lider)?(?=$|[._\d ])", re.IGNORECASE
 )
 
 
-class Row(PropertyGroup):
+class Line(PropertyGroup):
+    """Holds a place in the list of findings. What it shows is worked out as it is drawn."""
+
+
+class NoteRow(PropertyGroup):
     name: StringProperty(name="Objects", description="Click to select and frame")
     message: StringProperty()
     icon: StringProperty()
-    amount: StringProperty()
     count: IntProperty(default=1)
     first: StringProperty()
-    second: StringProperty()
-    subjects: StringProperty()
-    """What the row shows: one name to a line, without what all have in common."""
 
 
-def fill_with_findings(row: Any, findings: Sequence[Finding]) -> None:
-    """They have one cause, and the first speaks for all."""
+class Heading(NamedTuple):
+    group: Group
+    count: int
+    is_open: bool
+
+    @property
+    def label(self) -> str:
+        return label_of_code(self.group.code)
+
+    @property
+    def is_note(self) -> bool:
+        return self.group.severity is Severity.NOTE
+
+
+def label_of_code(code: str) -> str:
+    return RULES[code].label if code in RULES else code.title()
+
+
+def subjects_of(findings: Sequence[Finding]) -> list[str]:
+    """They have one cause, and the first speaks for all. The one to look at comes first."""
     finding = findings[0]
-    details = finding.details
-    amount = next((details[key] for key in _AMOUNTS if key in details), None)
-    row.name, row.message = printable(", ".join(finding.objects)), printable(finding.message)
-    row.icon = "DUPLICATE" if details.get("kind") == "duplicate" else CODE_LABELS[finding.code][1]
-    row.amount, row.count = "" if amount is None else length_text(amount), len(findings)
-    row.first, row.second = finding.objects[0], finding.objects[-1]
     if len(findings) > 1:
         parts = [c.label.rpartition(PART_SEPARATOR)[2] for c in finding.pair]
-        names = parts or [details.get("culprit", finding.objects[0])]
+        names = parts or [finding.details.get("culprit", finding.objects[0])]
     else:
         # The smaller first: a floor is in half the rows, and tells none from another.
-        names = [c.label for c in sorted(finding.pair, key=lambda c: c.size)] or finding.objects
-    row.subjects = "\n".join(map(unmarked, names))
+        parts = sorted(finding.pair, key=lambda c: c.size) or finding.nodes[:2]
+        names = [part.label for part in parts] or finding.objects[:2]
+    names = list(dict.fromkeys(names))
+    short = [*map(unmarked, names)]
+    # A collider and its mesh differ only in the marker.
+    return short if len(set(short)) == len(names) else [*map(printable, names)]
+
+
+def amount_of(findings: Sequence[Finding]) -> str:
+    details = findings[0].details
+    if len(findings) > 1:
+        return f"×{len(findings):,}"
+    if "area" in details:
+        return area_text(details["area"])
+    return next((length_text(details[key]) for key in _LENGTHS if key in details), "")
+
+
+def message_of(finding: Finding) -> str:
+    """The rules about pairs give bare numbers, which get their unit here."""
+    message = finding.message
+    for key in _LENGTHS:
+        if finding.pair and key in finding.details:
+            value = finding.details[key]
+            bare = rf'(?<= ){re.escape(f"{value:.4g}")}(?![\d.]| m\b)(?=[^"]*$)'
+            message = re.sub(bare, length_text(value), message, count=1)
+    return message
 
 
 def unmarked(name: str) -> str:
@@ -66,25 +94,14 @@ def unmarked(name: str) -> str:
 
 def fill_with_notes(row: Any, group: NoteGroup) -> None:
     names = group.names
-    row.name = printable(", ".join(names[:10]))
-    row.first = names[0]
-    row.subjects = printable(names[0])
+    row.name, row.first = printable(", ".join(names[:10])), printable(names[0])
     row.message, row.count = printable(group.message(most=5)), len(names)
     row.icon = "ERROR" if group.warning else "INFO"
 
 
-def shortened(names: Sequence[str], room: int) -> str:
-    """In about this many characters. Names differ most at their ends, so those are kept."""
-    spare = max(room - 2 * (len(names) - 1), 4 * len(names))
-    shares = {}
-    for done, name in enumerate(sorted(names, key=len)):
-        shares[name] = min(len(name), spare // (len(names) - done))
-        spare -= shares[name]
-    return ", ".join(_elided(name, shares[name]) for name in names)
-
-
-def _elided(name: str, room: int) -> str:
+def elided(name: str, room: int) -> str:
+    """In this many characters. Names differ most at their ends, so those are kept."""
     if len(name) <= room:
         return name
-    head = max(0, room - 6) // 2
-    return f"{name[:head]}…{name[head + 1 - room :]}"
+    head = max(1, room - 4) // 2
+    return f"{name[:head]}…{name[head + 1 - max(room, 4) :]}"

@@ -1,6 +1,7 @@
 """The current scene of Blender as the `Scene` that every rule and writer takes."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from bpy.types import Object
@@ -8,6 +9,7 @@ from bpy.types import Object
 from ...core.check.findings import Finding, Unread
 from ...core.check.settings import ENGINE_EXCUSES
 from ...core.collector import collector_paused
+from ...core.errors import SpiritLevelError
 from ...core.formats.options import ReadOptions
 from ...core.progress import Steps, finish, portion
 from ...core.reports.plain import counted
@@ -16,11 +18,15 @@ from ...core.scene.scene import Scene, Source
 from ...core.scene.tree import Tree
 from ..access import current_scene
 from ..check.level import SceneLevel
+from ..derived.tokens import Tokens
 from ..scene.colliders.options import OPTION_KEYS, options_of
 from ..scene.helpers import Helpers
+from ..symmetry.stored.ledger import read_ledger
+from ..symmetry.stored.sources import sources_in
 from ..symmetry.stored.status import outdated_sources
 from ..units import metre
 
+_NO_SETTINGS = (*OPTION_KEYS, "layers", "plain_tiles")
 _NO_SURFACE = {
     "CURVES": "hair",
     "POINTCLOUD": "a point cloud",
@@ -35,14 +41,16 @@ def reading_level(overrides: Mapping[str, Any]) -> Steps[SceneLevel]:
     own = {key: value for key, value in overrides.items() if key in OPTION_KEYS}
     options = options_of(current_scene(), **own)
     changes = dict.fromkeys(ENGINE_EXCUSES, not overrides.get("all_pairs"))
-    changes |= {key: value for key, value in overrides.items() if key not in OPTION_KEYS}
+    changes |= {key: value for key, value in overrides.items() if key not in _NO_SETTINGS}
+    if options.colliders == "SELECTED":  # Looking at a finding changes the selection.
+        options = options._replace(colliders="MARKED")
     rules = options.rules.with_changes(changes)
     return SceneLevel.read(options._replace(rules=rules, as_game=True))
 
 
-def reading_scene(overrides: Mapping[str, Any], layers: Sequence[str] = ()) -> Steps[Scene]:
+def reading_scene(overrides: Mapping[str, Any]) -> Steps[Scene]:
     level = yield from portion(reading_level(overrides), 0, 0.5)
-    return (yield from portion(whole_scene(level, layers), 0.5, 1))
+    return (yield from portion(whole_scene(level, overrides.get("layers", ())), 0.5, 1))
 
 
 def flat_scene(overrides: Mapping[str, Any]) -> Scene:
@@ -58,7 +66,7 @@ def whole_scene(level: SceneLevel, layers: Sequence[str] = ()) -> Steps[Scene]:
     """With its nodes read, so that it holds nothing of Blender's and outlives any change."""
     scene = scene_of(level)
     colliders = ReadOptions(tuple(layers)).chosen(scene.colliders)
-    objects, reader = list(current_scene().objects), level.tree_reader(colliders)
+    objects, reader = list(current_scene().objects), level.tree_reader(colliders, _images())
     with collector_paused():
         nodes = yield from reader.read(objects)
     return scene._replace(
@@ -78,7 +86,9 @@ def scene_of(level: SceneLevel) -> Scene:
         options.rules,
         problems=level.problems(),
         warnings=level.warnings(),
-        tree=Tree(lambda: finish(level.tree_reader(colliders).read(list(current_scene().objects)))),
+        tree=Tree(
+            lambda: finish(level.tree_reader(colliders, {}).read(list(current_scene().objects)))
+        ),
         source=Source.BLENDER,
         is_solid=options.space == "SOLID",
         plane=options.axes[:2],
@@ -94,6 +104,21 @@ def outdated_copies() -> Iterator[Finding]:
         message = f'the symmetric copies of "{source.name}" {cause}'
         details = {"kind": "out_of_date", "source": source.name}
         yield Finding("asymmetric", tuple(sorted(names)) or (source.name,), message, details)
+
+
+def _images() -> dict[Object, str]:
+    """For each copy that Symmetrize keeps, its source's name."""
+    if not (sources := sources_in(current_scene().collection)):
+        return {}
+    tokens, images = Tokens(), {}
+    for source in sources:
+        with suppress(SpiritLevelError):  # `outdated_copies` tells of a ledger that is damaged.
+            for links in read_ledger(source).links.values():
+                for token, entry in links.items():
+                    original, copy = tokens.find(token), tokens.find(entry.copy)
+                    if original and isinstance(copy, Object) and not entry.detached:
+                        images[copy] = original.name
+    return images
 
 
 def _unread(objects: Sequence[Object], helpers: Helpers) -> Iterator[Unread]:

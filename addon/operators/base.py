@@ -63,7 +63,6 @@ class BaseOperator(Operator):
         return {"FINISHED"} if done else {"CANCELLED"}
 
     def _bring_findings_into_sight(self) -> None:
-        results.lists().page = "FINDINGS"
         # From a menu, the sidebar may be closed or show another tab.
         if present(self.options).is_invoke and not bpy.app.background:
             open_tab()
@@ -91,7 +90,7 @@ class BaseOperator(Operator):
         if len(warnings) == 1:
             self.say("WARNING", f"{summary}; {warnings[0].message(most=3)}")
         elif warnings:
-            self.say("WARNING", f"{summary}, with {len(warnings)} warnings under Notes")
+            self.say("WARNING", f"{summary}, with {len(warnings)} warnings under Last Edit")
         else:
             self.say("INFO", summary)
 

@@ -26,7 +26,7 @@ from .long_running import LongRunning
 
 
 class FlagOverlaps(UsesFile, LongRunning):
-    """Find, select and list colliders that overlap, and check the transforms"""
+    """List and select every pair of colliders that overlap, whether or not that does harm"""
 
     bl_idname = "spirit_level.flag_overlaps"
     bl_label = "Flag Overlaps"
@@ -45,7 +45,7 @@ class FlagOverlaps(UsesFile, LongRunning):
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
-        return "Check the level and save the report as JSON" if properties.browse else ""
+        return "Flag overlaps and save the report as JSON" if properties.browse else ""
 
     def steps(self, context: Context) -> Steps[None]:
         """Only looks, so that Esc leaves the settings, the selection and the last check alone."""
@@ -65,12 +65,10 @@ class FlagOverlaps(UsesFile, LongRunning):
     @collector_paused()
     def run(self, context: Context) -> None:
         super().run(context)
-        settings, choice = scene_settings(), ""
         if self.remember:
-            settings.colliders = self.colliders
-        if self._level.is_guessed:
-            choice = f"Checked in {self._level.layout.label}"
+            scene_settings().colliders = self.colliders
         results.deactivate()
+        results.drop_whole()
         monitor.show(self._level, self._overrides())
         report = self._level.report(bpy.data.filepath)
         if self.filepath:
@@ -83,8 +81,9 @@ class FlagOverlaps(UsesFile, LongRunning):
             select_only(context, ())
         for warning in report.warnings:
             self.say("WARNING", warning)
-        results.latest.choice = choice
-        verdict = f"{summary(report)}. {choice}" if choice else summary(report)
+        verdict = summary(report)
+        if self._level.is_guessed and not report.has_no_colliders:
+            verdict += f". Checked in {self._level.layout.label}"
         self.say("WARNING" if report.findings or report.error else "INFO", verdict)
         if report.error:
             self.say("WARNING", report.error)

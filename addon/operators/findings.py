@@ -14,7 +14,7 @@ from ..check.live import monitor
 from ..check.results import latest, lists
 from ..check.separating import surplus_duplicates
 from ..scene.selection import select_only
-from ..write.accepted import accept, accept_parts
+from ..write.accepted import accept, accept_finding, accept_parts
 from .base import FRESH, BaseOperator, in_object_mode, refuse
 
 
@@ -23,11 +23,6 @@ def _named(name: str) -> Object:
     if obj is None:
         raise SpiritLevelError(f'the scene has no object called "{name}"; check again')
     return obj
-
-
-def _check_and_go_on(context: Context) -> None:
-    with results.going_on(context):
-        monitor.check()
 
 
 class StepFinding(BaseOperator):
@@ -41,7 +36,7 @@ class StepFinding(BaseOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(latest.listed) or refuse(cls, "There is no finding to show")
+        return bool(latest.lines) or refuse(cls, "There is no finding to show")
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -76,7 +71,7 @@ class SelectDuplicates(BaseOperator):
 
 
 class AcceptPair(BaseOperator):
-    """Stop flagging this pair. That is saved in the file, and holds on the command line too"""
+    """Stop listing this finding. That is saved in the file, and holds on the command line too"""
 
     bl_idname = "spirit_level.accept_pair"
     bl_label = "Accept"
@@ -84,58 +79,82 @@ class AcceptPair(BaseOperator):
 
     first: StringProperty(
         name="First",
-        description="An object's name. Left out, the pair is the active finding's",
+        description="An object's name. Left out, the active finding is accepted",
         options=FRESH,
     )
-    second: StringProperty(name="Second", description="The other object's name", options=FRESH)
+    second: StringProperty(
+        name="Second",
+        description="The other object's name. Left out, the first one's findings are accepted",
+        options=FRESH,
+    )
     whole_row: BoolProperty(
         name="Whole Row", description="Accept all findings with the same cause", options=FRESH
     )
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
-        return "Stop flagging these two parts wherever they are placed" * properties.whole_row
+        return "Stop listing all the findings of this row" if properties.whole_row else ""
 
     def run(self, context: Context) -> None:
         scene = current_scene()
-        if self.first:
+        if self.first and self.second not in ("", self.first):
             accept(scene, _named(self.first), _named(self.second))
         else:
-            pairs = [[(_named(c.name), c.part) for c in f.pair] for f in self._findings()]
-            for first, second in pairs:
-                accept_parts(scene, first, second)
-        if monitor.level:
-            _check_and_go_on(context)
+            # All objects are looked up first, so that a missing one changes nothing.
+            for finding, parts in [(found, _parts_of(found)) for found in self._findings()]:
+                if finding.pair and not latest.whole:
+                    accept_parts(scene, parts[0], parts[1])
+                else:
+                    accept_finding(scene, finding.code, dict.fromkeys(parts))
+            if self.second:  # The parts of one instance.
+                accept(scene, _named(self.first), _named(self.second))
+        with results.going_on(context):
+            if latest.whole or (monitor.level and "overlap" in latest.checked):
+                monitor.check()
+            elif latest.findings:
+                results.sift()
 
     def _findings(self) -> list[Finding]:
+        if self.first:
+            name = _named(self.first).name
+            own = [finding for finding in latest.findings or () if name in finding.objects]
+            if not (own or self.second):
+                raise SpiritLevelError(
+                    f'no listed finding is about "{name}"; check the level first'
+                )
+            return [] if self.second and not latest.whole else own
         # A script that has chosen no row means the first.
-        row = latest.active_findings or (
-            latest.listed[0] if latest.listed and not latest.active else []
-        )
-        if not (row and row[0].pair):
-            raise SpiritLevelError("choose an overlap, a gap or a step in the list first")
+        row = latest.active_findings
+        if not (row or latest.active) and latest.ranking.rows:
+            row = latest.ranking.rows[0]
+        if not row:
+            raise SpiritLevelError("click a finding in the list first")
         return row if self.whole_row else row[:1]
 
 
-class RemoveAcceptedPair(BaseOperator):
-    """Flag this pair again"""
+def _parts_of(finding: Finding) -> list[tuple[Object, str]]:
+    parts = [(_named(part.name), part.part) for part in (*finding.pair, *finding.nodes)]
+    return parts or [(_named(name), "") for name in finding.objects]
+
+
+class RemoveAccepted(BaseOperator):
+    """List this again"""
 
     bl_idname = "spirit_level.remove_accepted_pair"
-    bl_label = "Remove Accepted Pair"
+    bl_label = "Remove from Accepted"
     bl_options = {"UNDO", "INTERNAL"}
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        settings = scene_settings()
-        return 0 <= settings.active_accepted < len(settings.accepted) or refuse(
-            cls, "No pair is chosen"
-        )
+    is_finding: BoolProperty(description="Take it from the findings, not the pairs", options=FRESH)
 
     def run(self, context: Context) -> None:
         settings = scene_settings()
-        settings.accepted.remove(settings.active_accepted)
-        settings.active_accepted = max(0, settings.active_accepted - 1)
-        if monitor.level:
+        items = settings.accepted_findings if self.is_finding else settings.accepted
+        key = "active_accepted_finding" if self.is_finding else "active_accepted"
+        if not 0 <= (index := getattr(settings, key)) < len(items):
+            raise SpiritLevelError("click a row of the list first")
+        items.remove(index)
+        setattr(settings, key, max(0, index - 1))
+        if monitor.level or latest.whole:
             monitor.check()
 
 
@@ -143,5 +162,5 @@ CLASSES = (
     StepFinding,
     SelectDuplicates,
     AcceptPair,
-    RemoveAcceptedPair,
+    RemoveAccepted,
 )

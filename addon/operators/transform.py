@@ -57,7 +57,10 @@ class RepairTransforms(LongRunning, EditsSelection):
 
     def steps(self, context: Context) -> Steps[None]:
         outcome = yield from repair_in_steps(context.selected_objects, self.keep_modifiers)
-        if any(finding.code in TRANSFORM_CODES for finding in results.latest.active_findings):
+        if results.latest.whole:
+            with results.going_on(context):
+                monitor.check()
+        elif any(finding.code in TRANSFORM_CODES for finding in results.latest.active_findings):
             with results.going_on(context):
                 _list_audit()
         elif results.latest.findings is not None:

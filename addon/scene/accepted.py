@@ -1,13 +1,17 @@
-"""The parts of an accepted pair, as they are called today."""
+"""What the user has accepted, as its parts are called today."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ...core.check.causes import SCATTERED
+from ...core.check.findings import Finding
 from ...core.scene.collider import PART_SEPARATOR, label_of
+from ..access import current_scene, has_settings, scene_settings
 from .relations import instanced_collection
+
+_Accepted = frozenset[tuple[str, frozenset[str]]]
 
 SIDES = ("first", "second")
 
@@ -22,6 +26,33 @@ def labels_of(pair: Any) -> list[str]:
         if (obj := getattr(pair, side))
         else "(deleted)"
         for side in SIDES
+    ]
+
+
+def accepted_findings(scene: Scene) -> _Accepted:
+    """Each one's code, and its labels."""
+    stored = scene_settings(scene).accepted_findings if has_settings(scene) else ()
+    return frozenset((item.code, frozenset(labels_in(item))) for item in stored)
+
+
+def labels_in(item: Any) -> list[str]:
+    """Of an accepted finding."""
+    return [
+        label_of(it.object.name, _part_today(it.object, it.part, it.place))
+        for it in item.parts
+        if it.object
+    ]
+
+
+def without_accepted(findings: list[Finding], accepted: _Accepted | None = None) -> list[Finding]:
+    """By default, without those of the current scene."""
+    accepted = accepted_findings(current_scene()) if accepted is None else accepted
+    if not accepted:
+        return findings
+    return [
+        finding
+        for finding in findings
+        if not any(code == finding.code and finding.labels <= labels for code, labels in accepted)
     ]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import bpy
-from bpy.types import Context, Object
+from bpy.types import Area, Context, Object
 from mathutils import Vector
 
 from ..access import current_area, current_layer, current_view, current_viewport, user_preferences
@@ -46,14 +46,28 @@ def frame_box(box: Sequence[float]) -> None:
     area, view, viewport = current_area(), current_view(), current_viewport()
     if not (area and view and viewport):
         return
-    regions = {region.type: region for region in area.regions}
-    width, height = regions["WINDOW"].width, regions["WINDOW"].height
-    covered = regions["UI"].width if user_preferences().system.use_region_overlap else 0
+    width, height, covered = _pixels(area)
     low, high = Vector(box[:3]), Vector(box[3:])
-    # Blender's viewport shows 72 mm at the focal length, across its longer side.
     units_per_pixel = _ROOM * ((high - low).length or 1.0) / max(1, min(width - covered, height))
+    # Blender's viewport shows 72 mm at the focal length, across its longer side.
+    look_at((low + high) / 2, units_per_pixel * max(width, height) * viewport.lens / 72)
+
+
+def look_at(point: Sequence[float] | Vector, distance: float) -> None:
+    """From this far, with the point in the middle of what the sidebar leaves free."""
+    area, view, viewport = current_area(), current_view(), current_viewport()
+    if not (area and view and viewport):
+        return
+    width, height, covered = _pixels(area)
     if view.view_perspective == "CAMERA":
         view.view_perspective = "PERSP"
-    view.view_distance = units_per_pixel * max(width, height) * viewport.lens / 72
+    units_per_pixel = distance * 72 / viewport.lens / max(width, height)
     aside = view.view_rotation @ Vector((units_per_pixel * covered / 2, 0, 0))
-    view.view_location = (low + high) / 2 + aside
+    view.view_distance, view.view_location = distance, Vector(point[:]) + aside
+
+
+def _pixels(area: Area) -> tuple[int, int, int]:
+    """The view's width and height, and how much of that width the sidebar covers."""
+    regions = {region.type: region for region in area.regions}
+    covered = regions["UI"].width if user_preferences().system.use_region_overlap else 0
+    return regions["WINDOW"].width, regions["WINDOW"].height, covered

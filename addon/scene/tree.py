@@ -9,7 +9,7 @@ from ...core.maths.linalg import IDENTITY, Matrix, chain, determinant, inverse, 
 from ...core.progress import Steps
 from ...core.scene.collider import PART_SEPARATOR, Collider
 from ...core.scene.marks import IGNORE_PROPERTY, ignored_codes, name_stem, says_spawn
-from ...core.scene.node import Drawing, Node, Role
+from ...core.scene.node import Drawing, Light, Node, Role
 from ...core.scene.physics import BodyKind
 from .animation import action_users, animated_paths
 from .colliders.marks import Marks
@@ -50,7 +50,10 @@ class TreeReader:
         helpers: Helpers,
         matrices: SceneMatrices,
         looks: Looks,
+        images: Mapping[Object, str],
     ) -> None:
+        """`images` names the source of each copy that Symmetrize keeps."""
+        self._images = images
         self._marks, self._helpers, self._matrices = marks, helpers, matrices
         self._pieces = Pieces(matrices, looks.of_stored, looks.of_evaluated)
         self._colliders: dict[tuple[str, str], list[Collider]] = {}
@@ -135,6 +138,8 @@ class TreeReader:
             traits=_traits(obj, drawing, is_shown),
             scale=total_scale(obj),
             ignored=ignored_codes(obj.get(IGNORE_PROPERTY)),
+            image_of=self._images.get(obj, "") if self._images else "",
+            light=_light(obj) if obj.type == "LIGHT" else None,
         )
         return node, is_shown, instances
 
@@ -187,6 +192,11 @@ def _family_of(objects: Sequence[Object]) -> Mapping[Object | None, Sequence[Obj
     return {**children_by_parent(ordered), None: roots}
 
 
+def _light(obj: Object) -> Light:
+    data: Any = obj.data
+    return Light(data.type.lower(), data.energy, getattr(data, "spot_size", 0.0))
+
+
 def _is_animated(obj: Object) -> bool:
     return not follows_plainly(obj) or any(p.startswith(_MOVES) for p in animated_paths(obj))
 
@@ -199,10 +209,7 @@ def _traits(obj: Object, drawing: Drawing | None, is_shown: bool) -> Hashable:
         traits += [name_stem(user.action.name) for user in action_users(obj)]
     if obj.data and obj.type not in MESH_LIKE:
         data: Any = obj.data
-        traits += [
-            name_stem(data.name),
-            *(_plain(getattr(data, k, 0)) for k in ("energy", "color")),
-        ]
+        traits.append(data.color[:] if obj.type == "LIGHT" else name_stem(data.name))
     return tuple(traits)
 
 

@@ -11,6 +11,7 @@ from bpy.props import (
 )
 from bpy.types import PropertyGroup
 
+from ...core.rules.registry import RULES
 from . import choices
 from .common import placing, stored
 from .layers import ColliderLayer
@@ -30,7 +31,46 @@ class AcceptedPair(PropertyGroup):
     second_place: StringProperty(description="Likewise")
 
 
-class SceneSettings(PlaneChoice, PropertyGroup):
+class AcceptedPart(PropertyGroup):
+    object: PointerProperty(type=bpy.types.Object)
+    part: StringProperty()
+    place: StringProperty(description="Where in its prefab the part was, should it be renamed")
+
+
+class AcceptedFinding(PropertyGroup):
+    code: StringProperty()
+    parts: CollectionProperty(type=AcceptedPart)
+
+
+RULE_OPTIONS = tuple(
+    dict.fromkeys(
+        option
+        for rule in RULES.values()
+        for option in rule.options
+        if option.key not in ("tolerance", "gap_width", "step_height")
+    )
+)
+"""Those that have no setting written out below."""
+
+
+class RuleOptions:
+    """A length for each of `RULE_OPTIONS`. One that was never set is left to its rule."""
+
+
+RuleOptions.__annotations__ = {
+    option.key: FloatProperty(
+        name=option.label,
+        description=f"For Check Level: {option.help}",
+        default=option.default,
+        min=0,
+        subtype="DISTANCE",
+        **stored(),
+    )
+    for option in RULE_OPTIONS
+}
+
+
+class SceneSettings(RuleOptions, PlaneChoice, PropertyGroup):
     mirror_plane: choices.mirror_plane(**placing())
     mirror_axis: choices.mirror_axis(**placing())
     normal: choices.normal(**placing())
@@ -98,14 +138,18 @@ class SceneSettings(PlaneChoice, PropertyGroup):
     active_accepted: IntProperty(
         name="Accepted Pair", description="A pair that is not flagged", options=set()
     )
+    accepted_findings: CollectionProperty(type=AcceptedFinding)
+    active_accepted_finding: IntProperty(
+        name="Accepted Finding", description="A finding that is not listed", options=set()
+    )
     show_overlay: BoolProperty(
         name="Overlay",
-        description="Draw the outlines from the last check in the viewport",
+        description="Draw what the last check found in the viewport",
         default=True,
         **stored(),
     )
     live: BoolProperty(
-        name="Live", description="Check again whenever something changes", **stored()
+        name="Live", description="Flag overlaps again whenever something moves", **stored()
     )
 
     pixel_scale: choices.pixel_scale(options=set())

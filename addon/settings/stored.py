@@ -10,10 +10,19 @@ from bpy.props import (
 from .common import COLLECTION_MARK, GROUP, LEGACY_ORIGIN, RECORD, SYMMETRY, stored
 from .layers import ColliderLayer
 from .objects import ObjectSettings
-from .scenes import AcceptedPair, SceneSettings
+from .scenes import AcceptedFinding, AcceptedPair, AcceptedPart, SceneSettings
 from .symmetry import SymmetrySettings, TeamWords
 
-CLASSES = (ColliderLayer, AcceptedPair, TeamWords, SymmetrySettings, SceneSettings, ObjectSettings)
+CLASSES = (
+    ColliderLayer,
+    AcceptedPair,
+    AcceptedPart,
+    AcceptedFinding,
+    TeamWords,
+    SymmetrySettings,
+    SceneSettings,
+    ObjectSettings,
+)
 PROPERTIES = (
     (bpy.types.Scene, GROUP, PointerProperty(type=SceneSettings)),
     (

@@ -1,19 +1,23 @@
 """What the panels share."""
 
+import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import blf
 from bpy.types import Panel, UILayout
 
+from ...core.reports.plain import printable
 from ..access import current_region, user_preferences
-from ..check.rows import shortened
+from ..check.rows import elided
 from ..operators.sidebar import TAB
 
 # At an interface scale of 1. The margin is the tab strip with the panel's own.
 _NARROW_PIXELS, _MARGIN_PIXELS, _ROW_PIXELS, ICON_PIXELS = 5.2, 60, 20, 26
 _USUAL_POINTS, _FEWEST_CHARACTERS = 11, 12
+_NARROWEST_PIXELS, _FEWEST_OF_A_NAME = 3, 9
+MAIN_HEIGHT = 1.3
 
 Line = tuple[str, Any]
 """A text and its icon."""
@@ -60,10 +64,28 @@ def pixels_of(text: str) -> float:
 
 
 def fitted(names: Sequence[str], pixels: float) -> str:
-    """As much of them as fits. Blender would cut off their ends, which tell them apart."""
-    rooms = range(int(pixels / _NARROW_PIXELS), 0, -1)
-    texts = (shortened(names, room) for room in rooms)
-    return next((text for text in texts if pixels_of(text) <= pixels), shortened(names, 0))
+    """The first in full if it can be, and then as much of the others as still says something."""
+    first, rest = names[0], ", ".join(names[1:])
+    for room in range(len(rest), min(len(rest), _FEWEST_OF_A_NAME) - 1, -1):
+        text = f"{first}, {elided(rest, room)}" if rest else first
+        if room < pixels / _NARROWEST_PIXELS and pixels_of(text) <= pixels:
+            return text
+    return _longest_that_fits(lambda room: elided(first, room), len(first), pixels)
+
+
+def fitted_label(label: str, pixels: float) -> str:
+    """The words stay whole, and the names in quotes give way."""
+    label = printable(label)
+
+    def with_room(room: int) -> str:
+        return re.sub(r'"([^"]+)"', lambda name: f'"{elided(name[1], room)}"', label)
+
+    return _longest_that_fits(with_room, len(label), pixels)
+
+
+def _longest_that_fits(text_for: Callable[[int], str], most: int, pixels: float) -> str:
+    texts = map(text_for, range(min(most, int(pixels / _NARROWEST_PIXELS)), 4, -1))
+    return next((text for text in texts if pixels_of(text) <= pixels), text_for(min(most, 4)))
 
 
 def rows_down() -> int:
@@ -72,7 +94,8 @@ def rows_down() -> int:
 
 def wrapped(text: str, icon: Any, pixels: float) -> list[Line]:
     """Labels do not wrap by themselves."""
-    pixels -= ICON_PIXELS * (icon != "NONE")
+    if icon != "NONE":
+        pixels -= ICON_PIXELS
     characters = max(_FEWEST_CHARACTERS, int(pixels / _NARROW_PIXELS))
     lines = textwrap.wrap(text, characters)
     while characters > _FEWEST_CHARACTERS and any(pixels_of(line) > pixels for line in lines):
@@ -96,7 +119,7 @@ def paragraph(layout: UILayout, text: str, icon: Any = "NONE") -> None:
 
 def main_button(layout: UILayout, operator: str, **looks: Any) -> UILayout:
     row = layout.row(align=True)
-    row.scale_y = 1.3
+    row.scale_y = MAIN_HEIGHT
     row.operator(operator, **looks)
     return row
 

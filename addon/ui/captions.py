@@ -3,73 +3,88 @@
 from collections.abc import Iterator
 
 from ...core.check.findings import Finding
+from ...core.check.report import FileReport
 from ...core.reports.plain import counted, printable, tally_of_codes
+from ...core.rules.registry import RULES
 from ..access import current_scene
 from ..check.live import monitor
-from ..check.results import active_row, latest, lists
+from ..check.results import MAX_ROWS, latest
+from ..check.rows import Heading, label_of_code, message_of
+from ..check.verdict import verdict_of
 from ..units import length_text
 from .base import Line
 
-_WARNINGS_SHOWN = 8
+_MOST_SHOWN = 8
 
 
 def captions() -> list[Line]:
-    said = _of_notes() if lists().page == "NOTES" else _of_findings()
-    return [(printable(text[:1].upper() + text[1:]), icon) for text, icon in said]
+    return [(printable(text[:1].upper() + text[1:]), icon) for text, icon in _said()]
 
 
-def _of_notes() -> Iterator[Line]:
-    notes = lists().notes
-    if notes:
-        yield (active_row(notes, lists().active_note) or notes[0]).message, "NONE"
-    else:
-        yield "Whatever an edit could not do, or did another way, is listed here.", "NONE"
-
-
-def _of_findings() -> Iterator[Line]:
-    level = monitor.level
+def _said() -> Iterator[Line]:
     if latest.findings is None:
-        yield "Press Flag Overlaps, or Check under Transforms or Symmetry.", "NONE"
         return
     if monitor.out_of_date:
         yield "Out of date: check again", "FILE_REFRESH"
+    if latest.active_findings:
+        yield from _of_active(latest.active_findings[0])
+        return
+    yield from _of_whole(latest.whole.report) if latest.whole else _of_others()
+    if any(isinstance(line, Heading) and line.count > MAX_ROWS for line in latest.lines):
+        yield f"Only the worst {MAX_ROWS} of each kind are listed", "INFO"
+
+
+def _of_whole(report: FileReport) -> Iterator[Line]:
+    if report.errors:
+        yield f"{verdict_of(report)}. Press Next, or click a row.", "NONE"
+    else:
+        yield verdict_of(report), "ERROR" if report.error else "CHECKMARK"
+    unread = [f'"{part.name}" was not checked: {part.reason}' for part in report.unread]
+    yield from _some([*unread, *report.warnings], "ERROR")
+    lacks: dict[str, list[str]] = {}
+    for code, lack in report.not_checked.items():
+        lacks.setdefault(lack, []).append(label_of_code(code))
+    for lack, labels in lacks.items():
+        yield f"Not checked, as {lack}: {', '.join(labels)}", "INFO"
+    for choice in report.choices:
+        yield choice, "INFO"
+
+
+def _of_others() -> Iterator[Line]:
+    level = monitor.level
     if level and level.has_no_colliders:
-        yield "No collider was found. Check these objects instead, or mark some.", "ERROR"
+        yield "No collider was found. Mark some under Settings, or check all objects.", "ERROR"
     elif level and level.error():
         yield level.error(), "ERROR"
-    if latest.active_findings:
-        yield from ((text, "NONE") for text in _of_active(latest.active_findings[0]))
-        return
-    yield from _verdict()
-    if latest.choice:
-        yield latest.choice, "INFO"
-    warnings = level.warnings() if level else []
-    yield from ((warning, "INFO") for warning in warnings[:_WARNINGS_SHOWN])
-    if len(warnings) > _WARNINGS_SHOWN:
-        yield f"And {len(warnings) - _WARNINGS_SHOWN:,} more in the Info editor", "INFO"
-
-
-def _verdict() -> Iterator[Line]:
-    level = monitor.level
     if latest.findings:
         yield f"{tally_of_codes(latest.ranking.counts)}. Press Next, or click a row.", "NONE"
-        if (matching := len(latest.ranking.rows)) > len(latest.listed):
-            yield f"These are the first {len(latest.listed)} rows of {matching:,}.", "NONE"
     elif "asymmetric" in latest.checked:
         yield "The level is symmetric", "CHECKMARK"
     elif not level or "overlap" not in latest.checked:
         yield "All transforms are sound", "CHECKMARK"
     elif not level.error():
         yield f"{counted(level.tracker.size, 'collider')}, no findings", "CHECKMARK"
+    if level and level.is_guessed and not level.has_no_colliders:
+        yield f"Checked in {level.layout.label}", "INFO"
+    yield from _some(level.warnings() if level else [], "INFO")
 
 
-def _of_active(finding: Finding) -> Iterator[str]:
-    yield finding.message
-    focus = latest.focus
+def _some(texts: list[str], icon: str) -> Iterator[Line]:
+    for text in texts[:_MOST_SHOWN]:
+        yield text, icon
+    if len(texts) > _MOST_SHOWN:
+        yield f"And {len(texts) - _MOST_SHOWN:,} more in the Info editor", icon
+
+
+def _of_active(finding: Finding) -> Iterator[Line]:
+    yield message_of(finding), "NONE"
+    focus, rule = latest.focus, RULES.get(finding.code)
     if focus and focus.distance:
-        yield f'Separate moves "{focus.mover}" by {length_text(focus.distance)}'
+        yield f'Separate moves "{focus.mover}" by {length_text(focus.distance)}', "NONE"
     elif focus and focus.obstacle:
-        yield f'"{focus.mover}" cannot move: {focus.obstacle}'
-    for obj in map(current_scene().objects.get, dict.fromkeys(finding.objects)):
+        yield f'"{focus.mover}" cannot move: {focus.obstacle}', "NONE"
+    if rule and rule.why:
+        yield f"{rule.why} {rule.remedy}".replace("`", ""), "INFO"
+    for obj in map(current_scene().objects.get, dict.fromkeys(finding.objects[:2])):
         if obj and (obj.hide_select or not obj.visible_get()):
-            yield f'"{obj.name}" is hidden or cannot be selected'
+            yield f'"{obj.name}" is hidden or cannot be selected', "HIDE_ON"

@@ -1,4 +1,4 @@
-"""The Collider Settings panel and its sub-panels."""
+"""The Check Settings panel and its sub-panels."""
 
 from typing import Any
 
@@ -14,9 +14,10 @@ from ..access import (
     scene_settings,
 )
 from ..check.results import active_row
-from ..check.rows import unmarked
-from ..scene.accepted import labels_of
+from ..check.rows import label_of_code, unmarked
+from ..scene.accepted import labels_in, labels_of
 from ..settings.layers import layer_names
+from ..settings.scenes import RULE_OPTIONS
 from .base import FoldedPanel, fitted, paragraph, pixels_across
 
 # In pixels: the icon, the frame and scroll bar of the list, and its button.
@@ -24,15 +25,18 @@ _BESIDE_A_PAIR = 88
 
 
 class SPIRIT_LEVEL_PT_collider_settings(FoldedPanel):
-    bl_label = "Collider Settings"
+    bl_label = "Check Settings"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), scene_settings()
-        layout.prop(settings, "colliders")
-        layout.row().prop(settings, "space", expand=True)
+        layout.prop(settings, "colliders", text="Colliders")
+        layout.prop(settings, "space")
         row = layout.row()
         row.active = settings.space != "SOLID"
-        row.prop(settings, "plane", expand=True)
+        row.prop(settings, "plane")
+        column = layout.column(align=True)
+        for option in RULE_OPTIONS:
+            column.prop(settings, option.key)
 
 
 class _SubPanel(FoldedPanel):
@@ -64,7 +68,7 @@ class SPIRIT_LEVEL_PT_marking(_SubPanel):
 
 
 class SPIRIT_LEVEL_PT_rules(_SubPanel):
-    bl_label = "Rules"
+    bl_label = "Overlaps, Gaps and Steps"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), scene_settings()
@@ -80,7 +84,7 @@ class SPIRIT_LEVEL_PT_rules(_SubPanel):
             field.prop(settings, size, text="")
         column = layout.column(align=True)
         column.use_property_split = False
-        column.label(text="Ignore")
+        column.label(text="Flag Overlaps Ignores")
         column.prop(settings, "ignore_apart")
         column.prop(settings, "ignore_same_body")
         column.prop(settings, "ignore_as_engine")
@@ -124,25 +128,30 @@ class SPIRIT_LEVEL_UL_accepted(UIList):
         owner: Any,
         key: Any,
     ) -> None:
-        text = fitted([*map(unmarked, labels_of(item))], pixels_across() - _BESIDE_A_PAIR)
+        if key == "active_accepted":
+            names = [*map(unmarked, labels_of(item))]
+        else:
+            names = [*map(unmarked, labels_in(item)[:1]), label_of_code(item.code)]
+        text = fitted(names, pixels_across() - _BESIDE_A_PAIR)
         layout.label(text=text, icon="CHECKMARK", translate=False)
 
 
 class SPIRIT_LEVEL_PT_accepted(_SubPanel):
-    bl_label = "Accepted Pairs"
+    bl_label = "Accepted"
 
     def draw(self, context: Context) -> None:
-        settings, row = scene_settings(), self.layout.row()
-        row.template_list(
-            "SPIRIT_LEVEL_UL_accepted",
-            "",
-            settings,
-            "accepted",
-            settings,
-            "active_accepted",
-            rows=3,
-        )
-        row.operator("spirit_level.remove_accepted_pair", text="", icon="REMOVE")
+        settings, kind = scene_settings(), SPIRIT_LEVEL_UL_accepted.__name__
+        if not (settings.accepted or settings.accepted_findings):
+            paragraph(self.layout, "The findings that you accept are kept here.")
+        for items, active in (
+            ("accepted_findings", "active_accepted_finding"),
+            ("accepted", "active_accepted"),
+        ):
+            if getattr(settings, items):
+                row = self.layout.row()
+                row.template_list(kind, items, settings, items, settings, active, rows=3)
+                button = row.operator("spirit_level.remove_accepted_pair", text="", icon="REMOVE")
+                button.is_finding = items == "accepted_findings"
 
 
 CLASSES = (

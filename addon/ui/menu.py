@@ -11,6 +11,10 @@ from .shortcut import PIE
 # Each entry starts with the words on its button, and goes on with those that people search for.
 _SECTIONS: tuple[dict[str, str], ...] = (
     {
+        "check_level": "Check Level / Find Duplicates, Z-Fighting, Stuck Spawns",
+        "step_finding": "Next Finding",
+    },
+    {
         "reflect": "Reflect / Mirror / Flip",
         "clean_up": "Clean Up Unused Copies…",
     },
@@ -27,7 +31,6 @@ _SECTIONS: tuple[dict[str, str], ...] = (
     },
     {
         "flag_overlaps": "Flag Overlaps / Check Colliders for Collisions",
-        "step_finding": "Next Finding",
         "separate_selection": "Separate Selected / Push Apart…",
         "select_duplicates": "Select Duplicates",
         "mark_colliders": "Mark or Unmark Colliders",
@@ -37,12 +40,12 @@ _SECTIONS: tuple[dict[str, str], ...] = (
 # Blender fills a pie in this order: left, right, bottom, top, then the corners from the top left.
 _SLICES: tuple[tuple[str, str, Any], ...] = (
     ("reflect", "Reflect", "MOD_MIRROR"),
-    ("flag_overlaps", "Flag Overlaps", "SELECT_INTERSECT"),
+    ("check_level", "Check Level", "CHECKMARK"),
     ("step_finding", "Next Finding", "TRIA_DOWN"),
     ("symmetrize", "Symmetrize", "MOD_ARRAY"),
     ("extract_trs", "Copy Transform", "COPYDOWN"),
     ("apply_trs", "Paste Transform", "PASTEDOWN"),
-    ("audit_transforms", "Check Transforms", "VIEWZOOM"),
+    ("flag_overlaps", "Flag Overlaps", "SELECT_INTERSECT"),
     ("repair_transforms", "Repair Transforms", "TOOL_SETTINGS"),
 )
 

@@ -17,9 +17,9 @@ from ..access import (
     user_preferences,
 )
 from ..check.drawing import Drawing
-from ..check.focus import Focus
+from ..check.focus import Focus, marks_of
 from ..check.live import monitor
-from ..check.results import latest
+from ..check.results import Whole, latest
 from ..exchange.preview import preview
 from ..scene.guides import Guide, shown_guide
 from .preferences import preference
@@ -70,6 +70,7 @@ class _Overlay:
         self._groups: dict[int, list[tuple[Any, Any]]] = {}
         self._focus: Focus | None = None
         self._focus_batches: list[Any] = []
+        self._marks: tuple[object, list[Any]] = (None, [])
         self._preview: tuple[object, Any] = (None, None)
 
     def draw(self) -> None:
@@ -80,20 +81,40 @@ class _Overlay:
         try:
             if guide := shown_guide():
                 _draw_guide(guide)
-            if settings.show_overlay and latest.ghost:
-                _draw_ghost(latest.ghost)
-            if settings.show_overlay and (drawing := monitor.drawing):
-                focus = latest.focus
-                fade = _FADED if monitor.out_of_date else 1.0
-                exported = preview.lines()
-                self._draw_colliders(drawing, fade * (_DIMMED if focus or exported else 1.0))
-                self._draw_preview(exported, fade)
-                if focus:
-                    self._draw_focus(focus, fade)
+            if settings.show_overlay:
+                self._draw_findings()
         finally:
             gpu.state.blend_set("NONE")
             gpu.state.depth_test_set("NONE")
             gpu.state.point_size_set(1)
+
+    def _draw_findings(self) -> None:
+        focus, fade = latest.focus, _FADED if monitor.out_of_date else 1.0
+        if latest.ghost:
+            _draw_ghost(latest.ghost)
+        gpu.state.depth_test_set("NONE")
+        gpu.state.point_size_set(_DOT_SIZE * user_preferences().system.ui_scale)
+        if drawing := monitor.drawing:
+            exported, own_fade = preview.lines(), 1.0 if scene_settings().live else fade
+            self._draw_colliders(drawing, own_fade * (_DIMMED if focus or exported else 1.0))
+            self._draw_preview(exported, own_fade)
+        if latest.whole:
+            self._draw_marks(latest.whole, fade * (_DIMMED if focus else 1.0))
+        if focus and (drawing or latest.whole):
+            self._draw_focus(focus, fade)
+
+    def _draw_marks(self, whole: Whole, fade: float) -> None:
+        fill = gpu.shader.from_builtin("UNIFORM_COLOR")
+        if whole.report is not self._marks[0]:
+            faces, (lines, dots) = marks_of(whole.report.findings, whole.level.options.axes)
+            batches = [_batch(fill, "TRIS", faces), _batch(_line_shader(), "LINES", lines)]
+            self._marks = whole.report, [*batches, _batch(_dot_shader(), "POINTS", dots)]
+        faces, lines, dots = self._marks[1]
+        _draw(fill, [faces], _color("overlap_color", 0.55 * fade))
+        _draw_lines([lines], _color("overlap_color", fade), preference("line_width"))
+        for size, key in ((2, "overlap_color"), (1, "marker_color")):
+            gpu.state.point_size_set(size * _DOT_SIZE * user_preferences().system.ui_scale)
+            _draw(_dot_shader(), [dots], _color(key, fade))
 
     def _draw_colliders(self, drawing: Drawing, fade: float) -> None:
         if drawing is not self._source:
@@ -103,8 +124,6 @@ class _Overlay:
                 (_batch(_line_shader(), "LINES", lines), _batch(_dot_shader(), "POINTS", dots))
                 for lines, dots in picture
             ]
-        gpu.state.depth_test_set("NONE")
-        gpu.state.point_size_set(_DOT_SIZE * user_preferences().system.ui_scale)
         for layer, key in enumerate(_COLORS):
             color = _color(key, fade)
             batches = [group[layer] for group in self._groups.values()]

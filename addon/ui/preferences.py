@@ -37,12 +37,14 @@ class Preferences(AddonPreferences):
     bl_idname = _PACKAGE
 
     outline_color: _color("outline_color", "Outline", "Colliders that overlap nothing")
-    overlap_color: _color("overlap_color", "Overlap", "Colliders that overlap another")
+    overlap_color: _color("overlap_color", "Fault", "Overlaps, flickering faces and stuck players")
     marker_color: _color(
         "marker_color", "Marker", "The place of each finding, and the active one's arrow"
     )
-    mover_color: _color("mover_color", "Moves", "The active finding's collider that Separate moves")
-    partner_color: _color("partner_color", "Stays", "The active finding's other collider")
+    mover_color: _color(
+        "mover_color", "Moves", "What the active finding's fix would move or delete"
+    )
+    partner_color: _color("partner_color", "Stays", "The active finding's other objects")
     plane_color: _color("plane_color", "Mirror Plane", "The mirror plane and its handles")
     line_width: FloatProperty(
         name="Line Width",

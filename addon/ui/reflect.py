@@ -2,9 +2,18 @@
 
 from bpy.types import Context, UILayout
 
-from ..access import scene_settings
+from ..access import current_layer, editable_collider_settings, scene_settings
 from ..settings.choices import PLANES_WITH_AN_AXIS
-from .base import FoldedPanel, Popover, TabPanel, main_button, plane_eye
+from .base import (
+    ICON_PIXELS,
+    MAIN_HEIGHT,
+    FoldedPanel,
+    Popover,
+    TabPanel,
+    fitted_label,
+    pixels_across,
+    plane_eye,
+)
 
 
 class SPIRIT_LEVEL_PT_reflect(TabPanel):
@@ -12,20 +21,32 @@ class SPIRIT_LEVEL_PT_reflect(TabPanel):
 
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), scene_settings()
-        main_button(layout, "spirit_level.reflect", text="Reflect", icon="MOD_MIRROR")
-        layout.prop(settings, "duplicate")
+        row = layout.row(align=True)
+        row.scale_y, row.use_property_split = MAIN_HEIGHT, False
+        halves = row.split(factor=0.55)
+        halves.operator("spirit_level.reflect", text="Reflect")
+        halves.prop(settings, "duplicate")
         row = _labelled(layout, "Mirror Plane")
         row.prop(settings, "mirror_plane", text="")
         plane_eye(row, settings)
-        # Always one row, so that nothing below it moves.
         if settings.mirror_plane in PLANES_WITH_AN_AXIS:
             _labelled(layout, "Axis").prop(settings, "mirror_axis", expand=True)
         elif settings.mirror_plane == "CUSTOM":
             _labelled(layout, "").popover("SPIRIT_LEVEL_PT_custom_plane")
-        else:
-            hint, is_face = _labelled(layout, ""), settings.mirror_plane == "FACE"
+        elif settings.mirror_plane == "FACE":
+            hint = _labelled(layout, "")
             hint.active = False
-            hint.label(text="Click it in Edit Mode" if is_face else "Through the origin")
+            hint.label(text="Click it in Edit Mode")
+
+
+def draw_keep_readable(layout: UILayout) -> None:
+    """Of the active object. Text always stays readable."""
+    obj = current_layer().objects.active
+    if obj and obj.type != "FONT":
+        row = layout.row()
+        row.use_property_split = False
+        text = fitted_label(f'Keep "{obj.name}" Readable', pixels_across() - ICON_PIXELS)
+        row.prop(editable_collider_settings(obj), "keep_readable", text=text, translate=False)
 
 
 def _labelled(layout: UILayout, label: str) -> UILayout:
@@ -55,6 +76,7 @@ class SPIRIT_LEVEL_PT_reflect_options(FoldedPanel):
         for key in ("mirror_space", "forward"):
             layout.row().prop(settings, key, expand=True)
         layout.prop(settings, "keep_modifiers")
+        draw_keep_readable(layout)
         layout.operator("spirit_level.clean_up", text="Clean Up Unused Copies…", icon="TRASH")
 
 

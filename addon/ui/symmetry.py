@@ -4,24 +4,25 @@ from typing import Any
 
 from bpy.types import Context, UILayout
 
-from ...core.check.findings import Finding
 from ...core.reports.plain import counted, printable
 from ..access import is_source
-from ..operators.check_symmetry import fixes_for
 from ..operators.symmetry import draw_place, watch
 from ..symmetry.stored.focus import collection_in_focus, settings_in_focus
 from ..symmetry.stored.recipe import team_words
 from ..symmetry.stored.status import Status
 from .base import (
     ICON_PIXELS,
+    MAIN_HEIGHT,
     FoldedPanel,
+    Popover,
+    TabPanel,
     fitted,
-    main_button,
     paragraph,
     pixels_across,
     pixels_of,
     plane_eye,
 )
+from .reflect import draw_keep_readable
 
 _CONFLICTS_SHOWN = 8
 
@@ -32,34 +33,39 @@ def _status() -> Status | None:
     return watch.status(focus) if focus and is_source(focus) else None
 
 
-class SPIRIT_LEVEL_PT_symmetry(FoldedPanel):
+class SPIRIT_LEVEL_PT_symmetry(TabPanel):
     bl_label = "Symmetry"
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.form(), settings_in_focus()
+        layout, settings = self.layout, settings_in_focus()
         focus, status = collection_in_focus(), _status()
-        text, icon = ("Update Copies", "FILE_REFRESH") if status else ("Symmetrize", "MOD_ARRAY")
-        main_button(layout, "spirit_level.symmetrize", text=text, icon=icon).enabled = bool(focus)
         row = layout.row(align=True)
-        row.operator("spirit_level.check_symmetry", icon="VIEWZOOM")
-        button: Any = row.operator("spirit_level.check_symmetry", text="", icon="EXPORT")
-        button.browse = True
+        row.scale_y = MAIN_HEIGHT
+        halves = row.split(factor=0.62, align=True)
+        build = halves.row(align=True)
+        build.enabled = bool(focus)
+        build.operator("spirit_level.symmetrize", text="Update Copies" if status else "Symmetrize")
+        halves.operator("spirit_level.check_symmetry", text="Check")
         row = layout.row(align=True)
-        row.prop(settings, "symmetry")
+        halves = row.split(factor=0.5, align=True)
+        halves.prop(settings, "symmetry", text="")
+        halves.prop(settings, "count")
+        row.popover("SPIRIT_LEVEL_PT_symmetry_place", text="")
         plane_eye(row, settings)
-        layout.prop(settings, "count")
-        room = pixels_across() - ICON_PIXELS - pixels_of("Source: ")
-        name = fitted([printable(focus.name)], room) if focus else "no collection"
         column = layout.column(align=True)
+        column.scale_y = 0.8
+        if focus is None:
+            column.label(text="Click a collection in the Outliner", icon="INFO")
+            return
+        room = pixels_across() - ICON_PIXELS - pixels_of("Source: ")
+        name = fitted([printable(focus.name)], room)
         column.label(text=f"Source: {name}", icon="OUTLINER_COLLECTION", translate=False)
-        _draw_status(column, status, bool(focus))
+        if status:
+            _draw_status(column, status)
 
 
-def _draw_status(layout: UILayout, status: Status | None, chosen: bool) -> None:
-    if status is None:
-        text = "It has no copies yet" if chosen else "Click one in the Outliner"
-        layout.label(text=text, icon="INFO")
-    elif status.error:
+def _draw_status(layout: UILayout, status: Status) -> None:
+    if status.error:
         paragraph(layout, printable(status.error[0].upper() + status.error[1:]), "ERROR")
     elif status.out_of_date:
         layout.label(text=f"{counted(status.out_of_date, 'object')} out of date", icon="TIME")
@@ -75,15 +81,23 @@ class _SymmetryPart(FoldedPanel):
     bl_parent_id = "SPIRIT_LEVEL_PT_symmetry"
 
 
-class SPIRIT_LEVEL_PT_symmetry_place(_SymmetryPart):
+class SPIRIT_LEVEL_PT_symmetry_place(Popover):
     bl_label = "Mirror Plane or Axis"
+    bl_description = "Choose the plane to mirror across, or the axis to turn about"
+    bl_ui_units_x = 14
 
     def draw(self, context: Context) -> None:
-        draw_place(self.form(), settings_in_focus())
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        draw_place(self.layout, settings_in_focus())
 
 
 class SPIRIT_LEVEL_PT_symmetry_copies(_SymmetryPart):
     bl_label = "Edited Copies"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        focus = collection_in_focus()
+        return bool(focus and is_source(focus))
 
     def draw(self, context: Context) -> None:
         layout, status = self.layout, _status()
@@ -100,7 +114,7 @@ class SPIRIT_LEVEL_PT_symmetry_copies(_SymmetryPart):
             for remedy in ("Reset", "Keep", "Detach"):
                 button = row.operator("spirit_level.resolve_copies", text=remedy)
                 button.remedy, button.name = remedy.upper(), note.name
-            detail = f" ({note.detail})" * bool(note.detail)
+            detail = f" ({note.detail})" if note.detail else ""
             paragraph(box, printable(f'"{note.name}" {note.text}{detail}'), "ERROR")
         if more := conflicts[_CONFLICTS_SHOWN:]:
             layout.label(text=f"And {len(more):,} more")
@@ -108,8 +122,9 @@ class SPIRIT_LEVEL_PT_symmetry_copies(_SymmetryPart):
             paragraph(layout, "No conflicts. The buttons act on the selected copies.")
 
 
-class SPIRIT_LEVEL_PT_symmetry_teams(_SymmetryPart):
+class SPIRIT_LEVEL_PT_symmetry_teams(FoldedPanel):
     bl_label = "Teams"
+    bl_parent_id = "SPIRIT_LEVEL_PT_symmetry_options"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, settings_in_focus()
@@ -134,26 +149,23 @@ class SPIRIT_LEVEL_PT_symmetry_options(_SymmetryPart):
     def draw(self, context: Context) -> None:
         layout, settings = self.form(), settings_in_focus()
         layout.operator("spirit_level.leave_out", text="Leave Out or Take In", icon="REMOVE")
+        draw_keep_readable(layout)
         layout.row().prop(settings, "forward", expand=True)
         layout.prop(settings, "tolerance")
         column = layout.column()
         column.use_property_split = False
         column.prop(settings, "share_meshes")
         column.prop(settings, "keep_modifiers")
-
-
-def draw_asymmetry_fixes(row: UILayout, findings: list[Finding]) -> None:
-    for swap, fix in enumerate(fixes_for(findings[0])):
-        half = row.row(align=True)
-        half.enabled = fix is not None
-        button: Any = half.operator("spirit_level.fix_asymmetry", text=fix.label if fix else " ")
-        button.swap = bool(swap)
+        button: Any = layout.operator(
+            "spirit_level.check_symmetry", text="Save Report…", icon="EXPORT"
+        )
+        button.browse = True
 
 
 CLASSES = (
-    SPIRIT_LEVEL_PT_symmetry,
     SPIRIT_LEVEL_PT_symmetry_place,
-    SPIRIT_LEVEL_PT_symmetry_copies,
-    SPIRIT_LEVEL_PT_symmetry_teams,
+    SPIRIT_LEVEL_PT_symmetry,
     SPIRIT_LEVEL_PT_symmetry_options,
+    SPIRIT_LEVEL_PT_symmetry_teams,
+    SPIRIT_LEVEL_PT_symmetry_copies,
 )

@@ -1,6 +1,6 @@
-"""The pairs that the user has accepted. They point at their objects, and so survive renaming."""
+"""What the user has accepted. It points at its objects, and so survives renaming."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -30,10 +30,26 @@ def accept_parts(scene: Scene, first: tuple[Object, str], second: tuple[Object, 
         setattr(pair, f"{side}_place", " ".join(places_of(obj, part)))
 
 
+def accept_finding(scene: Scene, code: str, parts: Iterable[tuple[Object, str]]) -> None:
+    item = scene_settings(scene).accepted_findings.add()
+    item.code = code
+    for obj, part in parts:
+        new = item.parts.add()
+        new.object, new.part, new.place = obj, part, " ".join(places_of(obj, part))
+
+
 def forget_deleted(scene: Scene) -> None:
     """An accepted pair would otherwise keep a deleted object in the file, and its name taken."""
-    accepted = scene_settings(scene).accepted
-    present = set(scene.objects) if accepted else set()
+    if not has_settings(scene):
+        return
+    accepted, findings = scene_settings(scene).accepted, scene_settings(scene).accepted_findings
+    present = set(scene.objects) if accepted or findings else set()
+    for index in reversed(range(len(findings))):
+        parts = findings[index].parts
+        for gone in reversed([at for at, part in enumerate(parts) if part.object not in present]):
+            parts.remove(gone)
+        if not parts:
+            findings.remove(index)
     for index in reversed(range(len(accepted))):
         if not {accepted[index].first, accepted[index].second} <= present:
             accepted.remove(index)

@@ -13,6 +13,8 @@ SCATTERED = re.compile(r" #\d+$")
 
 def cause_of(finding: Finding) -> Hashable:
     """Equal for two parts of a prefab wherever it is placed, and for one culprit's faults."""
+    if finding.nodes:  # Check Level has given one for each cause already.
+        return finding.code, finding.severity, finding.labels
     if finding.code in TRANSFORM_CODES:
         return finding.code, finding.details["culprit"]
     if not finding.pair:
@@ -21,7 +23,7 @@ def cause_of(finding: Finding) -> Hashable:
     if not any(SCATTERED.search(collider.part) for collider in finding.pair):
         while min(len(first), len(second)) > 1 and first[0] == second[0]:
             first, second = first[1:], second[1:]
-    return finding.code, frozenset((first, second))
+    return finding.code, finding.severity, frozenset((first, second))
 
 
 def _path(collider: Collider) -> tuple[str, ...]:

@@ -1,21 +1,29 @@
-"""Findings as rows, one for each cause: overlaps first, and the deepest at the top."""
+"""Findings as rows, one for each cause: errors first, by rule, and the worst at the top."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..rules.registry import CODES
 from .causes import cause_of
-from .findings import Finding
+from .findings import Finding, Severity
 
 # Up to this many rows, putting each in its place is quicker than sorting all.
 _FEW = 32
 
 
+class Group(NamedTuple):
+    """The rows under one heading."""
+
+    severity: Severity
+    code: str
+
+
 class _Entry(NamedTuple):
+    is_note: bool
     code: int
-    minus_depth: float
+    minus_size: float
     message: str
     identity: int
     """Unique, so that a comparison ends here."""
@@ -45,6 +53,15 @@ class Ranking:
         """Of its row, or -1."""
         row = self._by_cause.get(cause)
         return bisect_left(self._ranked, row) if row else -1
+
+    def groups(self) -> Iterator[tuple[Group, range]]:
+        """Each with the indices of its rows."""
+        start, ranked = 0, self._ranked
+        while start < len(ranked):
+            first = ranked[start].entries[0]
+            end = bisect_right(ranked, first[:2], start, key=lambda row: row.entries[0][:2])
+            yield Group(first.finding.severity, first.finding.code), range(start, end)
+            start = end
 
     def update(self, findings: Sequence[Finding]) -> None:
         before, self._known = self._known, dict(zip(map(id, findings), findings, strict=True))
@@ -90,5 +107,6 @@ class Ranking:
 
 
 def _entry(finding: Finding) -> _Entry:
-    depth = finding.details.get("depth", 0)
-    return _Entry(CODES.index(finding.code), -depth, finding.message, id(finding), finding)
+    size = finding.details.get("depth") or finding.details.get("area", 0)
+    is_note, code = finding.severity is Severity.NOTE, CODES.index(finding.code)
+    return _Entry(is_note, code, -size, finding.message, id(finding), finding)

@@ -40,7 +40,9 @@ def linked_duplicates(rng):
 
 
 def described(level):
-    colliders = {c.name: c._replace(solid=c.solid and c.solid.bounds) for c in level.colliders()}
+    colliders = {
+        c.name: c._replace(shape=c.solid.bounds) if c.solid else c for c in level.colliders()
+    }
     return colliders, sorted(f.message for f in level.findings()), level.warnings()
 
 

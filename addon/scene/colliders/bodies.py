@@ -57,7 +57,9 @@ def body_choice(obj: Object) -> str:
     rigid = obj.rigid_body
     if rigid is None:
         return ""
-    return "ANIMATED" if rigid.kinematic else "RIGID" if rigid.type == "ACTIVE" else ""
+    if rigid.kinematic:
+        return "ANIMATED"
+    return "RIGID" if rigid.type == "ACTIVE" and rigid.enabled else ""
 
 
 def body_and_physics(

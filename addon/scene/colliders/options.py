@@ -10,12 +10,14 @@ from ....core.maths.tolerances import FLOAT32_ALLOWANCE
 from ....core.scene.physics import Physics
 from ...access import scene_settings
 from ...settings.layers import layer_names
+from ...settings.scenes import RULE_OPTIONS
 from ...units import as_typed
-from ..accepted import labels_of
+from ..accepted import accepted_findings, labels_of
 from .bodies import physics_by_layer
 from .models import Axes
 
 OPTION_KEYS = ("space", "plane", "colliders", "tolerance", "gap_width", "step_height")
+_RULE_KEYS = [option.key for option in RULE_OPTIONS]
 
 
 class Options(NamedTuple):
@@ -41,7 +43,7 @@ class Options(NamedTuple):
 def options_of(scene: Scene, **overrides: Any) -> Options:
     """`overrides` may replace any of `OPTION_KEYS`."""
     settings = scene_settings(scene)
-    names = layer_names(settings)
+    names, is_set = layer_names(settings), settings.is_property_set
     allowed = (
         (names[layer.number], name)
         for layer in settings.layers
@@ -66,6 +68,8 @@ def options_of(scene: Scene, **overrides: Any) -> Options:
         step_height=as_typed(overrides.get("step_height", step_height)),
         ignore_areas=as_engine,
         ignore_masked=as_engine,
+        accepted_findings=accepted_findings(scene),
+        options={key: as_typed(getattr(settings, key)) for key in _RULE_KEYS if is_set(key)},
     )
     return Options(
         overrides.get("space", settings.space),

@@ -1,0 +1,152 @@
+"""Check Level, and the button that fixes one of its findings."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty
+from bpy.types import Context
+
+from ...core.check.findings import Finding, Severity
+from ...core.check.report import FileReport
+from ...core.check.request import Request
+from ...core.check.settings_file import request_for
+from ...core.collector import collector_paused
+from ...core.edit.changes import Fix, Unscale
+from ...core.errors import SpiritLevelError
+from ...core.formats.output_files import FileKind, check_output, write_text
+from ...core.progress import Steps, finish, portion
+from ...core.reports.plain import json_report
+from ..access import current_scene
+from ..check import results
+from ..check.fixing import carry_out, object_of
+from ..check.focus import chosen_fix
+from ..check.level import SceneLevel
+from ..check.live import monitor
+from ..check.rows import message_of
+from ..check.verdict import verdict_of
+from ..exchange.reading import reading_level, whole_scene
+from ..mirror.repair import repair_in_steps
+from ..notes import Note, Outcome
+from ..write.accepted import forget_deleted
+from .base import FRESH, UsesFile, in_object_mode, refuse
+from .long_running import LongRunning
+
+_Checked = tuple[FileReport, SceneLevel]
+_DONE = {"Delete": "Deleted", "Move": "Moved", "Lift": "Lifted", "Repair": "Repaired"}
+
+
+def _checking() -> Steps[_Checked]:
+    """As `check` would, if the file were saved now. It only looks."""
+    path = bpy.data.filepath
+    request = request_for(Path(path)) if path else Request()
+    asked = request.reading
+    with collector_paused():
+        level = yield from portion(reading_level(asked), 0, 0.2)
+        scene = yield from portion(whole_scene(level, asked.get("layers", ())), 0.2, 0.4)
+        report = yield from portion(request.checking(scene, path), 0.4, 1)
+    if request.source:
+        report.choices = [*report.choices, f"it follows {request.source}"]
+    return report, level
+
+
+def _show(report: FileReport, level: SceneLevel) -> SceneLevel:
+    monitor.show_whole(report, level, lambda: _show(*finish(_checking())))
+    return level
+
+
+class CheckLevel(UsesFile, LongRunning):
+    """Find what players would notice: doubled objects, stuck spawns, flickering faces and more"""
+
+    bl_idname = "spirit_level.check_level"
+    bl_label = "Check Level"
+    default_name = "report.json"
+    shows_findings = True
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return "Check the level and save the report as JSON" if properties.browse else ""
+
+    def steps(self, context: Context) -> Steps[None]:
+        if self.filepath:
+            check_output(self.path, FileKind.REPORT)
+        forget_deleted(current_scene())
+        report, level = yield from _checking()
+        results.deactivate()
+        _show(report, level)
+        if self.filepath:
+            write_text(self.path, json_report([report]), FileKind.REPORT)
+        for warning in report.warnings:
+            self.say("WARNING", warning)
+        for part in report.unread:
+            self.say("WARNING", f'"{part.name}" was not checked: {part.reason}')
+        self.say("WARNING" if report.errors or report.error else "INFO", verdict_of(report))
+
+
+def fix_of(finding: Finding, swap: bool) -> Fix | None:
+    """Where Blender can repair what a file's own editor could not, that is a fix too."""
+    if finding.fixes or finding.code not in ("mirrored", "sheared") or not finding.nodes:
+        return chosen_fix(finding, swap)
+    names = {node.name: node for node in finding.nodes[0].lineage() if not node.part}
+    node = names.get(finding.details.get("culprit", ""), names[finding.nodes[0].name])
+    return Fix(f'Repair "{node.name}"', (Unscale(node),))
+
+
+class FixFinding(LongRunning):
+    """Do what the button says, and check the level again"""
+
+    bl_idname = "spirit_level.fix_finding"
+    bl_label = "Fix Finding"
+    bl_options = {"UNDO"}
+
+    swap: BoolProperty(name="Swap", description="Take its other fix", options=FRESH)
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if not (results.latest.whole and results.latest.listed):
+            return refuse(cls, "Press Check Level, and click a finding")
+        return in_object_mode(cls)
+
+    def steps(self, context: Context) -> Steps[None]:
+        # A script that has chosen no row means the first.
+        listed = (results.latest.active_findings or results.latest.listed[0])[0]
+        offered = fix_of(listed, self.swap)
+        if offered is None:
+            raise SpiritLevelError(f"there is no one plain fix for this: {message_of(listed)}")
+        # Nothing is to be moved or deleted on old news.
+        before, level = yield from portion(_checking(), 0, 0.6)
+        found = (f for f in before.findings if (f.code, f.labels) == (listed.code, listed.labels))
+        fix = next((fix_of(finding, self.swap) for finding in found), None)
+        if fix is None or fix.label != offered.label:
+            _show(before, level)
+            raise SpiritLevelError("that finding was out of date, so the level was checked again")
+        outcome = Outcome(len(fix.changes), [])
+        if stretched := [object_of(c.node) for c in fix.changes if isinstance(c, Unscale)]:
+            outcome = yield from portion(repair_in_steps(stretched, False), 0.6, 0.9)
+        carry_out(fix)
+        forget_deleted(current_scene())
+        after, level = finish(_checking())
+        with results.going_on(context):
+            _show(after, level)
+        verb, _, rest = fix.label.partition(" ")
+        notes = [*outcome.notes, *_new_errors(before, after)]
+        summary = f"{_DONE.get(verb, verb)} {rest}. {verdict_of(after)}"
+        self.tell("", Outcome(outcome.changed, notes), summary)
+
+
+def _new_errors(before: FileReport, after: FileReport) -> list[Note]:
+    known: dict[tuple[str, str], list[frozenset[str]]] = {}
+    for finding in before.errors:
+        for label in finding.labels:
+            known.setdefault((finding.code, label), []).append(finding.labels)
+    return [
+        Note(finding.objects[0], "has a new error", detail=message_of(finding))
+        for finding in after.findings
+        if finding.severity is Severity.ERROR
+        and not any(
+            finding.labels <= old for old in known.get((finding.code, min(finding.labels)), ())
+        )
+    ]
+
+
+CLASSES = (CheckLevel, FixFinding)
