@@ -141,10 +141,6 @@ class SceneLevel:
     def colliders(self) -> list[Collider]:
         return [collider for reading in self.readings.values() for collider in reading.colliders]
 
-    def boxes(self) -> list[Box]:
-        """The bounds of all colliders in 3D. It checks nothing."""
-        return [box_of(collider, self.options.axes) for collider in self.colliders()]
-
     def update(
         self,
         changed: Iterable[Object],

@@ -98,7 +98,11 @@ class Monitor:
             results.list_findings(level.findings())
 
     def show_whole(
-        self, report: FileReport, level: SceneLevel, again: Callable[[], SceneLevel]
+        self,
+        report: FileReport,
+        level: SceneLevel,
+        again: Callable[[], SceneLevel],
+        is_imported: bool = False,
     ) -> None:
         """Likewise for Check Level."""
         current_layer().update()
@@ -106,10 +110,10 @@ class Monitor:
         if not (is_live and self.level):
             self.forget()
             # Separate must see the same colliders.
-            self._remember({key: getattr(level.asked, key) for key in _READING})
+            self._remember({} if is_imported else {k: getattr(level.asked, k) for k in _READING})
         self.out_of_date = False
         results.list_whole(
-            results.Whole(report, level, again, is_live, current_scene().session_uid)
+            results.Whole(report, level, again, is_live, current_scene().session_uid, is_imported)
         )
 
     def _remember(self, overrides: dict[str, Any]) -> None:

@@ -51,6 +51,8 @@ class Whole(NamedTuple):
     """Whether Live was on already. Turning it on gives it the list."""
     scene: int
     """Its `session_uid`."""
+    is_imported: bool
+    """Whether the findings are those of a file that was imported, and are mended there."""
 
 
 class Latest:

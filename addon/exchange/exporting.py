@@ -27,7 +27,7 @@ def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[S
     found = [collider for reading in readings for collider in reading.colliders]
     problems = [problem for reading in readings for problem in reading.problems]
     if not found:
-        where = f' in "{collection}"' * bool(collection)
+        where = f' in "{collection}"' if collection else ""
         cause = problems[0].message if problems else "mark some, or export all objects"
         raise SpiritLevelError(f"no collider was found{where}; {cause}")
     warnings = sorted({warning for reading in readings for warning in reading.warnings})

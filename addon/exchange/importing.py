@@ -7,8 +7,10 @@ from typing import NamedTuple
 from bpy.types import Object
 
 from ...core.check.findings import Finding
+from ...core.check.layout import Layout
 from ...core.check.report import FileReport
 from ...core.check.run import flag_scene
+from ...core.check.settings_file import request_for
 from ...core.edit.notes import Note
 from ...core.errors import SpiritLevelError
 from ...core.formats.conversion import in_units
@@ -23,6 +25,7 @@ from ..scene.colliders.options import options_of
 from ..write.journal import transaction
 from .objects import Builder
 from .scene_rules import accept_pairs, add_layers, adopt_rules
+from .solids import SolidBuilder, as_imported, markers_of
 
 # Blender's time to evaluate linked duplicates grows faster than their number.
 MAX_OBJECTS = 100_000
@@ -66,7 +69,9 @@ def import_level(level: Scene, name: str, scale: float, plane: str) -> Steps[Imp
     _check_size(in_scene.colliders)
     scene = current_scene()
     with transaction() as journal:
-        adopt_rules(journal, in_scene.settings, plane, scale if level.y_down else None)
+        adopt_rules(
+            journal, in_scene.settings, Layout("FLAT", plane), scale if level.y_down else None
+        )
         layers = add_layers(journal, in_scene)
         builder = Builder(journal, name, options_of(scene, plane=plane).axes, layers)
         objects = yield from portion(each(builder.add_collider, in_scene.colliders), 0, 0.5)
@@ -82,6 +87,31 @@ def import_level(level: Scene, name: str, scale: float, plane: str) -> Steps[Imp
         yield 0.99
     notes += [Note(f.objects[0], _UNREADABLE, detail=f.message) for f in level.problems]
     return Imported(list(dict.fromkeys(objects + bodies)), notes)
+
+
+def import_solids(level: Scene, path: Path) -> Steps[tuple[Imported, FileReport, SceneLevel]]:
+    """Of a level in 3D. Also returns the file's own findings, and its objects as they are read."""
+    _check_size(level.colliders)
+    report = yield from portion(request_for(path).checking(level, str(path)), 0, 0.3)
+    colliders = sorted(level.colliders, key=lambda collider: collider.label.lower())
+    scene, markers = current_scene(), markers_of(level)
+    with transaction() as journal:
+        adopt_rules(journal, level.settings, Layout("SOLID", ""), None)
+        builder = SolidBuilder(journal, path.stem, level, add_layers(journal, level))
+        objects = yield from portion(each(builder.add_collider, colliders), 0.3, 0.7)
+        bodies = [builder.add_body(members) for members in _bodies(colliders, objects)]
+        empties = [builder.add_marker(marker) for marker in markers]
+        journal.link(scene.collection, builder.collection)
+        options = options_of(scene, space="SOLID", colliders="SELECTED")
+        reading = SceneLevel.read(options, {obj.session_uid for obj in objects})
+        arrived = yield from portion(reading, 0.7, 0.99)
+    made = zip([*colliders, *markers], objects + empties, strict=True)
+    names = {id(part): obj.name for part, obj in made}
+    report = as_imported(report, names, {c.name: c for c in arrived.colliders()})
+    notes = [Note(part.name, "is not imported", detail=part.reason) for part in level.unread]
+    notes += [Note(f.objects[0], _UNREADABLE, detail=f.message) for f in level.problems]
+    imported = Imported(list(dict.fromkeys(objects + bodies + empties)), builder.notes + notes)
+    return imported, report, arrived
 
 
 def _check_size(colliders: Sequence[Collider]) -> None:

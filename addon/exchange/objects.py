@@ -21,10 +21,11 @@ from .scene_rules import set_bits
 
 _NAME_BYTES = longest_name()
 _MOVING_CHOICES = {
-    "CharacterBody2D": "CHARACTER",
-    "KinematicBody2D": "CHARACTER",
-    "RigidBody2D": "RIGID",
-    "PhysicalBone2D": "RIGID",
+    "CharacterBody": "CHARACTER",
+    "KinematicBody": "CHARACTER",
+    "RigidBody": "RIGID",
+    "VehicleBody": "RIGID",
+    "PhysicalBone": "RIGID",
 }
 _SHORTENED = "has a name that is too long for Blender, so its start is left out"
 _NO_LAYER = "is on the default layer, as the scene has no room for more"
@@ -37,7 +38,7 @@ class Builder:
     def __init__(self, journal: Journal, name: str, axes: Axes, layers: Mapping[str, int]) -> None:
         self._journal, self._axes, self._layers = journal, axes, layers
         self._layer_physics = physics_by_layer(scene_settings())
-        self.collection = journal.made(bpy.data.collections.new(_fitted(name)))
+        self.collection = journal.made(bpy.data.collections.new(fitted_name(name)))
         self._homes = {"": self.collection}
         self._tiles: dict[tuple[str, float], tuple[Flat, Mesh]] = {}
         self.notes: list[Note] = []
@@ -79,7 +80,7 @@ class Builder:
         known = self._tiles.get((collider.tile, thickness))
         if known and flat.has_mesh_of(known[0]):
             return known[1]
-        name = _fitted(collider.tile or collider.label)
+        name = fitted_name(collider.tile or collider.label)
         mesh = self._journal.made(new_mesh(name, flat.rings, thickness, self._axes))
         if collider.tile:
             self._tiles.setdefault((collider.tile, thickness), (flat, mesh))
@@ -100,20 +101,20 @@ class Builder:
             settings.one_way_angle = tilt_of(physics.one_way, y_down=False)
 
     def _new_object(self, name: str, mesh: Mesh | None, layer: str) -> Object:
-        obj = self._journal.made(bpy.data.objects.new(_fitted(name), mesh))
+        obj = self._journal.made(bpy.data.objects.new(fitted_name(name), mesh))
         self._home(layer).objects.link(obj)
-        if _fitted(name) != printable(name):
+        if fitted_name(name) != printable(name):
             self.notes.append(Note(obj.name, _SHORTENED, warning=False))
         return obj
 
     def _home(self, layer: str) -> Collection:
         if layer not in self._homes:
-            self._homes[layer] = self._journal.made(bpy.data.collections.new(_fitted(layer)))
+            self._homes[layer] = self._journal.made(bpy.data.collections.new(fitted_name(layer)))
             self.collection.children.link(self._homes[layer])
         return self._homes[layer]
 
 
-def _fitted(name: str) -> str:
+def fitted_name(name: str) -> str:
     """The end of a path tells more than its start."""
     name = printable(name)
     if len(name.encode()) <= _NAME_BYTES:
@@ -123,5 +124,5 @@ def _fitted(name: str) -> str:
 
 def _body_choice(physics: Physics) -> str:
     if physics.kind is BodyKind.MOVING:
-        return _MOVING_CHOICES.get(physics.node_type, "ANIMATED")
+        return _MOVING_CHOICES.get(physics.node_type[:-2], "ANIMATED")
     return physics.kind.name

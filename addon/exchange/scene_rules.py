@@ -8,6 +8,7 @@ from typing import Any
 
 from bpy.types import Object
 
+from ...core.check.layout import Layout
 from ...core.check.settings import Settings
 from ...core.reports.plain import printable
 from ...core.scene.physics import Physics
@@ -52,14 +53,14 @@ def _let_overlap(low: int, high: int, may: bool) -> None:
     next(layer for layer in scene_settings().layers if layer.number == high).may_overlap[low] = may
 
 
-def adopt_rules(journal: Journal, rules: Settings, plane: str, scale: float | None) -> None:
+def adopt_rules(journal: Journal, rules: Settings, layout: Layout, scale: float | None) -> None:
     """Before the objects arrive. Colliders that are here already must keep their findings."""
     settings, marks = scene_settings(), Marks()
     # This rule touches only objects that are set to be bodies, or have collision layers.
     chosen: dict[str, Any] = {"ignore_as_engine": rules.ignore_areas or rules.ignore_masked}
     unless_set: dict[str, Any] = {"pixel_scale": scale}
     if not any(map(marks.shape_of, current_scene().objects)):
-        chosen |= {"space": "FLAT", "plane": plane, "pixel_scale": scale}
+        chosen |= {"space": layout.space, "plane": layout.plane, "pixel_scale": scale}
         unless_set |= {
             "ignore_same_body": rules.ignore_same_body and not chosen["ignore_as_engine"],
             "ignore_apart": rules.ignore_apart,

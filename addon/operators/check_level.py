@@ -50,8 +50,13 @@ def _checking() -> Steps[_Checked]:
     return report, level
 
 
-def _show(report: FileReport, level: SceneLevel) -> SceneLevel:
-    monitor.show_whole(report, level, lambda: _show(*finish(_checking())))
+def _show(report: FileReport, level: SceneLevel) -> None:
+    monitor.show_whole(report, level, check_and_list)
+
+
+def check_and_list() -> SceneLevel:
+    report, level = finish(_checking())
+    _show(report, level)
     return level
 
 
@@ -103,7 +108,8 @@ class FixFinding(LongRunning):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if not (results.latest.whole and results.latest.listed):
+        whole = results.latest.whole
+        if not (whole and results.latest.listed) or whole.is_imported:
             return refuse(cls, "Press Check Level, and click a finding")
         return in_object_mode(cls)
 

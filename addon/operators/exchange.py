@@ -16,14 +16,16 @@ from ...core.formats.writing import WriteOptions
 from ...core.progress import Steps, portion
 from ...core.reports.plain import counted
 from ..access import current_area, present, scene_settings, window_manager
+from ..check import results
 from ..check.live import monitor
 from ..exchange.exporting import level_to_export, likely_colliders, likely_plane
-from ..exchange.importing import import_level, level_to_import, likely_layers
+from ..exchange.importing import import_level, import_solids, level_to_import, likely_layers
 from ..exchange.preview import preview
 from ..scene.selection import select_only
 from ..settings import choices
 from ..units import as_typed
 from .base import FRESH, BaseOperator, UsesFile, in_object_mode
+from .check_level import check_and_list
 from .long_running import LongRunning
 
 # What a dialog offers where the scene has no scale yet. It is Unity's default.
@@ -81,24 +83,30 @@ class ImportColliders(_Exchange):
     def draw(self, context: Context) -> None:
         layout = self.form()
         layout.prop(self, "scale")
-        layout.row().prop(self, "plane", expand=True)
+        layout.prop(self, "plane")
         layout.prop(self, "layers")
 
     def steps(self, context: Context) -> Steps[None]:
         path = _named(self)
         try:
             level = level_to_import(path, self.layers)
-            plane = "XY" if self.plane == "AUTO" else self.plane
-            objects, notes = yield from import_level(level, path.stem, self.scale, plane)
+            if level.is_solid:
+                (objects, notes), report, arrived = yield from import_solids(level, path)
+                results.deactivate()
+                monitor.show_whole(report, arrived, check_and_list, is_imported=True)
+            else:
+                plane = "XY" if self.plane == "AUTO" else self.plane
+                objects, notes = yield from import_level(level, path.stem, self.scale, plane)
         except SpiritLevelError as error:
             raise SpiritLevelError(f"cannot import {path.name}: {error}") from None
         select_only(context, [obj.name for obj in objects])
-        if monitor.level:
+        if monitor.level and not level.is_solid:
             monitor.invalidate()
         for warning in level.warnings:
             self.say("WARNING", warning)
         summary = f"Imported {counted(len(level.colliders), 'collider')} from {path.name}"
-        summary += f", at {self.scale:g} pixels per unit" * level.y_down
+        if level.y_down:
+            summary += f", at {self.scale:g} pixels per unit"
         self.tell("Imported", Outcome(len(objects), notes), summary)
 
 
@@ -174,7 +182,7 @@ class ExportColliders(_Exchange):
 
         option("godot", suffix == ".tscn", text="Version")
         option("colliders", text="Objects")
-        option("plane", expand=True)
+        option("plane")
         option("scale", suffix != ".json")
         option("merge")
         option("convex")
@@ -196,7 +204,8 @@ class ExportColliders(_Exchange):
                 setattr(scene_settings(), setting, getattr(self, key))
         left_out = [Note(f.objects[0], "is left out", detail=f.message) for f in level.problems]
         summary = export_summary(level, written, path.name)
-        summary += f", at {scale:g} pixels per unit" * writer.for_engine
+        if writer.for_engine:
+            summary += f", at {scale:g} pixels per unit"
         self.tell("Wrote", Outcome(len(level.colliders), written.notes + left_out), summary)
         for warning in (*level.warnings, *export_warnings(level, writer, options)):
             self.say("WARNING", f"{summary}, but {warning}")

@@ -3,6 +3,7 @@
 While findings are worked through its height stays the same, so no button moves.
 """
 
+from pathlib import Path
 from typing import Any
 
 from bpy.types import Context, Menu, UILayout, UIList
@@ -115,7 +116,7 @@ def _draw_findings(layout: UILayout) -> None:
     row.operator("spirit_level.step_finding", text="", icon="TRIA_UP").step = -1
     row.operator("spirit_level.step_finding", text="Next", icon="TRIA_DOWN").step = 1
     accept, count = row.row(align=True), len(latest.active_findings)
-    accept.enabled = bool(count)
+    accept.enabled = bool(count) and not (latest.whole and latest.whole.is_imported)
     accept.operator("spirit_level.accept_pair")
     if count > 1:
         button: Any = accept.operator("spirit_level.accept_pair", text=f"All {count:,}")
@@ -153,6 +154,8 @@ _NO_OFFER: _Offer = "", "Fix", {}, False
 
 
 def _offer(finding: Finding, swap: bool) -> _Offer:
+    if latest.whole and latest.whole.is_imported:
+        return "", f'Fix It in "{Path(latest.whole.report.path).name}"', {}, False
     if latest.whole and (fix := fix_of(finding, swap)):
         return "fix_finding", fix.label, {"swap": swap}, len(finding.fixes) > 1
     if finding.code == "overlap" and finding.pair and (focus := latest.focus):

@@ -30,6 +30,7 @@ from shared_data import LEVELS, SCENES, assert_expected_pairs, data_json, data_p
 
 from spirit_level import core
 from spirit_level.addon.check.level import SceneLevel
+from spirit_level.addon.check.results import latest
 from spirit_level.addon.scene.colliders.options import options_of
 from spirit_level.core.flat.shapes import parts_of
 
@@ -313,12 +314,12 @@ def test_the_list_is_deepest_first_filters_and_selects(tmp_path):
     tile("A"), tile("B", 0.9), tile("C", 5), tile("D", 5.2), tile("Flipped", 9, scale=(-1, 1, 1))
     flag(tmp_path)
     lists = bpy.context.window_manager.spirit_level
-    assert [row.name for row in lists.findings] == ["C, D", "A, B", "Flipped"]
+    assert [row[0].objects for row in latest.listed] == [("C", "D"), ("A", "B"), ("Flipped",)]
     lists.active_finding = 1
     assert {obj.name for obj in bpy.context.selected_objects} == {"A", "B"}
     bpy.ops.spirit_level.accept_pair()
     lists.code = "OVERLAP"
-    assert [row.name for row in lists.findings] == ["C, D"]
+    assert [row[0].objects for row in latest.listed] == [("C", "D")]
 
 
 def test_separate_takes_the_shortest_move_and_names_the_stuck(tmp_path):

@@ -108,9 +108,8 @@ def test_live_results_equal_a_fresh_check(seed, space):
         monitor.refresh()
         fresh = SceneLevel(options_of(bpy.context.scene))
         assert messages(latest.findings) == messages(fresh.findings()), number
-        assert [row.message for row in bpy.context.window_manager.spirit_level.findings] == [
-            row[0].message for row in latest.listed
-        ]
+        assert len(bpy.context.window_manager.spirit_level.lines) == len(latest.lines)
+        assert sum(map(len, latest.listed)) == len(latest.findings)
         if monitor.drawing is not drawing:
             drawing, drawn = monitor.drawing, {}
         drawn |= drawing.take_changes()

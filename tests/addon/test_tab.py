@@ -4,16 +4,18 @@ import re
 
 import bpy
 import pytest
+from arena import doubled
 from layouts import drawn
 from scenes import block, configure, select
 
 import spirit_level
 from spirit_level.addon import registration
 from spirit_level.addon.check import results
-from spirit_level.addon.check.results import latest, lists
+from spirit_level.addon.check.results import latest
 from spirit_level.addon.exchange.exporting import likely_colliders
 from spirit_level.addon.exchange.importing import likely_layers
 from spirit_level.addon.notes import Note, Outcome
+from spirit_level.addon.ui.base import fitted, fitted_label
 from spirit_level.addon.ui.captions import captions
 from spirit_level.core.errors import SpiritLevelError
 
@@ -51,6 +53,13 @@ def a_session():
     crate.location.x += 0.01
     bpy.context.view_layer.update()
     yield "out of date"
+    doubled("Crate")
+    ops.check_level()
+    yield "checked"
+    ops.step_finding()
+    yield "a duplicate"
+    ops.accept_pair()
+    yield "accepted"
     results.deactivate()
     results.list_notes(Outcome(0, [Note(flipped.name, "was left alone")]).groups)
     yield "notes"
@@ -66,29 +75,35 @@ def test_every_panel_and_menu_draws_in_every_state():
                 assert drawn(cls), (state, cls)
 
 
-@pytest.mark.parametrize("name", ["colliders", "findings", "reflect", "transform"])
-def test_the_open_panels_keep_their_height_and_their_buttons_keep_their_lines(name):
-    heights, lines = set(), {}
+def test_no_button_moves_while_findings_are_worked_through():
+    heights, lines = set(), set()
     for _ in a_session():
-        items = drawn(getattr(types, f"SPIRIT_LEVEL_PT_{name}"))
-        heights.add(items[-1].line)
-        for item in items:
-            if item.kind == "operator":
-                lines.setdefault((item.name, item.text), set()).add(item.line)
-    assert len(heights) == 1
-    assert all(len(seen) == 1 for seen in lines.values()), lines
+        if latest.findings:
+            items = drawn(types.SPIRIT_LEVEL_PT_check)
+            heights.add(items[-1].line)
+            lines |= {item.line for item in items if item.name in ("step_finding", "accept_pair")}
+    assert len(heights) == len(lines) == 1
 
 
-def test_each_job_starts_with_its_button_and_nothing_unfolds_above_the_findings():
+def test_the_jobs_come_first_and_unfolded_with_no_empty_list():
     panels = [cls for cls in DRAWN if getattr(cls, "bl_region_type", "") == "UI"]
-    assert [cls.bl_label for cls in panels[:2]] == ["Colliders", "Findings"]
-    for cls in panels:
-        if parent := getattr(cls, "bl_parent_id", ""):
-            shows_results = cls.bl_label in ("This Scene", "Point in Triangle")
-            assert shows_results or "DEFAULT_CLOSED" in cls.bl_options
-            assert parent not in (panels[0].__name__, panels[1].__name__)
-        elif cls.bl_label not in ("Findings", "Collider Settings"):
-            assert drawn(cls)[0].kind == "operator", cls
+    tops = [cls for cls in panels if not hasattr(cls, "bl_parent_id")]
+    unfolded = [cls for cls in tops if "DEFAULT_CLOSED" not in getattr(cls, "bl_options", ())]
+    assert unfolded == tops[:5] and tops[-1].bl_label == "Benchmark"
+    assert [drawn(cls)[0].name for cls in tops[:4]] == [
+        "check_level",
+        "reflect",
+        "symmetrize",
+        "audit_transforms",
+    ]
+    assert sum(drawn(cls)[-1].line + 1 for cls in tops[:4]) <= 8
+
+
+def test_a_row_keeps_its_first_name_whole_and_a_button_its_words():
+    assert fitted(["DoorFrame.001", "Cube.005"], 180) == "DoorFrame.001, Cube.005"
+    assert fitted(["DoorFrame.001", "A wall with a very long name"], 100) == "DoorFrame.001"
+    label = fitted_label('Move "A spawn with a very long name.004" Clear', 180)
+    assert re.fullmatch(r'Move "A.*….*\.004" Clear', label)
 
 
 def test_one_word_means_one_thing():
@@ -105,28 +120,17 @@ def test_one_word_means_one_thing():
 def test_the_caption_says_what_the_state_is():
     said = {state: " ".join(text for text, _ in captions()) for state in a_session()}
     for state, words in {
-        "new": "Press Flag Overlaps",
         "sound": "All transforms are sound",
         "no colliders": "No collider was found",
         "flagged": "1 overlap, 1 mirrored",
-        "an overlap": "Separate moves",
+        "an overlap": "overlap by 0.8 m",
         "a negative scale": '"Flipped" has a negative scale',
         "out of date": "Out of date",
-        "notes": "was left alone",
+        "checked": "2 errors",
+        "a duplicate": "is a copy of",
+        "accepted": "1 excused",
     }.items():
         assert words in said[state], state
-
-
-def test_notes_take_the_list_unless_a_finding_is_being_worked_on():
-    block("A-col"), block("B-col", location=(0.2, 0, 0))
-    notes = Outcome(0, [Note("A-col", "was left alone")]).groups
-    results.list_notes(notes)
-    assert lists().page == "NOTES"
-    ops.flag_overlaps()
-    assert lists().page == "FINDINGS"
-    ops.step_finding()
-    results.list_notes(notes)
-    assert lists().page == "FINDINGS"
 
 
 def test_a_check_replaces_only_its_own_findings_and_live_spares_the_others():
@@ -176,6 +180,7 @@ def offered(menu):
 def test_the_object_menus_hold_the_words_that_people_search_for(menu):
     entries = offered(getattr(types, menu))
     for typed, operator in {
+        "z-fighting": "check_level",
         "mirror": "reflect",
         "flip": "reflect",
         "mirror map": "symmetrize",

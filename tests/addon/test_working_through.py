@@ -26,9 +26,8 @@ from shared_data import data_path
 
 from spirit_level.addon.check.live import monitor
 from spirit_level.addon.check.results import latest, lists
-from spirit_level.addon.check.rows import shortened
+from spirit_level.addon.check.rows import amount_of, shortened, subjects_of
 from spirit_level.addon.ui import preferences
-from spirit_level.core.check.layout import guess_layout
 from spirit_level.core.reports.svg import svg_report
 
 ops = bpy.ops.spirit_level
@@ -56,7 +55,7 @@ def test_solids_at_different_heights_are_no_duplicates(tmp_path):
     block("Low-col"), block("High-col", location=(0, 0, 5))
     tile("Floor 1", 9), tile("Floor 2", location=(9, 0, 3))
     tile("Sprite", 20), tile("Sprite above", location=(20, 0, 0.01))
-    kinds = [finding["kind"] for finding in flag(tmp_path)["findings"]]
+    kinds = [finding["kind"] for finding in flag(tmp_path, plane="XY")["findings"]]
     assert kinds == ["partial", "partial", "duplicate"]
     ops.select_duplicates()
     assert selected() == {"Sprite above"}
@@ -77,15 +76,11 @@ def platformer(make):
 @pytest.mark.parametrize(
     "make", [block, lambda name, **pose: tile(name, rotation_euler=(math.pi / 2, 0, 0), **pose)]
 )
-def test_a_platformer_checked_from_above_gets_a_hint_and_its_old_findings(make, tmp_path):
+def test_a_platformer_is_not_checked_from_above(make, tmp_path):
     for obj in platformer(make):
         obj.spirit_level.shape = "AUTO" if make is block else "RECT"
-    report = flag(tmp_path)
-    assert guess_layout(monitor.level.boxes()) == ("FLAT", "XZ")
-    if make is block:
-        assert len(report["findings"]) == 24
-    assert "--plane xz" in report["warnings"][0]
-    assert flag(tmp_path, plane="XZ").keys() == {"path", "colliders", "findings"}
+    assert flag(tmp_path)["findings"] == []
+    assert monitor.level.layout == ("SOLID" if make is block else "FLAT", "XZ")
 
 
 @pytest.mark.parametrize(
@@ -94,7 +89,7 @@ def test_a_platformer_checked_from_above_gets_a_hint_and_its_old_findings(make, 
 def test_real_3d_levels_look_3d(name, colliders):
     open_and_select_all(data_path(f"levels-3d/{name}"))
     ops.flag_overlaps(colliders=colliders)
-    assert guess_layout(monitor.level.boxes()).space == "SOLID"
+    assert monitor.level.layout.space == "SOLID"
 
 
 def test_marks_follow_the_engines():
@@ -181,11 +176,11 @@ def test_list_selection_and_focus_agree_after_every_fix():
     yard()
     check(space="SOLID")
     assert (lists().active_finding, latest.focus) == (-1, None)
-    assert [row.amount for row in lists().findings] == ["30 cm", "10 cm", "5 cm"]
+    assert [*map(amount_of, latest.listed)] == ["0.3 m", "0.1 m", "0.05 m"]
     lists().active_finding = 1
     ops.separate(first="Chest", second="Wall")
-    assert (lists().findings[lists().active_finding].name, selected()) == (
-        "Barrel, Wall",
+    assert (subjects_of(latest.active_findings), selected()) == (
+        ["Barrel", "Wall"],
         {"Barrel", "Wall"},
     )
     ops.accept_pair()
@@ -205,7 +200,7 @@ def test_the_active_row_follows_its_finding_as_others_come_and_go():
     bpy.data.objects["Barrel"].location.x = -5
     monitor.refresh()
     assert (lists().active_finding, len(latest.findings)) == (-1, 1)
-    with pytest.raises(RuntimeError, match="Choose an overlap"):
+    with pytest.raises(RuntimeError, match="Click a finding"):
         ops.accept_pair()
     ops.step_finding(), ops.step_finding()
     assert selected() == {"Chest", "Wall"}
@@ -237,14 +232,14 @@ def test_one_cause_is_one_row_and_is_accepted_together():
     street(40)
     block("Cart", location=(0, 3.5, 0))
     check()
-    assert [(row.count, row.subjects) for row in lists().findings] == [
-        (1, "Cart\nHouse00 > Lamp"),
-        (40, "Door\nStep"),
+    assert [(len(row), subjects_of(row)) for row in latest.listed] == [
+        (1, ["Cart", "House00 > Lamp"]),
+        (40, ["Door", "Step"]),
     ]
     lists().active_finding = 1
     assert "own parts" in latest.focus.obstacle
     ops.accept_pair()
-    assert lists().findings[lists().active_finding].count == 39
+    assert len(latest.active_findings) == 39
     ops.accept_pair(whole_row=True)
     assert [finding.objects for finding in latest.findings] == [("Cart", "House00")]
 
@@ -353,4 +348,4 @@ def test_bad_colliders_of_one_name_share_a_row(tmp_path):
     bpy.context.scene.collection.objects.link(taken.objects[0])
 
     assert bpy.ops.spirit_level.flag_overlaps() == {"FINISHED"}
-    assert [(row.subjects, row.count) for row in lists().findings] == [("Void", 2)]
+    assert [(subjects_of(row), len(row)) for row in latest.listed] == [(["Void"], 2)]
