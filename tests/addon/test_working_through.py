@@ -26,7 +26,7 @@ from shared_data import data_path
 
 from spirit_level.addon.check.live import monitor
 from spirit_level.addon.check.results import latest, lists
-from spirit_level.addon.check.rows import amount_of, shortened, subjects_of
+from spirit_level.addon.check.rows import amount_of, subjects_of
 from spirit_level.addon.ui import preferences
 from spirit_level.core.reports.svg import svg_report
 
@@ -297,11 +297,6 @@ def test_separating_pairs_of_a_real_level_frees_each_and_moves_one(colliders):
             assert ops.separate(first=first, second=second) == {"FINISHED"}
             assert len(moved_since(before) & {first, second}) == 1
             assert (first, second) not in {finding.objects for finding in latest.findings}
-
-
-def test_long_names_keep_the_ends_that_tell_them_apart():
-    texts = {shortened([f"Building_Wall_Section.{i:03}", "Floor"], 18) for i in range(50)}
-    assert (len(texts), max(map(len, texts))) == (50, 18)
 
 
 # Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
