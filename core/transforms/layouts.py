@@ -1,29 +1,25 @@
 """The nodes of a whole Godot 3D scene or glTF file, each with its name and its place."""
 
 import re
-from collections.abc import Mapping
-from math import degrees
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..errors import GeometryError, ParseError
+from ..errors import ParseError
 from ..formats.gltf.document import Document
 from ..formats.gltf.hierarchy import Hierarchy
-from ..formats.godot.syntax import Call, Section, parse_sections
+from ..formats.godot.classes import Space, space_of
+from ..formats.godot.resources import Document as GodotDocument
+from ..formats.godot.syntax import parse_sections
+from ..formats.godot.transforms import local_matrix
+from ..formats.godot.tree import own_tree
+from ..formats.godot.tree_node import TreeNode
+from ..formats.linked_files import inside
+from ..formats.project import Project
 from ..formats.text_files import parse_json
-from ..maths.linalg import Matrix, as_numbers, from_columns, transpose
-from ..maths.trs import compose
+from ..maths.linalg import Matrix
 from .engines import GLTF, GODOT, Engine
 
-_MAX_DEPTH = 200
 _GODOT_HEADER = re.compile(r"\ufeff?(?:\s++|;[^\n]*+)*+\[gd_scene\b")
-# The 3D classes whose names do not end in 3D: a few of Godot 4's, and those of Godot 3.
-_SPATIAL = re.compile(
-    r".*3D|Spatial|GridMap|Decal|FogVolume|VoxelGI|Lightmap(GI|Probe)|(Reflection|GI)Probe"
-    r"|(Multi|Navigation)?MeshInstance|(Static|Rigid|Kinematic|Vehicle|Soft)Body|Area|Camera"
-    r"|Collision(Shape|Polygon)|(Omni|Spot|Directional)Light|Skeleton|BoneAttachment|CSG\w+"
-    r"|Path(Follow)?|(CPU)?Particles|Navigation|RayCast|SpringArm|VehicleWheel|Room(Manager)?"
-)
 
 
 class Node(NamedTuple):
@@ -47,7 +43,7 @@ class Layout(NamedTuple):
 def parse_layout(text: str) -> Layout | None:
     """None for text that is no whole scene."""
     if _GODOT_HEADER.match(text):
-        return _godot_layout(parse_sections(text))
+        return _godot_layout(text)
     if '"asset"' in text and '"nodes"' in text and text.lstrip("\ufeff \t\r\n").startswith("{"):
         return gltf_layout(Document(Path(), parse_json(text)))
     return None
@@ -70,68 +66,38 @@ def gltf_layout(document: Document) -> Layout:
     return Layout(GLTF, nodes)
 
 
-def _godot_layout(sections: list[Section]) -> Layout:
+def _godot_layout(text: str) -> Layout:
+    root = own_tree(GodotDocument(Path(), Project(), parse_sections(text))).root
     nodes: list[Node] = []
-    # By path. None stands for a node with no transform, whose children start from the world.
-    known: dict[tuple[str, ...], int | None] = {}
-    for section in (section for section in sections if section.tag == "node"):
-        name, above = section.attributes.get("name"), section.attributes.get("parent")
-        if not isinstance(name, str) or not isinstance(above, str | None):
-            raise ParseError(f"line {section.line}: a node's name and parent must be text")
-        path = () if above is None else (*(p for p in above.split("/") if p != "."), name)
-        if len(path) > _MAX_DEPTH:
-            limit = f"the limit of {_MAX_DEPTH}"
-            raise ParseError(f"line {section.line}: the node is nested deeper than {limit}")
-        # An instanced scene's nodes are named only in the paths of those that were changed.
-        for depth, between in enumerate(path[:-1]):
-            if path[: depth + 1] not in known:
-                known[path[: depth + 1]] = len(nodes)
-                nodes.append(Node(between, known.get(path[:depth]), None, overrides=True))
-        node = _godot_node(section, name, known.get(path[:-1]) if path else None)
-        known[path] = len(nodes) if node else None
-        nodes += [node] if node else []
+    waiting: list[tuple[TreeNode, int | None]] = [(root, None)]
+    while waiting:
+        node, parent = waiting.pop()
+        with inside(f'line {node.section.line if node.section else 1}: "{node.name}"'):
+            own = _godot_node(node, parent, node is root)
+        # The children of a node with no place in 3D start from the world.
+        waiting += [
+            (child, len(nodes) if own else None) for child in [*node.children.values()][::-1]
+        ]
+        if own:
+            nodes.append(own)
     if not nodes:
         raise ParseError("the scene has no 3D nodes")
     return Layout(GODOT, nodes)
 
 
-def _godot_node(section: Section, name: str, parent: int | None) -> Node | None:
-    attributes, properties = section.attributes, section.properties
-    kind = str(attributes.get("type", ""))
-    instances = "instance" in attributes or "instance_placeholder" in attributes
-    stated = {
-        key: properties[key]
-        for key in ("transform", "position", "rotation", "rotation_degrees", "scale")
-        if key in properties
-    }
-    in_3d = {key: v.arguments for key, v in stated.items() if _is_3d(v)}
-    if not in_3d and (stated or (kind and not _SPATIAL.fullmatch(kind))):
+def _godot_node(node: TreeNode, parent: int | None, is_root: bool) -> Node | None:
+    fields, space = node.fields, space_of(node.fields)
+    is_unstated = not fields.type and space is Space.NONE
+    if not (space is Space.SOLID or is_unstated):
         return None
+    instances = bool(node.prefab)
     # Godot leaves out an identity, but also whatever a node inherits.
-    inherits = not (in_3d or kind or (instances and "parent" in attributes))
-    try:
-        local = None if inherits else _godot_matrix(in_3d)
-    except GeometryError as error:
-        raise ParseError(f'line {section.line}: "{name}": {error}') from None
-    overrides = not (kind or instances)
-    parent = None if properties.get("top_level") is True else parent
-    return Node(name, parent, local, instances, kind.startswith("BoneAttachment"), overrides)
-
-
-def _is_3d(value: Any) -> bool:
-    return isinstance(value, Call) and value.name in ("Transform3D", "Transform", "Vector3")
-
-
-def _godot_matrix(stated: Mapping[str, list[Any]]) -> Matrix:
-    def numbers(key: str, default: tuple[float, ...]) -> tuple[float, ...]:
-        values = as_numbers(stated.get(key, default), f"its {key}")
-        if len(values) != len(default):
-            raise GeometryError(f"its {key} needs {len(default)} numbers, not {len(values)}")
-        return values
-
-    if "transform" in stated:
-        values = numbers("transform", (0,) * 12)
-        return from_columns(transpose((values[0:3], values[3:6], values[6:9])), values[9:])
-    angles = numbers("rotation_degrees", tuple(map(degrees, numbers("rotation", (0, 0, 0)))))
-    turn = GODOT.rotation_from_euler(angles)
-    return compose(numbers("position", (0, 0, 0)), turn, numbers("scale", (1, 1, 1)))
+    inherits = is_unstated and (is_root or not instances)
+    return Node(
+        node.name,
+        None if fields.flag("top_level") else parent,
+        None if inherits else local_matrix(fields),
+        instances,
+        fields.type.startswith("BoneAttachment"),
+        overrides=not (fields.type or instances),
+    )

@@ -6,8 +6,9 @@ from dataclasses import replace
 from math import atan2
 
 from ...errors import GeometryError, ParseError
-from ...flat.outline.placing import Affine
+from ...flat.outline.placing import Affine, shifted
 from ...flat.predicates import Vec2
+from ...flat.shapes import Shape
 from ...maths.linalg import IDENTITY
 from ...scene.collider import Collider, Place
 from ...scene.physics import BodyKind, Physics
@@ -35,6 +36,8 @@ from .walk import Placed, walk
 MAX_SCENE_CELLS = 10_000_000
 # Pixels, for a scene with no tiles.
 _USUAL_TILE = 32.0
+# Pixels. Within this reach, no shape is past any limit.
+_NEAR = 1e9
 
 
 class FlatColliders:
@@ -68,7 +71,7 @@ class FlatColliders:
         else:
             return
         transform = chained(_simulated(body), affine_of(placed.local))
-        if not (shape := shape and transformed(shape, transform)):
+        if not (shape := shape and _under(shape, transform)):
             self._builder.leave_out(path, NO_AREA)
             return
         physics = body.physics
@@ -159,7 +162,7 @@ class FlatColliders:
         for make_shape, own, physics, one_way in tile.shapes:
             try:
                 shape = make_shape()
-                shape = shape and transformed(shape, chained(linear, own))
+                shape = shape and _under(shape, chained(linear, own))
             except (GeometryError, UnsupportedError) as error:
                 self._builder.refuse(name, error, place)
                 continue
@@ -187,6 +190,14 @@ class FlatColliders:
         added = walk(root, cell, f"{cell_name}/{root.name}")
         added[0].parent, added[0].local, added[0].is_top_level = layer, added[0].world, True
         nodes += added
+
+
+def _under(shape: Shape, transform: Affine) -> Shape | None:
+    """Most are only moved, which takes far less."""
+    a, b, x, c, d, y = transform
+    if a == d == 1 and b == c == 0 and max(map(abs, (x, y, *shape.bounds))) < _NEAR:
+        return shifted(shape, (x, y)) if x or y else shape
+    return transformed(shape, transform)
 
 
 def _simulated(body: Body) -> Affine:

@@ -6,6 +6,7 @@ from math import radians
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ...collector import collector_paused
 from ...errors import SpiritLevelError
 from ...scene.collider import Collider
 from ...scene.marks import IGNORE_PROPERTY, ignored_codes, says_spawn
@@ -99,6 +100,7 @@ def _is_sprite(fields: Fields) -> bool:
     return shown is not None and any(key.endswith(shown) for key in fields.names())
 
 
+@collector_paused()
 def scene_nodes(reading: Reading, colliders: Sequence[Collider], space: Space) -> list[Node]:
     """Nodes of the other space are there to hold the tree together, but are no spawns or bodies."""
     held: dict[str, list[Collider]] = {}

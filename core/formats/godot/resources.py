@@ -1,7 +1,7 @@
 """The text files of a Godot project, and the resources that they hold and refer to."""
 
 from base64 import b64decode
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, KeysView, Mapping, Sequence
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -153,23 +153,26 @@ def project_root(file: Path) -> Path | None:
 class Fields:
     """The properties of a node or a resource, checked as they are asked for."""
 
-    __slots__ = ("layers", "made", "type")
+    __slots__ = ("_holders", "layers", "made", "type")
 
     def __init__(self, kind: str, layers: tuple[tuple[Mapping[str, Any], Document], ...]) -> None:
         self.type = kind
         self.layers = layers
         """Overrides first, each with the file that its resource ids belong to."""
         self.made: dict[object, Any] = {}
+        self._holders: dict[str, tuple[Mapping[str, Any], Document]] = {}
+        for layer in reversed(layers):
+            self._holders.update(dict.fromkeys(layer[0], layer))
 
     @property
     def is_godot_3(self) -> bool:
         return self.layers[-1][1].is_godot_3
 
-    def names(self) -> set[str]:
-        return {key for properties, _ in self.layers for key in properties}
+    def names(self) -> KeysView[str]:
+        return self._holders.keys()
 
     def value(self, key: str) -> Any:
-        return self.find(key)[0]
+        return self.find(key)[0] if key in self._holders else None
 
     def flag(self, key: str, default: bool = False) -> bool:
         return default if (value := self.value(key)) is None else bool(value)
@@ -190,6 +193,8 @@ class Fields:
         return _checked(numbers, key)
 
     def vector(self, key: str, default: Vec2 = (0.0, 0.0)) -> Vec2:
+        if key not in self._holders:
+            return default
         x, y = self.numbers(key, 2) or default
         return x, y
 
@@ -242,13 +247,13 @@ class Fields:
 
     def find(self, key: str) -> tuple[Any, Document]:
         """A value, and the file that its resource ids belong to."""
-        for properties, document in self.layers:
-            if key in properties:
-                try:
-                    return properties[key], document
-                except ParseError as error:  # Values are parsed only now.
-                    raise ParseError(f"{document.path.name}, {error}") from None
-        return None, self.layers[0][1]
+        if not (layer := self._holders.get(key)):
+            return None, self.layers[0][1]
+        properties, document = layer
+        try:
+            return properties[key], document
+        except ParseError as error:  # Values are parsed only now.
+            raise ParseError(f"{document.path.name}, {error}") from None
 
 
 def _checked(numbers: list[Any], key: str) -> list[Any]:

@@ -28,6 +28,11 @@ _BRACKETS = reduce(
 _USUAL_PROPERTY = re.compile(
     rf"([\w/:]++) = ((?:[-+.&\w]++|{_STRING}|{_BRACKETS})++)(?:[\r\n]++|\Z)", re.DOTALL
 )
+_PLAIN_NUMBER = r"-?\d++(?:\.\d++)?(?:e[-+]\d++)?"
+_USUAL_VALUE = re.compile(
+    rf"(Vector[23]|Transform3D|SubResource|ExtResource)"
+    rf'\((?:({_PLAIN_NUMBER}(?:, {_PLAIN_NUMBER})*+)|"(\w++)")\)'
+)
 _DELIMITER = re.compile(rf'{_STRING}|;[^\n]*|[\n"()\[\]{{}}]', re.DOTALL)
 _ATOM = re.compile(
     rf"[&^@]?(?P<string>{_STRING})|(?P<word>-?[^\W\d]\w*)"
@@ -66,10 +71,14 @@ class Properties(Mapping[str, Any]):
     def __getitem__(self, key: str) -> Any:
         if key not in self._values:
             _, start, end = self.spans[key]
-            parser = _Parser(self.text, start)
-            value = parser.value()
-            if parser.at < end:
-                raise parser.error("the end of the value")
+            if usual := _USUAL_VALUE.fullmatch(self.text, start, end):
+                name, numbers, link = usual.groups()
+                value = Call(name, [link] if link else [*map(_number, numbers.split(", "))])
+            else:
+                parser = _Parser(self.text, start)
+                value = parser.value()
+                if parser.at < end:
+                    raise parser.error("the end of the value")
             self._values[key] = value
         return self._values[key]
 
@@ -81,6 +90,11 @@ class Properties(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self.spans)
+
+    def sources(self) -> dict[str, str]:
+        """The values as they are written."""
+        text = self.text
+        return {key: text[start:end] for key, (_, start, end) in self.spans.items()}
 
     def source(self, key: str) -> str:
         """The value as it is written."""
@@ -141,7 +155,11 @@ def _unquoted(string: str) -> str:
 
 
 def _number(text: str) -> float:
-    return int(text) if len(text) < 20 and text.lstrip("+-").isdigit() else float(text)
+    return (
+        int(text)
+        if "." not in text and len(text) < 20 and text.lstrip("+-").isdigit()
+        else float(text)
+    )
 
 
 class _Parser:

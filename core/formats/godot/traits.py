@@ -35,8 +35,8 @@ def _layer_traits(
     known = document.made.setdefault(_layer_traits, {})
     if id(properties) not in known:
         known[id(properties)] = {
-            key: _resolved(properties.source(key), document, depth)
-            for key in properties
+            key: _resolved(source, document, depth) if "Resource(" in source else source
+            for key, source in properties.sources().items()
             if key not in _NO_TRAIT and not key.startswith("metadata/_")
         }
     return known[id(properties)]
@@ -47,7 +47,7 @@ def _imported(value: object) -> Hashable:
 
 
 def _resolved(source: str, document: Document, depth: int) -> str:
-    if "Resource(" not in source or depth > _MAX_DEPTH:
+    if depth > _MAX_DEPTH:
         return source
     return _REFERENCE.sub(lambda match: _identity(match[1], match[2], document, depth), source)
 

@@ -5,7 +5,6 @@ changes. So the size of a tree is known long before anything has walked it.
 """
 
 from collections import deque
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ...errors import ParseError
@@ -34,14 +33,13 @@ def tree_of(document: Document, holders: tuple[Document, ...] = ()) -> SceneTree
     if len(holders) >= MAX_INSTANCE_DEPTH:
         raise ParseError(f"scenes are nested deeper than the limit of {MAX_INSTANCE_DEPTH}")
     if SceneTree not in document.made:
-        within = (*holders, document)
-        document.made[SceneTree] = _Builder(document, lambda link: instance(link, within)).build()
+        document.made[SceneTree] = _Builder(document, (*holders, document)).build()
     return document.made[SceneTree]
 
 
 def own_tree(document: Document) -> SceneTree:
     """Of the text alone. The scenes that it instances are opaque."""
-    return _Builder(document, lambda link: None).build()
+    return _Builder(document, ()).build()
 
 
 def instance(link: Link, holders: tuple[Document, ...] = ()) -> SceneTree:
@@ -53,8 +51,9 @@ def instance(link: Link, holders: tuple[Document, ...] = ()) -> SceneTree:
 
 
 class _Builder:
-    def __init__(self, document: Document, expand: Callable[[Link], SceneTree | None]) -> None:
-        self._document, self._expand = document, expand
+    def __init__(self, document: Document, holders: tuple[Document, ...]) -> None:
+        """`holders` end with the document itself. With none, it follows no link."""
+        self._document, self._holders = document, holders
         self._warnings: dict[str, None] = {}
         self._instances: dict[Link, TreeNode] = {}
 
@@ -107,6 +106,8 @@ class _Builder:
                 "it is a placeholder that a script loads", str(attributes["instance_placeholder"])
             )
             node = self._opaque("", error.file, error)
+        elif "instance" in attributes and not self._holders:
+            node = self._opaque("", repr(attributes["instance"]), None)
         elif "instance" in attributes:
             node = self._instance(self._document.link(attributes["instance"])).copy(self._document)
         elif "type" in attributes:
@@ -121,13 +122,13 @@ class _Builder:
     def _instance(self, link: Link) -> TreeNode:
         if link not in self._instances:
             try:
-                tree, error = self._expand(link), None
-            except UnsupportedError as unsupported:
-                tree, error = None, unsupported
-            node = tree.root.copy(self._document) if tree else self._opaque("", link.name, error)
-            if tree:
-                node.prefab = tree.root.document.name
-                self._warnings |= dict.fromkeys(tree.warnings)
+                root, warnings = instance(link, self._holders)
+            except UnsupportedError as error:
+                node = self._opaque("", link.name, error)
+            else:
+                node = root.copy(self._document)
+                node.prefab = root.document.name
+                self._warnings |= dict.fromkeys(warnings)
             self._instances[link] = node
         return self._instances[link]
 
