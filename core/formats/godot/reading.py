@@ -11,6 +11,7 @@ from ...scene.physics import BodyKind, Physics
 from ..builder import LevelBuilder
 from ..gltf.fitting import placed_bounds
 from ..options import ReadOptions
+from .animation import node_path
 from .classes import layer_of, physics_of
 from .resources import Document, UnsupportedError
 from .tree import tree_of
@@ -51,6 +52,7 @@ class Reading:
         self.drawings: dict[Placed, Drawing] = {}
         self.helpers: set[Placed] = set()
         """The nodes that are no part of the level, with all below them."""
+        self._joints = _joints_by_body(self.nodes)
         self._unread: dict[tuple[str, str], Unread] = {}
 
     @property
@@ -99,8 +101,22 @@ class Reading:
                 self.builder.leave_out(shape.path, _NO_BODY)
             return None
         body = body_of(parent)
+        if body and parent in self._joints:
+            body = body._replace(physics=body.physics._replace(joints=self._joints[parent]))
         name = f"{body.layer}/{shape.path}" if body and body.layer else shape.path
         return body if self.builder.collides(name) else None
+
+
+def _joints_by_body(nodes: list[Placed]) -> dict[Placed, frozenset[str]]:
+    """Those that keep their two bodies from colliding, as they do unless told otherwise."""
+    joints: dict[Placed, frozenset[str]] = {}
+    for joint in (placed for placed in nodes if "Joint" in placed.fields.type):
+        fields = joint.fields
+        if fields.flag("disable_collision", fields.flag("exclude_nodes_from_collision", True)):
+            paths = (node_path(fields.value(key)) for key in ("node_a", "node_b"))
+            for body in filter(None, map(joint.at, filter(None, paths))):
+                joints[body] = joints.get(body, frozenset()) | {joint.path}
+    return joints
 
 
 def _is_carried(placed: Placed | None) -> bool:
