@@ -4,24 +4,13 @@ import bpy
 from bpy.types import Collection
 
 from ..addon.access import current_scene, symmetry_settings
-from ..addon.symmetry.check.run import check_symmetry
 from ..addon.symmetry.stored.focus import collection_named
 from ..addon.symmetry.stored.recipe import Options, options_for, set_team_words
 from ..addon.symmetry.stored.sources import sources_in
 from ..addon.symmetry.update.steps import Update
 from ..addon.symmetry.update.symmetrize import symmetrize, update_all
-from ..core.check.report import FileReport
 from ..core.errors import SpiritLevelError
 from ..core.progress import finish
-from ..core.symmetry.symmetry import Symmetry
-
-
-def add_scene_asymmetries(report: FileReport, symmetry: Symmetry, tolerance: float) -> None:
-    check = finish(check_symmetry(symmetry, tolerance))
-    report.findings += check.findings
-    report.warnings += check.warnings
-    if report.has_no_colliders:
-        report.error = ""  # Its objects were checked all the same.
 
 
 def symmetrize_scene(

@@ -10,22 +10,27 @@ from ...core.check.findings import Finding
 from ...core.check.report import FileReport
 from ...core.errors import SpiritLevelError
 from ...core.formats.output_files import FileKind, check_output, write_text
-from ...core.maths.linalg import chain, inverse
 from ...core.maths.tolerances import SYMMETRY_TOLERANCE
 from ...core.progress import Steps, finish
 from ...core.reports.plain import counted, json_report
-from ...core.symmetry.asymmetries import MISSING, OFFSET
-from ..access import current_scene
+from ...core.symmetry.asymmetry import (
+    CODE,
+    COLLISION,
+    FACING,
+    LIGHT,
+    MARKER,
+    MISSING,
+    OFFSET,
+    SHAPE,
+)
 from ..check import results
 from ..check.live import monitor
 from ..notes import Outcome
 from ..settings import choices
-from ..symmetry.check import fixes
-from ..symmetry.check.run import SymmetryCheck, check_symmetry
+from ..symmetry.check.mending import mend
+from ..symmetry.check.run import check_symmetry
 from ..symmetry.stored.focus import collection_in_focus
 from ..symmetry.stored.recipe import SHAPE_KEYS, Options, recipe_for, symmetry_in
-from ..symmetry.stored.sources import sources_in
-from ..symmetry.update.symmetrize import restore
 from .base import FRESH, BaseOperator, UsesFile, in_object_mode, refuse
 from .long_running import LongRunning
 from .symmetry import ChoosesSymmetry, watch
@@ -35,13 +40,13 @@ def _check(options: Options) -> Steps[tuple[int, FileReport]]:
     """Lists the findings. Returns how many objects were looked at, and the report."""
     check = yield from check_symmetry(symmetry_in(options), options["tolerance"])
     monitor.drop_if_out_of_date()
-    results.replace_findings(("asymmetric",), check.findings, check.ghost)
+    results.replace_findings((CODE,), check.findings, check.ghost)
     results.latest.symmetry_options = options
     return check.checked, FileReport(bpy.data.filepath, (), check.findings, check.warnings)
 
 
 class CheckSymmetry(ChoosesSymmetry, UsesFile, LongRunning):
-    """List the objects whose counterpart is missing, off or shaped differently"""
+    """List the objects whose counterpart is missing, or differs as a player would notice"""
 
     bl_idname = "spirit_level.check_symmetry"
     bl_label = "Check Symmetry"
@@ -73,22 +78,49 @@ class Fix(NamedTuple):
     description: str
 
 
-def fixes_for(finding: Finding) -> tuple[Fix, Fix | None]:
-    """The usual one, and the other way round."""
-    first, second = finding.objects[0], finding.objects[-1]
+_VERBS = {
+    OFFSET: ("Move", "Move {0} to the image of {1}, with its colliders"),
+    SHAPE: (
+        "Reshape",
+        "Make {0} the image of {1}. It keeps its name and materials",
+    ),
+    FACING: ("Turn", "Make {0} face as the image of {1} does"),
+    COLLISION: ("Mark", "Make {0} collide and show as {1} does"),
+    LIGHT: ("Adjust", "Give {0} the power and cone of {1}. It keeps its color"),
+    MARKER: ("Swap", "Let {0} change places with the marker that belongs opposite {1}"),
+}
+
+
+def fixes_for(finding: Finding) -> tuple[Fix | None, Fix | None]:
+    """The usual one, and the other way round. Each names the object that it changes."""
+    kind = finding.details.get("kind")
+    first, second = (f'"{finding.objects[index]}"' for index in (0, -1))
+    if kind not in (*_VERBS, MISSING) or why_unfixable(finding):
+        return None, None
     if first != second:
-        return (
-            Fix("Fix Second", f'Make "{second}" the image of "{first}"'),
-            Fix("Fix First", f'Make "{first}" the image of "{second}"'),
-        )
-    if finding.details["kind"] == OFFSET:
-        return Fix("Center", f'Move "{first}" to the middle'), None
-    delete = Fix("Delete", f'Delete "{first}"') if finding.details["kind"] == MISSING else None
-    return Fix("Add Image", f'Give "{first}" the counterpart that it lacks'), delete
+        verb, text = _VERBS[kind]
+        usual = Fix(f"{verb} {second}", text.format(second, first))
+        return usual, Fix(f"{verb} {first}", text.format(first, second))
+    if kind == OFFSET:
+        return Fix(f"Center {first}", f"Move {first} to the middle, with its colliders"), None
+    add = Fix(f"Add Image of {first}", f"Give {first} the counterpart that it lacks")
+    delete = Fix(f"Delete {first}", f"Delete {first}, with its colliders")
+    return add, delete if kind == MISSING else None
+
+
+def why_unfixable(finding: Finding) -> str:
+    name = finding.objects[-1]
+    if finding.details.get("in_part"):
+        return f'"{name}" stands for several objects of the other side, so mend it in Edit Mode'
+    if finding.details.get("kind") == FACING and len(finding.objects) == 1:
+        return f'in Edit Mode, use Mesh > Normals > Recalculate Outside on "{name}"'
+    return ""
 
 
 def _active_asymmetry() -> Finding | None:
-    return next((f for f in results.latest.active_findings if f.code == "asymmetric"), None)
+    """Not one about copies that are out of date, which has no turns."""
+    found = results.latest.active_findings
+    return next((f for f in found if f.code == CODE and "turns" in f.details), None)
 
 
 class FixAsymmetry(BaseOperator):
@@ -100,7 +132,8 @@ class FixAsymmetry(BaseOperator):
 
     swap: BoolProperty(
         name="Swap",
-        description="Let the first object follow the second, or delete one with no counterpart",
+        description="Change the object that the finding names first instead of the second, "
+        "or delete one that has no counterpart",
         options=FRESH,
     )
 
@@ -118,41 +151,21 @@ class FixAsymmetry(BaseOperator):
     def run(self, context: Context) -> None:
         listed, options = _active_asymmetry(), results.latest.symmetry_options
         fix = listed and fixes_for(listed)[self.swap]
+        if listed and not fix:
+            reason = why_unfixable(listed) or "this finding has only one fix"
+            raise SpiritLevelError(f"nothing was changed: {reason}")
         # The scene may have changed since, and nothing is to be added or deleted on old news.
         check = finish(check_symmetry(symmetry_in(options), options["tolerance"]))
         finding = next((f for f in check.findings if listed and f.objects == listed.objects), None)
         if not (fix and finding and fixes_for(finding)[self.swap] == fix):
             finish(_check(options))
             raise SpiritLevelError("that finding was out of date, so the level was checked again")
-        outcome = self._mend(finding, check, options)
+        notes = mend(finding, self.swap, check, recipe_for(collection_in_focus(), options))
         watch.stop()
         with results.going_on(context):
             _, report = finish(_check(options))
-        self.tell("", outcome, f"Fixed, and {len(report.findings):,} asymmetric left")
-
-    def _mend(self, finding: Finding, check: SymmetryCheck, options: Options) -> Outcome:
-        recipe, turns = recipe_for(collection_in_focus(), options), finding.details["turns"]
-        objects, symmetry, notes = current_scene().objects, recipe.symmetry, []
-        first, second = objects[finding.objects[0]], objects[finding.objects[-1]]
-        sources, matrix = sources_in(current_scene().collection), symmetry.transforms[turns[0]]
-        if first == second and self.swap:
-            fixes.delete(first)
-        elif first == second and finding.details["kind"] == OFFSET:
-            fixes.center(first, symmetry, turns[0], check.tolerance)
-        elif first == second:
-            if not restore(sources, symmetry, first, None):
-                notes = fixes.add_counterparts(first, turns, recipe)
-        elif not self.swap:
-            if not restore(sources, symmetry, first, second):
-                fixes.follow({second: matrix}, first, recipe, check.tolerance)
-        else:
-            peers = check.peers[finding.objects].items()
-            followers = {
-                objects[n]: chain(symmetry.transforms[t], inverse(matrix)) for n, t in peers
-            }
-            if len(followers) > 1 or not restore(sources, symmetry, second, first):
-                fixes.follow(followers, second, recipe, check.tolerance)
-        return Outcome(1, notes)
+        left = f"{len(report.findings):,} asymmetric left" if report.findings else "all symmetric"
+        self.tell("", Outcome(1, notes), f"Done: {fix.label}; {left}")
 
 
 CLASSES = (CheckSymmetry, FixAsymmetry)

@@ -32,6 +32,8 @@ class Props:
         for piece in self._heads:
             if (head := self.head(piece)) != piece:
                 self._pieces.setdefault(head, []).append(piece)
+        for head, pieces in self._pieces.items():
+            pieces.sort(key=self._shown.get(head, []).__contains__, reverse=True)
 
     def head(self, obj: Object) -> Object:
         """The object whose collider it is, or else itself."""
@@ -41,7 +43,7 @@ class Props:
         return line[-1]
 
     def members(self, obj: Object) -> list[Object]:
-        """Its head, then that one's colliders."""
+        """Its head, the mesh that an empty holds, and then the colliders."""
         head = self.head(obj)
         return [head, *self._pieces.get(head, ())]
 

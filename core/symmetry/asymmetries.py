@@ -1,221 +1,157 @@
-"""Checking a level's symmetry: what nearly matches, and what has no counterpart.
+"""Checking a level's symmetry, for every source.
 
-Exact images are set aside first. Each place that is still empty then takes the nearest figure that
-is left over, and the fuller orbit counts as right, so that one fault is one finding.
+Exact images are set aside first, and compared in all but shape. Then goes what is only split into
+objects in another way. What is left is paired by nearness, and one cause is made one finding.
 """
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from math import dist
-from statistics import fmean, median
-from types import MappingProxyType
-from typing import Any, NamedTuple, Protocol
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from ..check.findings import Finding
-from ..maths.linalg import Vec3, transform_point, translation_matrix
-from ..progress import Steps, portion
-from ..solid.boxes import Box, box_around, box_distance, center_of, size_of
-from .orbits import Figure, Orbit, broken_orbits, open_turns, slack_at
+from ..progress import Steps, each, portion
+from ..solid.boxes import Box, box_distance, size_of
+from .asymmetry import COLLISION, FACING, MISSING, OFFSET, SHAPE, Asymmetry, Piece
+from .covering import Cover
+from .differences import differences_in
+from .near_search import NearSearch, sizes_of
+from .orbits import Orbit, open_turns, orbits_of
 from .symmetry import Symmetry
-
-OFFSET, SHAPE, MISSING = "offset", "shape", "missing"
-# In sizes of the object, how far from its place a figure still counts as the counterpart: one of
-# the same shape, one of another shape, and the figure itself.
-_REACH_ALIKE, _REACH_UNLIKE, _REACH_SELF = 2.0, 0.5, 0.25
+from .traits import side_words
 
 
-class Piece(Figure, Protocol):
-    """A figure that can tell how badly it fits."""
-
-    def gap(self, other: Any) -> float:
-        """The least slack with which the two would fit."""
-        ...
-
-    def is_congruent(self, other: Any, slack: float) -> bool:
-        """Whether it seems to have the same shape and size, wherever it is."""
-        ...
+class Kin(NamedTuple):
+    prop: str
+    """The object that it is a part or a collider of, or else its own name."""
+    carriers: Sequence[str] = ()
+    """Its ancestors."""
 
 
-class Asymmetry(NamedTuple):
-    kind: str
-    first: Piece
-    second: Piece | None
-    """What is near the first one's image: another figure, itself, or nothing."""
-    turns: tuple[int, ...]
-    """Those that take the first to where a counterpart should be."""
-    distance: float = 0.0
-    is_shifted: bool = False
-    """Moving the second would do, without a turn."""
-    peers: Mapping[str, int] = MappingProxyType({})
-    """By name, the first and those that match it, each with its turn."""
+class Figures(NamedTuple):
+    """A level, as the comparison takes it."""
 
-    @property
-    def objects(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(f.owner.name for f in (self.first, self.second) if f))
-
-    def finding(self, symmetry: Symmetry, dimensions: int = 3) -> Finding:
-        place = center_of(self.first.under(symmetry.transforms[self.turns[0]]).box)
-        details = {"kind": self.kind, "point": place[:dimensions], "turns": self.turns}
-        details |= {} if self.kind == MISSING else {"distance": self.distance}
-        return Finding("asymmetric", self.objects, self._message(place[:dimensions]), details)
-
-    def _message(self, place: Sequence[float]) -> str:
-        first, *others = (f'"{name}"' for name in self.objects)
-        amount = f"{self.distance:.3g}"
-        if self.kind == MISSING:
-            where = ", ".join(f"{round(value, 3) + 0.0:.10g}" for value in place)
-            more = f", nor in {len(self.turns) - 1} more of the parts" * (len(self.turns) > 1)
-            return f"{first} has no counterpart at ({where}){more}"
-        if not others and self.is_shifted:
-            return f"{first} is off the middle by {amount}"
-        if not others:
-            return f"{first} stands in the middle, and differs from its own image by {amount}"
-        if self.kind == SHAPE:
-            return f"{first} and {others[0]} are shaped differently, by up to {amount}"
-        turned = "" if self.is_shifted else "turned differently, and "
-        return f"{first} and {others[0]} are {turned}off by {amount}"
+    pieces: Sequence[Piece]
+    kin_of: Callable[[str], Kin] = Kin
+    teams: Sequence[Sequence[str]] = ()
+    """The user's own words for them."""
 
 
 def find_asymmetries(
-    figures: Sequence[Piece], symmetry: Symmetry, tolerance: float
+    level: Figures, symmetry: Symmetry, tolerance: float
 ) -> Steps[list[Asymmetry]]:
-    """At most one for each object or pair. Of two that are equally right, the earlier is first."""
-    broken = yield from portion(broken_orbits(figures, symmetry, tolerance), 0.0, 0.7)
-    if not broken:
-        return []
-    search = _NearSearch(broken, symmetry, tolerance, _sizes_of(figures))
-    return _by_objects((yield from portion(search.run(), 0.7, 1.0)))
+    """At most one for each prop or pair. Of two that are equally right, the earlier is first."""
+    figures, kin_of, teams = level
+    _forget_sides(figures, teams)
+    count = len(symmetry.transforms)
+    alike = yield from portion(orbits_of(figures, symmetry, tolerance, True), 0.0, 0.5)
+    whole = [orbit for orbit in alike if len(orbit) == count]
+    settled = {figure for orbit in whole for figure in orbit.values()}
+    rest = [figure for figure in figures if figure not in settled]
+    unlike = yield from portion(orbits_of(rest, symmetry, tolerance, False), 0.5, 0.6)
+    compared = each(lambda orbit: differences_in(orbit, symmetry, tolerance), whole + unlike)
+    differences = [a for own in (yield from portion(compared, 0.6, 0.7)) for a in own]
+    search = _Search(Cover(rest, tolerance), symmetry, tolerance)
+    found = [a for a in differences if not search.is_made_up_for(a)]
+    if broken := [orbit for orbit in unlike if len(orbit) < count]:
+        found += yield from portion(search.run(broken, sizes_of(figures)), 0.7, 1.0)
+    return _by_props(_by_objects(found), figures, kin_of) if found else []
 
 
-def offset_between(start: Figure, end: Figure) -> Vec3:
-    (x, y, z), (u, v, w) = center_of(start.box), center_of(end.box)
-    return u - x, v - y, w - z
+def _forget_sides(figures: Sequence[Piece], teams: Iterable[Sequence[str]]) -> None:
+    markers = [figure for figure in figures if figure.owner.traits.words]
+    sides = side_words((marker.owner.traits for marker in markers), teams)
+    for marker in markers:
+        owner = marker.owner
+        traits = owner.traits._replace(words=owner.traits.words - sides)
+        marker.owner = owner._replace(traits=traits, role=(traits.uses, traits.words))
 
 
-def middle_of(point: Vec3, symmetry: Symmetry, turn: int) -> Vec3:
-    """The nearest point that the turn does not move."""
-    images = [transform_point(symmetry.transforms[t], point) for t in symmetry.products_of({turn})]
-    x, y, z = map(fmean, zip(*images, strict=True))
-    return x, y, z
+class _Search:
+    def __init__(self, cover: Cover, symmetry: Symmetry, tolerance: float) -> None:
+        self._cover, self._symmetry, self._tolerance = cover, symmetry, tolerance
 
+    def is_made_up_for(self, found: Asymmetry) -> bool:
+        """As where a wall collides itself, and its counterpart has a collider of the same shape."""
+        first, second = found.first, found.second
+        if (
+            found.kind != COLLISION
+            or not second
+            or first.owner.traits.uses == second.owner.traits.uses
+        ):
+            return False
+        turn = found.turns[0]
+        ways = (first, turn), (second, self._symmetry.undoing(turn))
+        return all(self._cover.of(f, self._symmetry.transforms[t]) is not None for f, t in ways)
 
-def _sizes_of(figures: Sequence[Piece]) -> dict[str, float]:
-    """Of each whole object. Tiny ones count as larger, since a nudge is no smaller for them."""
-    boxes: dict[str, list[Box]] = {}
-    for figure in figures:
-        boxes.setdefault(figure.owner.name, []).append(figure.box)
-    sizes = {name: size_of(box_around(own)) for name, own in boxes.items()}
-    typical = median([size for size in sizes.values() if size] or [1.0])
-    return {name: max(size, typical / 4) if size else typical for name, size in sizes.items()}
+    def run(self, orbits: list[Orbit[Piece]], sizes: dict[str, float]) -> Steps[list[Asymmetry]]:
+        helpers = yield from portion(each(self._helpers, orbits), 0.0, 0.4)
+        covered = {o[0]: own for o, own in zip(orbits, helpers, strict=True) if own is not None}
+        users = Counter(helper for own in covered.values() for helper in own)
+        faulty = {f for orbit in orbits if orbit[0] not in covered for f in orbit.values()}
 
+        def stays(seed: Piece) -> bool:
+            """One that lies within a single other may be that one's counterpart, with a hole."""
+            own = covered.get(seed)
+            return own is None or (
+                len(own) == 1 and all(users[f] == 1 and f in faulty for f in own)
+            )
 
-class _Offer(NamedTuple):
-    """A figure for an empty place. The least is the best."""
+        left = [orbit for orbit in orbits if stays(orbit[0])]
+        if not left:
+            return []
+        near = NearSearch(left, self._symmetry, self._tolerance, sizes)
+        found = yield from portion(near.run(), 0.4, 1.0)
+        found = [a for a in found if not (a.kind == MISSING and a.first in covered)]
+        return list(self._narrowed(found, covered, users))
 
-    rank: tuple[object, ...]
-    orbit: int
-    turn: int
-    image: Piece
-    figure: Piece
+    def _helpers(self, orbit: Orbit[Piece]) -> set[Piece] | None:
+        helpers: set[Piece] = set()
+        for turn in open_turns(orbit, self._symmetry):
+            if (own := self._cover.of(orbit[0], self._symmetry.transforms[turn])) is None:
+                return None
+            helpers |= own
+        return helpers - {*orbit.values()}
 
-
-class _NearSearch:
-    def __init__(
-        self,
-        orbits: list[Orbit[Piece]],
-        symmetry: Symmetry,
-        tolerance: float,
-        sizes: dict[str, float],
-    ) -> None:
-        self._orbits, self._symmetry = orbits, symmetry
-        self._tolerance, self._sizes = tolerance, sizes
-        self._homes = {f: index for index, orbit in enumerate(orbits) for f in orbit.values()}
-        centers = {figure: center_of(figure.box) for figure in self._homes}
-        spreads = [max(values) - min(values) for values in zip(*centers.values(), strict=True)]
-        self._axis = spreads.index(max(spreads))
-        self._in_line = sorted(centers, key=lambda figure: centers[figure][self._axis])
-        self._along = [centers[figure][self._axis] for figure in self._in_line]
-
-    def run(self) -> Steps[list[Asymmetry]]:
-        empty = {i: open_turns(orbit, self._symmetry) for i, orbit in enumerate(self._orbits)}
-        offers = yield from portion(self._all_offers(empty), 0.0, 0.3)
-        found, following = yield from portion(self._fill_places(empty, offers), 0.3, 1.0)
-        for index, turns in empty.items():
-            seed = self._orbits[index][0]
-            if turns and index not in following and not seed.owner.is_optional:
-                found.append(Asymmetry(MISSING, seed, None, tuple(turns)))
-        return found
-
-    def _all_offers(self, empty: dict[int, list[int]]) -> Steps[list[_Offer]]:
-        """The best first. `empty` has, by orbit, the turns whose places are empty."""
-        offers = []
-        for index, turns in empty.items():
-            offers += [offer for turn in turns for offer in self._offers(index, turn)]
-            yield index / len(empty)
-        return self._in_order(offers)
-
-    def _fill_places(
-        self, empty: dict[int, list[int]], offers: list[_Offer]
-    ) -> Steps[tuple[list[Asymmetry], set[int]]]:
-        """Takes the filled ones out of `empty`. Also returns the orbits that gave up a figure."""
-        found, leading, taken, following = [], set(), set(), set()
-        for done, (_, index, turn, image, figure) in enumerate(offers):
-            home, seed = self._homes[figure], self._orbits[index][0]
-            is_free = figure is seed or (figure not in taken and home not in leading)
-            if turn not in empty[index] or index in following or not is_free:
+    def _narrowed(
+        self, found: list[Asymmetry], covered: dict[Piece, set[Piece]], users: Counter[Piece]
+    ) -> Iterator[Asymmetry]:
+        """Of an object that stands for several, only the part that is at fault is reported."""
+        alone = {a.first: a for a in found if a.kind == MISSING and a.first not in users}
+        for asymmetry in [a for a in found if a.kind != MISSING or a.first not in alone]:
+            first, second, turn = asymmetry.first, asymmetry.second, asymmetry.turns[0]
+            joined, other = (first, second) if first in users else (second, first)
+            if joined is None or joined not in users:
+                yield asymmetry
                 continue
-            if asymmetry := self._measure(seed, turn, image, figure):
-                peers = {f.owner.name: t for t, f in reversed(self._orbits[index].items())}
-                found.append(asymmetry._replace(peers=peers))
-                empty[index].remove(turn)
-                leading.add(index)
-                taken.add(figure)
-                following |= {home} - {index}
-            yield done / len(offers)
-        return found, following
-
-    def _in_order(self, offers: list[_Offer]) -> list[_Offer]:
-        """The two ways round of one pair measure a little differently, but rank as one."""
-        pairs = [frozenset((self._orbits[offer.orbit][0], offer.figure)) for offer in offers]
-        ranked = sorted(zip(offers, pairs, strict=True), key=lambda each: each[0].rank)
-        best = {pair: offer.rank for offer, pair in reversed(ranked)}
-        ranked.sort(key=lambda each: (best[each[1]], each[0].orbit))
-        return [offer for offer, _ in ranked]
-
-    def _offers(self, index: int, turn: int) -> Iterator[_Offer]:
-        orbit = self._orbits[index]
-        seed = orbit[0]
-        image, size = seed.under(self._symmetry.transforms[turn]), self._sizes[seed.owner.name]
-        along, reach = center_of(image.box)[self._axis], _REACH_ALIKE * size
-        step = max(slack_at(image.box, self._tolerance), 1e-9)
-        span = bisect_left(self._along, along - reach), bisect_right(self._along, along + reach)
-        for figure in self._in_line[slice(*span)]:
-            distance, home = box_distance(image.box, figure.box), self._homes[figure]
-            if figure is seed:
-                suits = distance <= _REACH_SELF * (size_of(seed.box) or size)
+            onto = turn if joined is first else self._symmetry.undoing(turn)
+            part = self._cover.lacking(joined, self._symmetry.transforms[onto])
+            if part and other not in covered and other not in (None, joined):
+                yield self._in_part(other, joined, onto, part)
+            elif part and (match := _nearest(alone, joined, part)):
+                del alone[match]
+                yield self._in_part(match, joined, onto, part)
+            elif part and (other is None or users[joined] > 1):
+                yield Asymmetry(MISSING, joined, None, (onto,), part=part)
             else:
-                rival = home == index or len(self._orbits[home]) > len(orbit)
-                suits = distance <= reach and not rival and figure.owner.kind == seed.owner.kind
-            if suits:
-                other_role = figure.owner.role != seed.owner.role
-                rank = -len(orbit), figure is seed, round(distance / step), other_role
-                yield _Offer(rank, index, turn, image, figure)
+                yield asymmetry
+        yield from alone.values()
 
-    def _measure(self, seed: Piece, turn: int, image: Piece, near: Piece) -> Asymmetry | None:
-        """None if it is too unlike to be the counterpart from where it is."""
-        slack = slack_at(image.box, self._tolerance)
-        offset = offset_between(near, image)
-        moved = near.under(translation_matrix(offset))
-        if box_distance(moved.box, image.box) <= slack and moved.fits(image, slack):
-            center = center_of(near.box)
-            goal = middle_of(center, self._symmetry, turn) if near is seed else center_of(image.box)
-            return Asymmetry(OFFSET, seed, near, (turn,), dist(center, goal), is_shifted=True)
-        if near is not seed and image.is_congruent(near, slack):
-            return Asymmetry(OFFSET, seed, near, (turn,), image.gap(near))
-        smaller = min(self._sizes[figure.owner.name] for figure in (seed, near))
-        if box_distance(image.box, near.box) > _REACH_UNLIKE * smaller:
-            return None
-        return Asymmetry(SHAPE, seed, near, (turn,), image.gap(near))
+    def _in_part(self, single: Piece, joined: Piece, onto: int, part: Box) -> Asymmetry:
+        """`part` is where the joined one's image lacks something, near the single one."""
+        turn = self._symmetry.undoing(onto)
+        own = self._cover.lacking(single, self._symmetry.transforms[turn])
+        distance = box_distance(single.box, part)
+        return Asymmetry(SHAPE, single, joined, (turn,), distance, part=own or joined.box)
+
+
+def _nearest(figures: Iterable[Piece], like: Piece, part: Box) -> Piece | None:
+    uses = like.owner.traits.uses
+    near = (
+        figure
+        for figure in figures
+        if figure.owner.traits.uses & uses
+        and box_distance(figure.box, part) <= 2 * min(size_of(figure.box), size_of(part))
+    )
+    return min(near, key=lambda figure: box_distance(figure.box, part), default=None)
 
 
 def _by_objects(asymmetries: list[Asymmetry]) -> list[Asymmetry]:
@@ -228,3 +164,31 @@ def _by_objects(asymmetries: list[Asymmetry]) -> list[Asymmetry]:
         if others or (name not in paired and (asymmetry.kind == MISSING or name not in lacking)):
             worst.setdefault(frozenset(asymmetry.objects), asymmetry)
     return list(worst.values())
+
+
+def _by_props(
+    found: list[Asymmetry], figures: Sequence[Piece], kin_of: Callable[[str], Kin]
+) -> list[Asymmetry]:
+    """An object speaks for its colliders, and one that is off for all that it carries."""
+    kin = {name: kin_of(name) for name in {figure.owner.name for figure in figures}}
+    astray = {name for a in found if a.kind in (OFFSET, SHAPE, MISSING) for name in a.objects}
+    moved = {name for a in found if a.kind == OFFSET for name in a.objects}
+
+    def is_spoken_for(name: str, kind: str) -> bool:
+        prop, carriers = kin[name]
+        is_carried = kind in (OFFSET, FACING) and not moved.isdisjoint(carriers)
+        return is_carried or (prop != name and prop in astray)
+
+    groups: dict[object, list[Asymmetry]] = {}
+    for asymmetry in found:
+        names = asymmetry.objects
+        if not any(is_spoken_for(name, asymmetry.kind) for name in names):
+            key = frozenset(kin[name].prop for name in names), asymmetry.kind
+            groups.setdefault(key, []).append(asymmetry)
+    sizes, merged = Counter(own.prop for own in kin.values()), []
+    for group in groups.values():
+        props = tuple(kin[name].prop for name in group[0].objects)
+        # A body or an instance has no figure of its own, and is named if all its parts are off.
+        is_whole = len(group) >= sizes[props[0]] and len(set(props)) == len(props)
+        merged += [group[0]._replace(props=props)] if is_whole else group
+    return merged

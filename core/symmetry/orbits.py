@@ -6,9 +6,10 @@ from math import floor
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from ..maths.linalg import Matrix
-from ..progress import Steps, portion
+from ..progress import Steps
 from ..solid.boxes import Box, box_distance, center_of
 from .symmetry import Symmetry
+from .traits import Traits
 
 # Of the distance from the origin: what Blender's 32-bit matrices lose.
 _ROUNDING = 5e-7
@@ -26,11 +27,13 @@ class Owner(NamedTuple):
     """Only settles which of several equal figures is whose, as with a mesh and its collider."""
     is_optional: bool = False
     """It needs no counterpart."""
+    traits: Traits = Traits()
+    is_second_shape: bool = False
+    """It is the collider of an object that is also drawn, as another figure."""
 
 
 class Figure(Protocol):
-    @property
-    def owner(self) -> Owner: ...
+    owner: Owner
 
     @property
     def box(self) -> Box: ...
@@ -60,6 +63,13 @@ def open_turns(orbit: Orbit[_Figure], symmetry: Symmetry) -> list[int]:
     """One for each image that is lacking."""
     idle = {turn for turn, figure in orbit.items() if figure is orbit[0]}
     return [t for t in symmetry.turns if t not in orbit and symmetry.first_alike(t, idle) == t]
+
+
+def seen_from(orbit: Orbit[_Figure], turn: int, symmetry: Symmetry) -> Orbit[_Figure]:
+    """The same figures, with that turn's as the first."""
+    back = symmetry.undoing(turn)
+    turned = {symmetry.product(t, back): figure for t, figure in orbit.items()}
+    return {t: turned[t] for t in sorted(turned)}
 
 
 class FigureIndex(Generic[_Figure]):
@@ -102,19 +112,6 @@ def orbits_of(
             orbits.append(_orbit_of(seed, index, symmetry, tolerance, by_role))
             placed.update(orbits[-1].values())
             yield len(placed) / len(figures)
-    return orbits
-
-
-def broken_orbits(
-    figures: Sequence[_Figure], symmetry: Symmetry, tolerance: float
-) -> Steps[list[Orbit[_Figure]]]:
-    """Those that lack a figure, even of another role."""
-    orbits: list[Orbit[_Figure]] = []
-    for by_role, shares in ((True, (0.0, 0.8)), (False, (0.8, 1.0))):
-        orbits = yield from portion(orbits_of(figures, symmetry, tolerance, by_role), *shares)
-        orbits = [orbit for orbit in orbits if len(orbit) < len(symmetry.transforms)]
-        left = {figure for orbit in orbits for figure in orbit.values()}
-        figures = [figure for figure in figures if figure in left]
     return orbits
 
 

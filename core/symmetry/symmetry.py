@@ -1,6 +1,7 @@
 """A level's symmetry: the transforms that take its source to each of its other parts."""
 
 from collections.abc import Set
+from functools import partial
 from math import cos, sin, tau
 from typing import NamedTuple
 
@@ -14,7 +15,9 @@ from ..maths.linalg import (
     chain,
     cross,
     from_columns,
+    inverse,
     normalized,
+    transform_point,
     translation_matrix,
 )
 from ..maths.reflection import householder
@@ -41,6 +44,16 @@ class Symmetry(NamedTuple):
 
     def product(self, first: int, second: int) -> int:
         return first ^ second if self.normals else (first + second) % len(self.transforms)
+
+    def undoing(self, turn: int) -> int:
+        return turn if self.normals else -turn % len(self.transforms)
+
+    def in_axes(self, change: Matrix) -> "Symmetry":
+        """The same, for a level whose axes are turned by this matrix."""
+        back, turned = inverse(change), partial(transform_point, change)
+        transforms = (chain(change, matrix, back) for matrix in self.transforms[1:])
+        normals = tuple(map(turned, self.normals))
+        return Symmetry((IDENTITY, *transforms), normals, turned(self.axis), turned(self.point))
 
     def products_of(self, turns: Set[int]) -> set[int]:
         """All that these lead to, one after another. What they do not move, none of those does."""

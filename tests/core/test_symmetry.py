@@ -6,17 +6,26 @@ from math import cos, sin, tau
 
 import pytest
 from command_line import checked, spirit_level
+from shapely import box, unary_union
+from shapely.affinity import scale
 
 from spirit_level import core
+from spirit_level.core.check.run import check_scene
 from spirit_level.core.scene.collider import Collider
+from spirit_level.core.scene.physics import BodyKind, Physics
 from spirit_level.core.scene.scene import Scene
-from spirit_level.core.symmetry.flat import flat_asymmetries
 from spirit_level.core.symmetry.symmetry import symmetry_of
 from spirit_level.core.symmetry.teams import DEFAULT_TEAMS, Teams
 
 
 def symmetry(kind="MIRROR", count=2, normal=(1, 0, 0), point=(0, 0, 0)):
     return symmetry_of(kind, count, normal, (0, 0, 1), point)
+
+
+def flat_asymmetries(scene, symmetry, tolerance):
+    changes = {"symmetry": symmetry, "symmetry_tolerance": tolerance}
+    findings = check_scene(scene.with_settings(changes)).findings
+    return [finding for finding in findings if finding.code == "asymmetric"]
 
 
 @pytest.mark.parametrize(
@@ -126,3 +135,38 @@ def test_a_tiny_shape_that_is_nudged_past_its_size_is_still_the_counterpart():
     shapes |= {"a": core.Circle((-4, 0), 0.005), "b": core.Circle((4, 0.05), 0.005)}
     level = Scene([Collider(*item) for item in shapes.items()])
     assert [f.objects for f in flat_asymmetries(level, symmetry(), 0.001)] == [("a", "b")]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_cuts_make_no_difference_and_a_lost_piece_does(seed):
+    chance = random.Random(seed)
+    cells = [(x, y) for x in range(1, 9) for y in range(8) if chance.random() < 0.7]
+    left = unary_union([box(-x - 1, y, -x, y + 1) for x, y in cells]).buffer(-0.01, join_style=2)
+    shapes = {}
+    for part in getattr(left, "geoms", [left]):
+        holes = [ring.coords[:-1] for ring in part.interiors]
+        shapes[f"whole {len(shapes)}"] = core.Polygon(part.exterior.coords[:-1], holes)
+    right = scale(left, -1, 1, origin=(0, 0))
+    for x, y in cells:
+        shapes[f"tile {x} {y}"] = core.Polygon(
+            right.intersection(box(x, y, x + 1, y + 1)).exterior.coords[:-1]
+        )
+
+    def findings():
+        level = Scene([Collider(*item) for item in shapes.items()])
+        return flat_asymmetries(level, symmetry(), 0.001)
+
+    assert findings() == []
+    x, y = chance.choice(cells)
+    del shapes[f"tile {x} {y}"]
+    (finding,) = findings()
+    assert abs(finding.details["point"][0]) == pytest.approx(x + 0.5, abs=0.51)
+    assert finding.details["point"][1] == pytest.approx(y + 0.5, abs=0.51)
+
+
+def test_a_wall_is_no_counterpart_of_an_area():
+    area = Physics(BodyKind.AREA)
+    sides = [Collider("a", core.Rect((-3, 0), (1, 1))), Collider("b", core.Rect((3, 0), (1, 1)))]
+    level = Scene([sides[0], sides[1]._replace(physics=area)])
+    (finding,) = flat_asymmetries(level, symmetry(), 0.001)
+    assert finding.message.startswith('"a" collides, and its counterpart "b" does not')

@@ -1,189 +1,229 @@
-"""Mending an asymmetry: either side follows the other."""
+"""Mending an asymmetry: either side follows the other, a whole prop at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 from bpy.types import Object
 
 from ....core.errors import GeometryError, SpiritLevelError
-from ....core.maths.axes import has_shear
-from ....core.maths.linalg import Matrix, chain, determinant, diagonal, inverse, translation_matrix
-from ....core.maths.trs import decompose_affine, with_signs
+from ....core.maths.linalg import (
+    Matrix,
+    chain,
+    determinant,
+    diagonal,
+    inverse,
+    matrices_close,
+    translation_matrix,
+)
 from ....core.solid.boxes import center_of
-from ....core.symmetry.asymmetries import middle_of, offset_between
-from ....core.symmetry.orbits import coincide
-from ....core.symmetry.symmetry import Symmetry
-from ...access import current_layer
-from ...derived.fingerprints import Fingerprints
-from ...derived.records import Origins
-from ...mirror.edit import edit_objects
-from ...mirror.request import Result
+from ....core.symmetry.asymmetry import COLLISION, FACING, LIGHT, SHAPE
+from ....core.symmetry.differences import difference
+from ....core.symmetry.near_search import middle_of, offset_between
+from ....core.symmetry.orbits import FigureIndex, coincide
+from ...access import current_layer, current_scene
 from ...notes import LINKED, Note
-from ...scene.animation import animated_paths
-from ...scene.matrices import SceneMatrices, parent_inverse, total_scale
-from ...scene.relations import homes_by_object, is_linked
-from ...write.channels import write_location, write_rotation_and_scale
-from ...write.journal import Journal, transaction
-from ..stored.aspects import digests_of
+from ...scene.matrices import SceneMatrices, parent_inverse
+from ...scene.props import Props
+from ...scene.relations import is_linked, parents_first
+from ...write.journal import Journal
 from ..stored.recipe import Recipe
+from ..stored.sources import taking_part
 from ..update.expected_copies import dress
 from ..update.naming import name_like_sources
-from ..update.retiring import discard_made
-from ..update.transfer import keep_materials, materials_of, transfer
-from .figures import Assembly
-from .reading import figures_of
+from .edits import copy_collision, copy_light, image_of, place, require_free, reshape
+from .figures import ArrayPlaced, Assembly
+from .reading import figures_of, only_steers
+from .run import forward_axis
 
-_SHAPE_ASPECTS = ("data", "instance_collection", "instance_type", "modifiers", "empty_display_size")
-_CHANNELS = ("location", "rotation_", "scale", "delta_")
-
-
-def follow(
-    followers: Mapping[Object, Matrix], leader: Object, recipe: Recipe, tolerance: float
-) -> None:
-    """Each becomes the leader's image under its matrix."""
-    with transaction() as journal:
-        for follower, transform in followers.items():
-            _require_free(follower)
-            _follow(journal, follower, leader, transform, recipe, tolerance)
-            _require_match(follower, leader, transform, tolerance)
+_SIGNS = list(product((1.0, -1.0), repeat=3))
+_WHY_NOT = {
+    COLLISION: "its collection, its rigid body or its mesh's name decides how it collides",
+    LIGHT: "keys or drivers decide its light",
+}
+_HELD = "its constraints, its parent or a modifier's target would keep it asymmetric"
 
 
-def center(obj: Object, symmetry: Symmetry, turn: int, tolerance: float) -> None:
-    _require_free(obj)
-    with transaction() as journal:
-        start = center_of(_whole(obj).box)
-        step = np.subtract(middle_of(start, symmetry, turn), start).tolist()
-        _place(journal, obj, chain(translation_matrix(step), SceneMatrices([obj]).world(obj)))
-        _require_match(obj, obj, symmetry.transforms[turn], tolerance)
+class Mender:
+    def __init__(self, recipe: Recipe, tolerance: float) -> None:
+        self._recipe, self._tolerance, self._forward = recipe, tolerance, forward_axis()
+        self._props = Props(current_scene().objects)
 
+    def follow(
+        self, journal: Journal, obj: Object, leader: Object, turn: Matrix, kind: str
+    ) -> None:
+        """It becomes the leader's image, in what a finding of this kind is about."""
+        if kind in (LIGHT, COLLISION) and not obj.instance_collection:
+            if is_linked(obj):
+                raise SpiritLevelError(f'"{obj.name}" cannot be changed, because {LINKED}')
+            (copy_light if kind == LIGHT else copy_collision)(journal, obj, leader)
+        else:
+            self._follow_with_prop(journal, obj, leader, turn, kind)
+        current_layer().update()
+        if (left := self._verdict(self._whole(obj), self._whole(leader), turn)) in (
+            SHAPE,
+            FACING,
+            kind,
+        ):
+            raise SpiritLevelError(f'"{obj.name}" was left as it is: {_WHY_NOT.get(left, _HELD)}')
 
-def add_counterparts(obj: Object, turns: list[int], recipe: Recipe) -> list[Note]:
-    """They are the user's own, beside the object in its collections."""
-    notes = []
-    with transaction() as journal:
+    def center(self, journal: Journal, obj: Object, turn: int) -> None:
+        symmetry, start = self._recipe.symmetry, center_of(self._whole(obj).box)
+        step = translation_matrix(np.subtract(middle_of(start, symmetry, turn), start).tolist())
+        transform = symmetry.transforms[turn]
+
+        def is_central(piece: Object) -> bool:
+            whole = self._whole(piece)
+            return coincide(whole.under(transform), whole, self._tolerance)
+
+        # Colliders that stayed in the middle when their mesh left it stay there.
+        staying = _worlds(piece for piece in self._pieces(obj) if is_central(piece))
+        self._move(journal, obj, step)
+        for piece in parents_first(staying):
+            _put(journal, piece, staying[piece])
+        if not is_central(obj):
+            raise SpiritLevelError(f'"{obj.name}" was left as it is: {_HELD}')
+
+    def add_images(self, journal: Journal, obj: Object, turns: Iterable[int]) -> list[Note]:
+        """They are the user's own, beside the object in its collections."""
+        recipe, notes = self._recipe, []
         for turn in turns:
-            result = _image_of(journal, obj, recipe.symmetry.transforms[turn], recipe, apart=False)
-            dress(journal, result.images[obj], recipe.teams, turn, {})
+            transform = recipe.symmetry.transforms[turn]
+            pieces = self._pieces(obj)
+            objects = [obj, *(p for p in pieces if not self._counterpart(p, transform))]
+            if pieces and (head := self._props.head(obj)) != obj:
+                objects.insert(0, head)
+            result = image_of(journal, objects, transform, recipe, apart=False)
+            for image in result.images.values():
+                dress(journal, image, recipe.teams, turn, result.images)
             name_like_sources(journal, result.images, recipe.teams, turn)
-            notes += [note._replace(name=result.images[obj].name) for note in result.notes]
-    return notes
+            current_layer().update()
+            if obj.parent and obj.parent not in result.images:
+                self._hang_on_own_side(journal, result.images[obj], obj.parent, transform)
+            names = {source.name: image.name for source, image in result.images.items()}
+            notes += [note._replace(name=names.get(note.name, note.name)) for note in result.notes]
+        return notes
 
-
-def delete(obj: Object) -> None:
-    """Its children stay where they are."""
-    if is_linked(obj):
-        raise SpiritLevelError(f'"{obj.name}" cannot be deleted, because {LINKED}')
-    with transaction() as journal:
-        matrices = SceneMatrices(obj.children)
-        for child, world in [(child, matrices.world(child)) for child in obj.children]:
-            _require_free(child)
+    def delete(self, journal: Journal, obj: Object) -> None:
+        """With its colliders. Its other children stay where they are."""
+        doomed = self._props.members(obj) if self._pieces(obj) else [obj]
+        for member in filter(is_linked, doomed):
+            raise SpiritLevelError(f'"{member.name}" cannot be deleted, because {LINKED}')
+        children = (child for member in doomed for child in member.children if child not in doomed)
+        for child, world in _worlds(children).items():
             journal.set(child, "parent", None)
-            _place(journal, child, world)
-        journal.discard([obj])
+            _put(journal, child, world, always=True)
+        journal.discard(doomed)
+
+    def _pieces(self, obj: Object) -> list[Object]:
+        """The colliders of the prop that it is the mesh of."""
+        members = self._props.members(obj)
+        if members[0] != obj and only_steers(members[0], {member.parent for member in members}):
+            members = members[1:]
+        return members[1:] if members[0] == obj else []
+
+    def _move(self, journal: Journal, obj: Object, change: Matrix) -> None:
+        roots = self._props.roots(obj) if self._pieces(obj) else [obj]
+        for root, world in _worlds(roots).items():
+            _put(journal, root, chain(change, world))
+
+    def _follow_with_prop(
+        self, journal: Journal, obj: Object, leader: Object, turn: Matrix, kind: str
+    ) -> None:
+        """It is only moved and turned where that will do, and otherwise takes the other's shape."""
+        before = _worlds([obj, *self._pieces(obj)])
+        if pose := self._pose(obj, leader, turn, kind):
+            self._move(journal, obj, chain(pose, inverse(before[obj])))
+        else:
+            require_free(obj)
+            reshape(journal, obj, leader, turn, self._recipe)
+            current_layer().update()
+        # A collider may have stayed behind when its mesh was moved, or have gone another way.
+        goals = self._pieces(leader)
+        for piece in parents_first(self._pieces(obj)):
+            places = np.array([before[piece], _worlds([piece])[piece]])
+            found = [
+                (np.abs(places - pose).sum((1, 2)).min(), index, pose)
+                for index, goal in enumerate(goals)
+                if (pose := self._pose(piece, goal, turn, SHAPE))
+            ]
+            if found:
+                _, index, pose = min(found)
+                del goals[index]
+                _put(journal, piece, pose)
+
+    def _pose(self, obj: Object, leader: Object, turn: Matrix, kind: str) -> Matrix | None:
+        """The world matrix nearest to its own that makes it the image. Its hand stays."""
+        own, leading, worlds = self._whole(obj), self._whole(leader), _worlds([obj, leader])
+        world = worlds[obj]
+        if not determinant(world):
+            return None
+        shifted = chain(translation_matrix(offset_between(own, leading.under(turn))), world)
+        turned = (chain(turn, worlds[leader], diagonal(*signs)) for signs in _SIGNS)
+        same_hand = [pose for pose in turned if determinant(pose) * determinant(world) > 0]
+        same_hand.sort(key=lambda pose: np.abs(np.subtract(pose, world)).sum())
+        for pose in (world, shifted, *same_hand):
+            trial = own.under(chain(pose, inverse(world)))
+            if self._verdict(trial, leading, turn) not in (SHAPE, FACING, kind):
+                return pose
+        return None
+
+    def _verdict(self, own: Assembly, leading: Assembly, turn: Matrix) -> str:
+        """The kind of difference that is left between it and the leader's image, if any."""
+        if len(own.parts) != len(leading.parts):
+            return SHAPE
+        index, verdict = FigureIndex(own.parts, self._tolerance), ""
+        for part in leading.parts:
+            kinds = {
+                match: (difference(part, match, turn, self._tolerance) or ("", ""))[0]
+                for match in index.matches(part.under(turn))
+            }
+            if not kinds:
+                return SHAPE
+            best = min(kinds, key=kinds.__getitem__)
+            index.remove(best)
+            verdict = verdict or kinds[best]
+        return verdict
+
+    def _whole(self, obj: Object) -> Assembly:
+        if not (parts := figures_of([obj], forward=self._forward)[obj]):
+            raise GeometryError(f'"{obj.name}" holds NaN')
+        for part in parts:  # Names hold teams too, and no fix changes a marker's kind.
+            part.owner = part.owner._replace(traits=part.owner.traits._replace(words=frozenset()))
+        return Assembly(parts)
+
+    def _counterpart(self, obj: Object, turn: Matrix) -> Object | None:
+        image = self._whole(obj).under(turn)
+        for other, parts in self._figures.items():
+            is_alike = parts and parts[0].owner.role == image.owner.role
+            if is_alike and coincide(image, Assembly(parts), self._tolerance):
+                return other
+        return None
+
+    def _hang_on_own_side(
+        self, journal: Journal, image: Object, parent: Object, turn: Matrix
+    ) -> None:
+        other = self._counterpart(parent, turn)
+        if other and other != image.parent:
+            worlds = _worlds([image, other])
+            anchor = chain(SceneMatrices([image]).anchor(image), parent_inverse(image))
+            journal.set(image, "parent", other)
+            journal.set(image, "matrix_parent_inverse", chain(inverse(worlds[other]), anchor))
+
+    @cached_property
+    def _figures(self) -> dict[Object, list[ArrayPlaced]]:
+        return figures_of(taking_part(list(current_scene().objects)))
 
 
-def _follow(
-    journal: Journal,
-    obj: Object,
-    leader: Object,
-    transform: Matrix,
-    recipe: Recipe,
-    tolerance: float,
-) -> None:
-    """It is only moved and turned where that will do, and otherwise takes the other's shape too."""
-    goal, own, matrices = _whole(leader).under(transform), _whole(obj), SceneMatrices([obj, leader])
-    world = matrices.world(obj)
-    for pose in _poses(world, matrices.world(leader), transform, own, goal):
-        if coincide(own.under(chain(pose, inverse(world))), goal, tolerance):
-            _place(journal, obj, pose)
-            return
-    _reshape(journal, obj, leader, transform, recipe)
+def _worlds(objects: Iterable[Object]) -> dict[Object, Matrix]:
+    objects = list(objects)
+    matrices = SceneMatrices(objects)
+    return {obj: matrices.world(obj) for obj in objects}
 
 
-def _require_match(obj: Object, leader: Object, transform: Matrix, tolerance: float) -> None:
-    current_layer().update()
-    if not coincide(_whole(obj), _whole(leader).under(transform), tolerance):
-        raise SpiritLevelError(
-            f'"{obj.name}" cannot be fixed by itself: its constraints, its parent or '
-            "a modifier's target would keep it asymmetric"
-        )
-
-
-def _require_free(obj: Object) -> None:
-    if is_linked(obj):
-        raise SpiritLevelError(f'"{obj.name}" cannot be changed, because {LINKED}')
-    if any(path.startswith(_CHANNELS) for path in animated_paths(obj)):
-        raise SpiritLevelError(f'"{obj.name}" is moved by keys or drivers, so change those')
-
-
-def _whole(obj: Object) -> Assembly:
-    if not (parts := figures_of([obj])[obj]):
-        raise GeometryError(f'"{obj.name}" holds NaN')
-    return Assembly(parts)
-
-
-def _poses(
-    world: Matrix, leading: Matrix, transform: Matrix, own: Assembly, goal: Assembly
-) -> Iterator[Matrix]:
-    """World matrices that may make it the image, the least change first. Its hand stays."""
-    if not determinant(world):
-        return
-    yield chain(translation_matrix(offset_between(own, goal)), world)
-    poses = (
-        chain(transform, leading, diagonal(*signs)) for signs in product((1.0, -1.0), repeat=3)
-    )
-    same_hand = (pose for pose in poses if determinant(pose) * determinant(world) > 0)
-    yield from sorted(same_hand, key=lambda pose: np.abs(np.subtract(pose, world)).sum())
-
-
-def _place(journal: Journal, obj: Object, world: Matrix) -> None:
-    basis = chain(inverse(chain(SceneMatrices([obj]).anchor(obj), parent_inverse(obj))), world)
-    if has_shear(basis):
-        raise SpiritLevelError(f'"{obj.name}" cannot take that place without shear')
-    parts = decompose_affine(basis)
-    x, y, z = (-1.0 if value < 0 else 1.0 for value in total_scale(obj))
-    if x * y * z * determinant(basis) > 0:
-        parts = with_signs(parts, (x, y, z))
-    write_location(journal, obj, parts.translation)
-    write_rotation_and_scale(journal, obj, parts)
-
-
-def _reshape(
-    journal: Journal, follower: Object, leader: Object, transform: Matrix, recipe: Recipe
-) -> None:
-    """It stays the same object, so whatever points at it still does."""
-    if follower.type != leader.type:
-        raise SpiritLevelError(
-            f'"{follower.name}" is another type of object than "{leader.name}"; '
-            "delete it, check again, and add the counterpart"
-        )
-    result = _image_of(journal, leader, transform, recipe, apart=True)
-    image = result.images[leader]
-    prints = Fingerprints(lambda block: block.name_full)
-    listed = {*digests_of(image, prints)[0], *digests_of(follower, prints)[0]}
-    matrices = SceneMatrices([image, follower])
-    was, world = matrices.world(follower), matrices.world(image)
-    materials = materials_of(follower)
-    transfer(journal, [a for a in listed if a.partition("/")[0] in _SHAPE_ASPECTS], image, follower)
-    for modifier in follower.modifiers:
-        if modifier.name not in image.modifiers:  # It goes only when the fix ends.
-            journal.set(modifier, "show_viewport", False)
-    keep_materials(journal, follower, materials)
-    _place(journal, follower, world)
-    for child in follower.children if determinant(world) else ():
-        journal.set(
-            child, "matrix_parent_inverse", chain(inverse(world), was, parent_inverse(child))
-        )
-    journal.discard(result.annexes.values())
-    discard_made(journal, result.made, Origins())
-
-
-def _image_of(
-    journal: Journal, obj: Object, transform: Matrix, recipe: Recipe, apart: bool
-) -> Result:
-    homes = set(homes_by_object().get(obj, ())) if apart else set()
-    result = edit_objects(journal, recipe.request({obj: transform}, homes))
-    for fault in result.left.values():
-        raise SpiritLevelError(f'"{obj.name}" can have no image, because {fault.reason}')
-    return result
+def _put(journal: Journal, obj: Object, world: Matrix, always: bool = False) -> None:
+    if always or not matrices_close(world, _worlds([obj])[obj], 1e-7):
+        require_free(obj)
+        place(journal, obj, world)
+        current_layer().update()

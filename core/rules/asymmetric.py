@@ -1,0 +1,79 @@
+"""What one side of a map has, and the other lacks or has otherwise."""
+
+from ..check.findings import Figure, Finding
+from ..progress import Steps, portion
+from ..scene.scene import Source
+from ..solid.boxes import boxes_meet
+from ..symmetry.asymmetries import Figures, find_asymmetries
+from ..symmetry.asymmetry import CODE, MISSING, Asymmetry
+from ..symmetry.placed import Placed
+from ..symmetry.scene_figures import SceneFigures, has_depth, require_flat
+from ..symmetry.symmetry import Symmetry
+from ..transforms.engines import GLTF
+from .level import Level
+from .rule import Rule
+
+
+def _find(level: Level) -> Steps[list[Finding]]:
+    scene, symmetry = level.scene, level.settings.symmetry
+    findings = [problem for problem in scene.problems if problem.code == CODE]
+    if symmetry is None:
+        return findings
+    if scene.source is Source.GLTF and scene.up == 1:
+        # It is given in Blender's axes, as for Reflect and Symmetrize.
+        symmetry = symmetry.in_axes(GLTF.axes)
+    if not has_depth(scene):
+        require_flat(symmetry)
+    reader = SceneFigures(scene, symmetry)
+    figures = yield from portion(scene.figures() if scene.figures else reader.read(), 0.0, 0.3)
+    pieces, *rest = figures
+    if extras := {node.name for node in level.extra_copies if not node.part}:
+        pieces = [piece for piece in pieces if piece.owner.name not in extras]
+    search = find_asymmetries(Figures(pieces, *rest), symmetry, level.settings.symmetry_tolerance)
+    for asymmetry in (yield from portion(search, 0.3, 1.0)):
+        if not _may_be_unread(asymmetry, level, symmetry):
+            findings.append(_finding(asymmetry, level, reader, symmetry))
+    return findings
+
+
+def _may_be_unread(asymmetry: Asymmetry, level: Level, symmetry: Symmetry) -> bool:
+    """Whether the counterpart that it lacks may lie in what was not read."""
+    if asymmetry.kind != MISSING:
+        return False
+    image = asymmetry.part or asymmetry.first.under(symmetry.transforms[asymmetry.turns[0]]).box
+    for part in level.scene.unread:
+        if part.bounds and len(part.bounds) == len(image) and boxes_meet(part.bounds, image):
+            level.undecided[CODE] = f'"{part.name}" was not read, and may hold counterparts'
+            return True
+    return False
+
+
+def _finding(
+    asymmetry: Asymmetry, level: Level, reader: SceneFigures, symmetry: Symmetry
+) -> Finding:
+    is_3d = has_depth(level.scene)
+    finding = asymmetry.finding(symmetry, 3 if is_3d else 2)
+    nodes = tuple(filter(None, map(reader.node_of, finding.objects)))
+    sides = dict.fromkeys((asymmetry.first, asymmetry.second))
+    pair = tuple(reader.colliders[side] for side in sides if side in reader.colliders)
+    if is_3d or len(pair) != len(finding.objects):
+        pair = ()
+    places = [it.place.record() for it in pair or nodes if it.place]
+    details = {**finding.details, "places": places} if places else finding.details
+    figure = None
+    if isinstance(first := asymmetry.first, Placed):
+        figure = Figure(lines=first.under(symmetry.transforms[asymmetry.turns[0]]).lines())
+    return finding._replace(details=details, pair=pair, nodes=nodes, figure=figure)
+
+
+ASYMMETRIC = Rule(
+    CODE,
+    "Asymmetries",
+    ("asymmetry", "asymmetries"),
+    _find,
+    finds="With a mirror or a rotation given: what differs between the parts of a map, in place, "
+    "shape, facing, collision, kind of marker or a light's power. Also outdated copies.",
+    why="One team has cover, a line of sight or a floor that the other lacks.",
+    example="A wall that collides on the red side only.",
+    remedy="Make one side the image of the other.",
+)
