@@ -97,7 +97,7 @@ def _at_spawn(level: Level, spawn: Node, player: Player | None) -> Finding | Non
             if not (hit := _deepest(level, [shape], spawn, mask, floor)):
                 return None
             hits.append(hit)
-        return min(hits, key=lambda hit: hit[0])
+        return hits[0]
 
     if not (hit := obstacle([0.0] * len(point))):
         return None
