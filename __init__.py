@@ -3,7 +3,7 @@
 Nothing here needs Blender until `register` is called, so `spirit_level.core` imports anywhere.
 """
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 
 def register() -> None:

@@ -1,15 +1,15 @@
-"""The main job: builds half of a two-team map, keeps it symmetric through edits, and checks it.
+"""The main job: mirrors half of a two-team map, plants faults in it, finds them and mends them.
 
 It also runs in Blender itself, with the extension enabled: blender --python scripts/demo.py
 """
 
 import json
 import tempfile
-from collections.abc import Callable
 from math import radians
 from pathlib import Path
 
 import bpy
+from mathutils import Matrix
 
 
 def build_west_wing() -> None:
@@ -49,12 +49,46 @@ def build_west_wing() -> None:
     spawn.data.materials.append(paint)
 
 
-def print_findings(check: Callable[..., object]) -> None:
+def add_to_the_half(name: str, location: tuple[float, ...], *size: float) -> bpy.types.Object:
+    """A box of this size, or with none an empty."""
+    mesh = bpy.data.objects["Chest.L-col"].data.copy() if size else None
+    if mesh:
+        mesh.transform(Matrix.Diagonal((*size, 1)))
+    obj = bpy.data.objects.new(name, mesh)
+    obj.location = location
+    bpy.data.collections["Red Half"].objects.link(obj)
+    return obj
+
+
+def furnish() -> None:
+    bpy.data.objects["USP_Pillar.L"].scale.z = 1.4
+    add_to_the_half("Floor-col", (0, 0, -0.1), 12, 9, 0.2)
+    add_to_the_half("Red_PlayerStart", (-4.2, 0, 0))
+    barrel = add_to_the_half("Barrel.L", (-3, 2.6, 0.4), 0.6, 0.6, 0.8)
+    add_to_the_half("Barrel.L-convcolonly", (0, 0, 0), 0.6, 0.6, 0.8).parent = barrel
+
+
+def plant_faults() -> None:
+    objects = bpy.data.objects
+    bpy.data.collections["Red Half"].objects.link(objects["Chest.L-col"].copy())
+    objects["Red_PlayerStart"].location.x = -5.2
+    objects["Barrel.L-convcolonly"].location.x = 1
+    rug = add_to_the_half("Red_Rug", (-2, -3, -0.01), 1.5, 0.8, 0.02)
+    rug.data.materials.append(bpy.data.materials["Red Team"])
+
+
+def update_and_check() -> list[str]:
+    """The errors."""
+    bpy.ops.spirit_level.symmetrize(collection="Red Half")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "report.json")
-        check(filepath=str(path))
-        for finding in json.loads(path.read_text(encoding="utf-8"))["files"][0]["findings"]:
-            print(f"  {finding['code']}: {finding['message']}")
+        bpy.ops.spirit_level.check_level(filepath=str(path))
+        findings = json.loads(path.read_text(encoding="utf-8"))["files"][0]["findings"]
+    return [f"{f['code']}: {f['message']}" for f in findings if f["severity"] == "error"]
+
+
+def show(errors: list[str]) -> None:
+    print(*(f"  {error}" for error in errors or ["no errors"]), sep="\n")
 
 
 def main() -> None:
@@ -64,22 +98,25 @@ def main() -> None:
         spirit_level.register()
     tools, objects = bpy.ops.spirit_level, bpy.data.objects
     build_west_wing()
-    print("Symmetrize the red half")
+    furnish()
+    print("Mirror the red half, and check the level")
     tools.symmetrize(collection="Red Half", normal=(1, 0, 0), point=(0, 0, 0))
-    spawn = objects["Blue_Spawn"]
-    print(
-        f"  {spawn.name} has the team {spawn['team']} and the material {spawn.active_material.name}"
-    )
+    pad = objects["Blue_Spawn"]
+    print(f"  {pad.name} has the team {pad['team']} and the material {pad.active_material.name}")
     print(f"  {sum(obj.matrix_world.is_negative for obj in objects)} objects have a negative scale")
+    show(update_and_check())
 
-    print("Move the red chest, and check the symmetry")
-    objects["Chest.L-col"].location.y += 0.5
-    print_findings(tools.check_symmetry)
-    print("Update the copies, and check again")
-    tools.symmetrize(collection="Red Half")
-    print_findings(tools.check_symmetry)
-    print("Flag overlaps")
-    print_findings(tools.flag_overlaps)
+    print("Plant four faults, and check again")
+    plant_faults()
+    show(errors := update_and_check())
+
+    print("Press each one's fix")
+    for _ in errors:
+        tools.fix_finding()
+        left = update_and_check()
+    show(left)
+    if left or len(errors) != 4:
+        raise SystemExit("The demo did not go as it should.")
 
 
 if __name__ == "__main__":

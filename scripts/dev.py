@@ -1,6 +1,6 @@
 """Every development task. Each sets up what it needs under .venv/, given Python 3.11 or 3.13.
 
-  demo               build half of a map, keep it symmetric through edits, and check it
+  demo               mirror half of a map, plant faults in it, find them and mend them
   test [ARG...]      run pytest
   lint               run Ruff on all code and Pyright on the source
   build              build and validate the extension's zip, in dist/

@@ -1,6 +1,6 @@
 """Redraws docs/pictures from the real product.
 
-  python scripts/dev.py pictures [drawings] [screenshots]
+  python scripts/dev.py pictures [drawings] [rules] [screenshots]
 
 The screenshots need what tests/window/run needs, on a screen of 1600 by 1000 pixels.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 from cave import write_cave
 from diagrams import DIAGRAMS
 from drawing import terminal
+from rule_page import write_rules
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -44,6 +45,10 @@ def drawings(target: Path, scratch: Path) -> None:
     (target / "gate.svg").write_text(terminal(session), encoding="utf-8")
 
 
+def rules(target: Path, scratch: Path) -> None:
+    write_rules(target.parent, scratch)
+
+
 def screenshots(target: Path, scratch: Path) -> None:
     subprocess.run([ROOT / "tests" / "window" / "run", scratch, "manual"], check=True)
     for shot in scratch.glob("manual_*.png"):
@@ -54,7 +59,7 @@ def screenshots(target: Path, scratch: Path) -> None:
 
 
 def main(names: list[str]) -> None:
-    jobs = {job.__name__: job for job in (drawings, screenshots)}
+    jobs = {job.__name__: job for job in (drawings, rules, screenshots)}
     if not set(names) <= set(jobs):
         sys.exit(__doc__)
     target = ROOT / "docs" / "pictures"

@@ -1,5 +1,6 @@
 """Each way of installing runs the main job outside the checkout."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -10,18 +11,23 @@ import zipfile
 
 import pytest
 from command_line import write_list
-from editor_files import element, objects, tmx
+from editor_files import SQUARE, body, element, node, objects, tmx, tscn, write
 from shared_data import ROOT
 
 import spirit_level
 
 SOURCES = {
     path.relative_to(ROOT).as_posix()
-    for pattern in ("*.py", "addon/**/*.py", "cli/**/*.py", "core/**/*.py")
+    for pattern in ("__*.py", "addon/**/*.py", "cli/**/*.py", "core/**/*.py")
     for path in ROOT.glob(pattern)
 }
+FLIPPED = {
+    "asset": {"version": "2.0"},
+    "scenes": [{"nodes": [0]}],
+    "nodes": [{"name": "Door", "scale": [-1, 1, 1]}],
+}
 CLEAN = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
-MAIN_JOB = "0 objects have a negative scale"
+MAIN_JOB = "Press each one's fix"
 
 
 def run(*command, cwd, **environment):
@@ -85,7 +91,13 @@ def test_pip_installs_need_no_dependency_until_a_scene_is_opened(tmp_path, route
     assert (done.returncode, "overlap by 0.5" in done.stdout) == (1, True)
     walls = [element("object", id=n, x=6 * n, y=0, width=8, height=8) for n in (1, 2)]
     done = run(programs / "spirit-level", "check", tmx(tmp_path, objects(*walls)), cwd=tmp_path)
-    assert (done.returncode, "overlap by 2" in done.stdout) == (1, True), done.stderr
+    assert (done.returncode, "overlap by 2" in done.stdout) == (0, True), done.stderr
+    game = tscn(tmp_path / "game", SQUARE, node("/Level", "Node2D"), body("A"), body("B")).parent
+    done = run(programs / "spirit-level", "check", cwd=game)
+    assert (done.returncode, '"B" is a copy of "A"' in done.stdout) == (1, True), done.stderr
+    model = write(tmp_path / "flipped.gltf", json.dumps(FLIPPED))
+    done = run(programs / "spirit-level", "check", model, cwd=tmp_path)
+    assert (done.returncode, "has a negative scale" in done.stdout) == (1, True), done.stderr
     scene = ROOT / "tests" / "fixtures" / "saved_by_4_2.blend"
     done = run(programs / "spirit-level", "check", scene, cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n"), "`blender` extra" in done.stderr) == (
@@ -95,6 +107,7 @@ def test_pip_installs_need_no_dependency_until_a_scene_is_opened(tmp_path, route
     )
     # Lending it this environment's Blender stands for the extra, without a second download.
     with_blender = {"cwd": tmp_path, "PYTHONPATH": sysconfig.get_path("purelib")}
-    assert run(programs / "spirit-level", "check", scene, **with_blender).returncode == 1
+    done = run(programs / "spirit-level", "check", "--strict", scene, **with_blender)
+    assert (done.returncode, "overlap" in done.stdout) == (1, True), done.stderr
     done = run(programs / "python", ROOT / "scripts" / "demo.py", **with_blender)
     assert (done.returncode, MAIN_JOB in done.stdout) == (0, True), done.stderr

@@ -1,6 +1,7 @@
 """The manual's scripts run, and it names what the product has. tests/engines runs its commands."""
 
 import re
+from argparse import SUPPRESS
 
 import bpy
 import pytest
@@ -8,6 +9,8 @@ from manual_pages import PAGES, blocks
 from shared_data import ROOT
 
 from spirit_level import __version__, core
+from spirit_level.cli.arguments import build_parser
+from spirit_level.core.rules.registry import RULES
 
 MANUAL = "\n".join(PAGES.values())
 
@@ -41,6 +44,33 @@ def test_the_version_the_api_and_the_operators_are_current():
     assert [name for name in core.__all__ if f"`{name}" not in api] == []
     table = PAGES[ROOT / "docs" / "headless.md"].partition("| `bpy.ops.spirit_level.…`")[2]
     assert set(re.findall(r"`(\w+)`", table)) <= set(dir(bpy.ops.spirit_level))
+
+
+def test_no_operator_flag_or_rule_is_missing():
+    offered = [
+        name
+        for name in dir(bpy.ops.spirit_level)
+        if "INTERNAL" not in getattr(bpy.ops.spirit_level, name).bl_options
+    ]
+    commands = next(action for action in build_parser()._actions if action.choices).choices
+    flags = {
+        flag
+        for command in commands.values()
+        for action in command._actions
+        for flag in action.option_strings
+        if flag.startswith("--") and flag != "--help" and action.help != SUPPRESS
+    }
+    named = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`+([^`]+)`+", MANUAL))))
+    assert {*offered, *commands, *flags, *RULES} - named == set()
+
+
+def test_the_page_of_rules_is_the_registrys(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts" / "pictures")
+    from rule_page import page, picture
+
+    written = PAGES[ROOT / "docs" / "rules.md"]
+    assert page(written) == written
+    assert all(picture(code, tmp_path).startswith("<svg") for code in RULES)
 
 
 def test_each_bold_label_is_one_that_the_tab_shows():
