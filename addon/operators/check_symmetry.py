@@ -26,6 +26,7 @@ from ...core.symmetry.asymmetry import (
 from ..check import results
 from ..check.live import monitor
 from ..notes import Outcome
+from ..scene.accepted import without_accepted
 from ..settings import choices
 from ..symmetry.check.mending import mend
 from ..symmetry.check.run import check_symmetry
@@ -42,7 +43,8 @@ def _check(options: Options) -> Steps[tuple[int, FileReport]]:
     monitor.drop_if_out_of_date()
     results.replace_findings((CODE,), check.findings, check.ghost)
     results.latest.symmetry_options = options
-    return check.checked, FileReport(bpy.data.filepath, (), check.findings, check.warnings)
+    findings = without_accepted(check.findings)
+    return check.checked, FileReport(bpy.data.filepath, (), findings, check.warnings)
 
 
 class CheckSymmetry(ChoosesSymmetry, UsesFile, LongRunning):

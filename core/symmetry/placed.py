@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from ..maths.linalg import Matrix, Vec3, chain, column, determinant
 from ..solid.box_index import BoxIndex
 from ..solid.boxes import Box, grown, moved_box
-from ..solid.faces import Face, Faces
+from ..solid.faces import Face, Faces, mapped_faces
 from ..solid.mesh import Mesh, Triangles
 from ..solid.vectors import AXES, along, centroid, minus, plus, thinned, times, unit
 from .matching import NOWHERE, Corners, Fit, fit_of_triangles, nearest_indices, renumbered, welded
@@ -187,7 +187,7 @@ class Placed:
         numbers = [number for number, corners in enumerate(ours) if corners not in theirs]
         numbers.sort(key=lambda number: ours[number][0] != NOWHERE)
         for number in numbers:
-            yield from map(self._patch, self._faces.mapped([number]))
+            yield from map(self._patch, mapped_faces(self.mesh, self._rows, [number]))
 
     def _distance_to(self, point: Vec3, corners: list[Vec3], enough: float) -> float:
         """Or any distance up to `enough`."""
