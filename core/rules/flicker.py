@@ -25,8 +25,8 @@ from .sight import Sight, Surface, surface_of
 # In metres: faces this near fight at any distance, and an author's own lift is more; a patch
 # narrower than this is a seam; and the fix lifts by this much.
 _FLUSH, _SLIVER, _LIFT = 2e-4, 0.01, 0.002
-# In square metres: the least that is told, and the least of one direction that is looked at.
-_LEAST_AREA, _LEAST_FACET = 0.0025, 1e-4
+# In square metres: the least for an error, for a note, and for a direction of a mesh to count.
+_ERROR_AREA, _LEAST_AREA, _LEAST_FACET = 0.01, 0.0025, 1e-4
 # Of the patches of two meshes, so many are looked at. They stand for the rest.
 _MOST_PATCHES = 24
 _MOST_LIFTS, _KEPT_PAIRS = 5, 20_000
@@ -38,8 +38,7 @@ class _Seen(NamedTuple):
     area: float
     ring: Ring
     normal: Vec3
-    seen_from: Vec3
-    is_sure: bool
+    materials: tuple[Material, Material]
     surfaces: tuple[Surface, Surface]
 
 
@@ -132,12 +131,11 @@ class _Search:
             return []
         found = []
         for patch, weight in _weighted(patches):
-            first, second = a.material(patch.numbers[0]), b.material(patch.numbers[1])
-            is_sure = not (first.is_see_through and second.is_see_through)
+            looks = a.material(patch.numbers[0]), b.material(patch.numbers[1])
             ring = [plus(corner, a.solid.origin) for corner in patch.ring]
             found += [
-                _Seen(area_of(part) * weight, part, patch.normal, way, is_sure, (a, b))
-                for part, way in self._sight.seen_parts(ring, patch.normal)
+                _Seen(area_of(part) * weight, part, patch.normal, looks, (a, b))
+                for part in self._sight.seen_parts(ring, patch.normal)
             ]
         return found
 
@@ -145,23 +143,34 @@ class _Search:
         area, metre = sum(part.area for part in parts), self._metre
         if area < _LEAST_AREA * metre**2:
             return None
-        largest = max(parts, key=lambda part: area_of(part.ring))
+        parts = sorted(parts, key=lambda part: -area_of(part.ring))
+        sure = next(filter(self._is_sure, parts[:_MOST_PATCHES]), None)
+        largest = sure or parts[0]
+        point, normal = middle_of(largest.ring), largest.normal
         small, large = sorted(largest.surfaces, key=lambda it: self._face_size(it, largest))
         first, second = _objects_of(small.node, large.node)
         names = sorted((first, second), key=lambda node: node.label)
         size = f"{float(f'{area / metre**2:.2g}'):,g} m²"
-        is_sure = sum(part.area for part in parts if part.is_sure) >= _LEAST_AREA * metre**2
+        triangles = [triangle for part in parts for triangle in fan(part.ring)]
         return Finding(
             "flicker",
             (names[0].name, names[1].name),
             f'"{names[0].label}" and "{names[1].label}" have faces in one plane, '
             f"which flicker over {size}",
-            {"area": area, "point": middle_of(largest.ring), "normal": largest.normal},
+            {"area": area, "point": point, "normal": normal},
             nodes=(first, second),
-            severity=Severity.ERROR if is_sure else Severity.NOTE,
-            fixes=tuple(self._fixes(parts, first, second)),
-            figure=Figure([it for part in parts for it in fan(part.ring)], (), largest.seen_from),
+            severity=Severity.ERROR if sure and area >= _ERROR_AREA * metre**2 else Severity.NOTE,
+            fixes=tuple(self._fixes([largest, *parts], first, second)),
+            figure=Figure(triangles, (), self._sight.best_view(point, normal)),
         )
+
+    def _is_sure(self, part: _Seen) -> bool:
+        """Two see-through faces may only blend. Walls of one texture cross at every corner."""
+        a, b = part.materials
+        if a.is_see_through and b.is_see_through:
+            return False
+        point = middle_of(part.ring)
+        return a.key != b.key or not self._sight.is_out_of_the_way(point, part.normal)
 
     def _face_size(self, surface: Surface, part: _Seen) -> tuple[float, float]:
         form, point = surface.solid.form, minus(part.ring[0], surface.solid.origin)
@@ -170,7 +179,7 @@ class _Search:
 
     def _fixes(self, parts: list[_Seen], small: Node, large: Node) -> Iterator[Fix]:
         """What lies below a node moves with it, so a parent stays and its child goes back."""
-        mover, way = small, _way_off([part.normal for part in sorted(parts, key=lambda p: -p.area)])
+        mover, way = small, _way_off([part.normal for part in parts])
         if small in large.lineage():
             mover, way = large, times(way, -1)
         if mover.is_inherited:
@@ -248,6 +257,8 @@ FLICKER = Rule(
     why="The two surfaces flash through each other as the camera moves (z-fighting).",
     example="A rug that lies exactly in the floor, or a door frame flush with its wall.",
     remedy="Lift the smaller face a little, or cut the other away behind it.",
+    severity_note="a note if it is tiny, between see-through faces, or between faces of one "
+    "material on top of a tall wall or outside the level",
     needs=(SOLIDS, MESHES),
     fix="Lifts the object with the smaller face by 2 mm.",
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from math import inf
+from math import cos, inf, pi, sin
 from typing import NamedTuple
 
 from ..errors import GeometryError
@@ -21,10 +21,16 @@ from .level import Level
 # In metres: how far before a surface it is looked at; the least room in which it shows; the
 # headroom of a player; and the narrowest strip that shows beside what covers the rest.
 _LIFT, _ROOM, _HEADROOM, _STRIP = 0.004, 0.1, 1.5, 0.004
-# A closed mesh round this many others, or round a spawn or a lamp, is a room or a sky.
+# A closed mesh round this many others, or round a spawn, is a room or a sky.
 _FURNITURE = 8
 _MOST_CUTS, _MOST_PIECES = 64, 48
-_DOWNWARD = -0.7
+_STEEP = 0.7
+# In metres: how far behind a wall its floor is looked for, and all the room that a view needs.
+_ASIDE, _VIEW = 2.5, 4.0
+# In metres: how far round the top of a wall the ground is tried, and how far below it must lie.
+_WALLS = ((2.5, 1.9), (12.0, 8.0))
+# None runs along a wall that is square or diagonal.
+_TURNS = [(step + 0.5) * pi / 4 for step in range(8)]
 
 
 class Surface(NamedTuple):
@@ -51,6 +57,12 @@ def surface_of(node: Node) -> Surface | None:
     return None
 
 
+def _ways_from(normal: Vec3) -> Iterator[Vec3]:
+    yield normal
+    for way in square_to(normal):
+        yield from (unit(along(normal, way, sign)) for sign in (1, -1))
+
+
 class Sight:
     def __init__(self, level: Level, surfaces: Sequence[Surface]) -> None:
         self._level, self._surfaces, self._metre = level, surfaces, level.scene.metre
@@ -65,15 +77,46 @@ class Sight:
     def surfaces_near(self, box: Sequence[float]) -> list[Surface]:
         return [self._surfaces[index] for index in self._index.meeting(box)]
 
-    def seen_parts(self, ring: Ring, normal: Vec3) -> Iterator[tuple[Ring, Vec3]]:
-        """Each with a direction from which it shows."""
+    def seen_parts(self, ring: Ring, normal: Vec3) -> Iterator[Ring]:
         lift = times(normal, _LIFT * self._metre)
         pieces = self._cut([plus(corner, lift) for corner in ring], normal)
         for piece in pieces:
             if len(pieces) > 1 and area_of(piece) < _STRIP * self._metre * length_of(piece) / 2:
                 continue
-            if way := self._view_of(middle_of(piece), normal):
-                yield [minus(corner, lift) for corner in piece], way
+            if self._shows(middle_of(piece), normal):
+                yield [minus(corner, lift) for corner in piece]
+
+    def best_view(self, point: Vec3, normal: Vec3) -> Vec3:
+        """The direction from a point of a surface in which there is most room."""
+        start, reach = along(point, normal, _LIFT * self._metre), _VIEW * self._metre
+
+        def room(way: Vec3) -> float:
+            hit = self._first_hit(start, way, reach)
+            return hit.distance if hit else reach
+
+        return max(_ways_from(normal), key=room)
+
+    def is_out_of_the_way(self, point: Vec3, normal: Vec3) -> bool:
+        """On top of a wall that is taller than a player, or on the outer side of an outer wall."""
+        metre, rise = self._metre, dot(normal, self._up)
+        if abs(rise) < _STEEP:
+            before, beyond = (along(point, normal, way * _ASIDE * metre) for way in (0.2, -1))
+            return self._drop(before) == inf and self._drop(beyond) < inf
+        if rise < 0:
+            return False
+        above = along(point, self._up, _LIFT * metre)
+        return any(self._is_on_a_ridge(above, *sizes) for sizes in _WALLS)
+
+    def _is_on_a_ridge(self, point: Vec3, radius: float, height: float) -> bool:
+        """Whether most of the ground round it lies this far below."""
+        (first, second), tall = square_to(self._up), height * self._metre
+        ways = (along(times(first, cos(turn)), second, sin(turn)) for turn in _TURNS)
+        drops = sorted(self._drop(along(point, way, radius * self._metre)) for way in ways)
+        return drops[len(drops) // 2] > tall and any(tall < drop < inf for drop in drops)
+
+    def _drop(self, point: Vec3) -> float:
+        hit = self._first_hit(point, times(self._up, -1), inf)
+        return hit.distance if hit else inf
 
     def _cut(self, ring: Ring, normal: Vec3) -> list[Ring]:
         """Into pieces that no surface passes through, so that one point tells for each."""
@@ -108,17 +151,18 @@ class Sight:
                 if ends and ends[0] != ends[1]:
                     yield ends[0], ends[1]
 
-    def _view_of(self, point: Vec3, normal: Vec3) -> Vec3 | None:
+    def _shows(self, point: Vec3, normal: Vec3) -> bool:
+        """An underside does only from a floor that is well below it."""
         if self._is_buried(point):
-            return None
-        if dot(normal, self._up) < _DOWNWARD and not self._is_over_a_floor(point, normal):
-            return None
-        first, second = square_to(normal)
-        slants = (unit(along(normal, way, sign)) for way in (first, second) for sign in (1, -1))
-        for way in (normal, *slants):
-            if not self._first_hit(point, way, _ROOM * self._metre):
-                return way
-        return None
+            return False
+        if (
+            dot(normal, self._up) < -_STEEP
+            and not _HEADROOM * self._metre < self._drop(point) < inf
+        ):
+            return False
+        return not all(
+            self._first_hit(point, way, _ROOM * self._metre) for way in _ways_from(normal)
+        )
 
     def _is_buried(self, point: Vec3) -> bool:
         """In a solid, under the ground, or in a low thing that is open at the bottom."""
@@ -128,12 +172,7 @@ class Sight:
         above = self._first_hit(point, self._up, inf)
         if not (above and above.is_back):
             return False
-        below = self._first_hit(point, times(self._up, -1), inf)
-        return not below or above.distance + below.distance < _HEADROOM * self._metre
-
-    def _is_over_a_floor(self, point: Vec3, normal: Vec3) -> bool:
-        below = self._first_hit(point, times(self._up, -1), inf)
-        return bool(below and below.distance > _HEADROOM * self._metre)
+        return not _HEADROOM * self._metre < above.distance + self._drop(point) < inf
 
     def _first_hit(self, point: Vec3, way: Vec3, reach: float) -> Hit | None:
         """An endless ray runs along an axis."""

@@ -200,3 +200,13 @@ def test_the_meshes_of_two_instances_make_one_finding():
     (found,) = flickers(*nodes)
     assert (found.objects, found.details["area"]) == (("A", "B"), 1)
     assert found.fixes[0].changes[0].node.prefab
+
+
+@pytest.mark.parametrize(
+    ("height", "other", "severity"),
+    [(3, BRICKS, Severity.NOTE), (1, BRICKS, Severity.ERROR), (3, Material(), Severity.ERROR)],
+)
+def test_the_corner_of_two_tall_outer_walls_of_one_texture_is_a_note(height, other, severity):
+    east = thing("East", CUBE, matrix((9.75, 0, height / 2), (0.5, 20, height)), BRICKS)
+    north = thing("North", CUBE, matrix((0, 9.75, height / 2), (20, 0.5, height)), other)
+    assert [found.severity for found in flickers(floor(), east, north)] == [severity]
