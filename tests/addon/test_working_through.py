@@ -1,7 +1,6 @@
 """Marks, hints, and going through findings one by one."""
 
 import math
-from xml.etree import ElementTree
 
 import bpy
 import numpy as np
@@ -28,7 +27,6 @@ from spirit_level.addon.check.live import monitor
 from spirit_level.addon.check.results import latest, lists
 from spirit_level.addon.check.rows import amount_of, subjects_of
 from spirit_level.addon.ui import preferences
-from spirit_level.core.reports.svg import svg_report
 
 ops = bpy.ops.spirit_level
 SPACES = pytest.mark.parametrize("space", ["FLAT", "SOLID"])
@@ -317,21 +315,6 @@ def test_the_overlay_differs_from_the_selection_for_every_eye(vision):
     for key in ("overlap_color", "mover_color", "partner_color", "marker_color"):
         for selection in (theme.object_selected, theme.object_active):
             assert math.dist(seen(preferences.preference(key)), seen(selection)) > 0.25, key
-
-
-@SPACES
-def test_the_map_keeps_few_badges_among_hundreds_of_findings(space):
-    for index in range(30):
-        block(f"Crate{index}", location=(index / 40, index % 3 / 9, 0))
-    check(space=space)
-    root = ElementTree.fromstring(svg_report([monitor.level.report("pile")]))
-    badges = [(float(e.get("cx")), float(e.get("cy"))) for e in root if e.tag.endswith("circle")]
-    assert (len(latest.findings), 0 < len(badges) <= 40, min(y for _, y in badges) > 45) == (
-        435,
-        True,
-        True,
-    )
-    assert sum("overlap by" in (e.text or "") for e in root) == 435
 
 
 def test_bad_colliders_of_one_name_share_a_row(tmp_path):

@@ -1,20 +1,33 @@
 """A sound arena, built as people build, and a way to plant each fault in it."""
 
+from itertools import product
+
 import bpy
-from scenes import add, block, collection, instancer, modifier
+
+_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+_COLORS = {
+    "Stone": (0.45, 0.46, 0.48, 1),
+    "Brick": (0.5, 0.33, 0.27, 1),
+    "Wood": (0.55, 0.42, 0.24, 1),
+    "Wool": (0.2, 0.36, 0.3, 1),
+}
 
 
-def painted(obj, color):
-    material = bpy.data.materials.get(color) or bpy.data.materials.new(color)
-    obj.data.materials.append(material)
+def add(name, data=None, into=None, **values):
+    """It needs nothing but bpy, since scripts in a real window build the arena too."""
+    obj = bpy.data.objects.new(name, data)
+    (into or bpy.context.scene.collection).objects.link(obj)
+    for key, value in values.items():
+        setattr(obj, key, value)
     return obj
 
 
 def slab(name, location, size, color="Stone", **values):
-    obj = painted(block(name, location=location, **values), color)
-    for vertex in obj.data.vertices:
-        vertex.co = [a * b for a, b in zip(vertex.co, size, strict=True)]
-    return obj
+    mesh = bpy.data.meshes.new(name.partition("-")[0])
+    mesh.from_pydata([*product(*((-side / 2, side / 2) for side in size))], [], _FACES)
+    mesh.materials.append(bpy.data.materials.get(color) or bpy.data.materials.new(color))
+    mesh.materials[0].diffuse_color = _COLORS[color]
+    return add(name, mesh, location=location, **values)
 
 
 def sound_arena():
@@ -22,17 +35,20 @@ def sound_arena():
     slab("Floor-col", (0, 0, -0.5), (24, 24, 1))
     wall = slab("Wall-col", (0, 8, 1.4), (16, 1, 3.2), "Brick")
     slab("Pillar-col", (5, 7.4, 1.6), (1, 1, 3.8))
-    modifier(wall, "BOOLEAN", object=slab("Door", (-4, 8, 1), (1.4, 2, 2), display_type="WIRE"))
+    door = slab("Door", (-4, 8, 1), (1.4, 2, 2), display_type="WIRE")
+    wall.modifiers.new("Door", "BOOLEAN").object = door
     crate = slab("Crate", (-6, 0, 0.5), (1, 1, 1), "Wood")
-    block("Crate-convcolonly", parent=crate)
+    slab("Crate-convcolonly", (0, 0, 0), (1, 1, 1), parent=crate, display_type="WIRE")
     slab("Barrel", (6, -3, 0.6), (0.8, 0.8, 1.2), "Wood")
-    slab("UCX_Barrel", (6, -3, 0.6), (0.8, 0.8, 1.2))
-    kit = collection("Kit")
-    for name in ("Bench-col", "Spare-col"):
-        slab(name, (0, 0, 0.2), (2, 0.6, 0.5), "Wood", into=collection(name[:-4], linked=False))
-        kit.children.link(bpy.data.collections[name[:-4]])
+    slab("UCX_Barrel", (6, -3, 0.6), (0.8, 0.8, 1.2), display_type="WIRE")
+    kit = bpy.data.collections.new("Kit")
+    bpy.context.scene.collection.children.link(kit)
+    for name in ("Bench", "Spare"):
+        kit.children.link(home := bpy.data.collections.new(name))
+        slab(f"{name}-col", (0, 0, 0.2), (2, 0.6, 0.5), "Wood", into=home)
     bpy.context.view_layer.layer_collection.children["Kit"].exclude = True
-    instancer("Bench", bpy.data.collections["Bench"], location=(0, -7, 0))
+    bench = bpy.data.collections["Bench"]
+    add("Bench", instance_type="COLLECTION", instance_collection=bench, location=(0, -7, 0))
     add("PlayerStart")
     bpy.context.view_layer.update()
 

@@ -16,7 +16,9 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 MODULE = "bl_ext.user_default.spirit_level"
 OUT = Path(sys.argv[sys.argv.index("--") + 1])
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+ROOT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("SPIRIT_LEVEL_DATA") or ROOT.parent / "shared" / "data")
+sys.path.append(str(ROOT / "tests" / "support"))
 
 
 class ErrorLog:
@@ -193,8 +195,11 @@ _SEEN = {}
 def find(*words):
     """Where in the sidebar the button lies whose command or property holds all these words."""
     sidebar, clipboard = region("UI")[1], bpy.context.window_manager.clipboard
-    columns = [sidebar.x + int(sidebar.width * share) for share in (0.25, 0.45, 0.65, 0.83)]
-    grid = [(x, y) for y in range(sidebar.y + sidebar.height - 30, sidebar.y, -18) for x in columns]
+    columns = [sidebar.x + int(sidebar.width * share) for share in (0.3, 0.7)]
+    rows = range(sidebar.y + sidebar.height - 30, sidebar.y, -18)
+    # Small buttons lie at the right edge, and are looked for last.
+    grid = [(x, y) for y in rows for x in columns]
+    grid += [(sidebar.x + sidebar.width - 48, y) for y in rows]
 
     def is_wanted(place):
         return all(word in _SEEN.get(place, "") for word in words)
@@ -226,16 +231,29 @@ def interrupt():
     yield 0.3
 
 
-def more_fixes(key):
-    """An entry of the menu beside Next, by the key of its number."""
-    _, y = yield from find("step_finding", "step=1")
-    sidebar = region("UI")[1]
-    x = sidebar.x + sidebar.width - 48
-    yield from press("LEFTMOUSE", x, y)
-    yield 0.5
-    yield from press(key, x, y)
+def button(*words):
+    yield from click(*words)
     yield from finished()
     yield 0.5
+
+
+def latest():
+    return module("check.results").latest
+
+
+def new_file():
+    yield from press("ESC")
+    bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
+    yield 0.5
+    yield from open_tab()
+
+
+def choose_file(path):
+    """In the file browser that is opening."""
+    yield 3
+    params = bpy.context.window_manager.windows[-1].screen.areas[0].spaces.active.params
+    params.directory, params.filename = bytes(path.parent), path.name
+    yield from confirm_file_browser()
 
 
 def run(operator, at_once=False, **options):
@@ -248,16 +266,6 @@ def run(operator, at_once=False, **options):
             return getattr(bpy.ops.spirit_level, operator)("INVOKE_DEFAULT", True, **options)
     finally:
         long_running._PATIENCE = patience
-
-
-def looks(theme="Blender_Dark", scale=1.0):
-    with in_view():
-        bpy.ops.script.execute_preset(
-            filepath=bpy.utils.preset_find(theme, "interface_theme", ext=".xml"),
-            menu_idname="USERPREF_MT_interface_theme_presets",
-        )
-    bpy.context.preferences.view.ui_scale = scale
-    yield 1.5
 
 
 def confirm_file_browser():
@@ -277,11 +285,26 @@ def _waited(scene):
         yield max(0, until - time.monotonic())
 
 
+def _install():
+    try:
+        with in_view():
+            bpy.ops.extensions.package_install_files(
+                filepath=str(OUT / "spirit_level.zip"), repo="user_default", enable_on_install=True
+            )
+        yield from press("ESC")  # The splash screen.
+    except Exception:
+        traceback.print_exc()
+
+
 def drive(*scenes):
-    """Those named on the command line, or all. One that fails does not stop the rest."""
+    """Installs the zip in the picture folder, and plays the scenes named, or all of them.
+
+    One that fails does not stop the rest.
+    """
     wanted = sys.argv[sys.argv.index("--") + 2 :]
 
     def steps():
+        yield from _waited(_install)
         for scene in (scene for scene in scenes if not wanted or scene.__name__ in wanted):
             print("window test:", scene.__name__, flush=True)
             try:
@@ -293,6 +316,8 @@ def drive(*scenes):
         print("window test:", "FAILED" if failed else "passed", flush=True)
         os._exit(failed)
 
-    bpy.context.preferences.view.show_tooltips = False  # They would get into the pictures.
+    preferences = bpy.context.preferences
+    preferences.view.show_tooltips = False  # They would get into the pictures.
+    preferences.system.viewport_aa, preferences.view.smooth_view = "OFF", 0  # They are slow.
     sys.stderr, running = ErrorLog(), steps()
     bpy.app.timers.register(lambda: next(running), first_interval=2, persistent=True)
