@@ -2,11 +2,9 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
@@ -15,27 +13,21 @@ from bpy.types import Object
 from .. import register
 from ..addon.access import current_scene
 from ..addon.check.benchmarks import measure
-from ..addon.check.level import SceneLevel
 from ..addon.exchange.reading import flat_scene, reading_scene
 from ..addon.mirror.reflect import reflect_in_steps
 from ..addon.mirror.repair import repair_in_steps
 from ..addon.mirror.request import Goal
-from ..addon.scene.colliders.options import OPTION_KEYS, options_of
-from ..core.check.report import FileReport
+from ..addon.scene.colliders.options import OPTION_KEYS
 from ..core.errors import ParseError, SpiritLevelError
-from ..core.formats.gltf.document import GLTF_SUFFIXES, read_document
-from ..core.formats.gltf.saving import save_document
-from ..core.formats.gltf.scenes import keep_scene, scene_names
+from ..core.formats.gltf.document import GLTF_SUFFIXES
 from ..core.formats.options import ReadOptions
 from ..core.formats.output_files import replacing
-from ..core.progress import Progress, Steps, finish, portion
-from ..core.rules.registry import report_order
+from ..core.progress import Progress, finish
 from ..core.scene.marks import named_by
 from ..core.scene.scene import Scene
 
 __all__ = [
     "Goal",
-    "check_file",
     "chosen_objects",
     "colliders_of",
     "measure",
@@ -43,27 +35,18 @@ __all__ = [
     "reflect_in_steps",
     "repair_in_steps",
     "save_scene",
-    "scene_level",
     "scene_of",
 ]
 
 
-def open_scene(path: Path, whole: bool = False) -> list[str]:
-    """With the file's scripts disabled. Returns warnings.
-
-    Blender lays all scenes of a glTF file into one. Unless `whole`, only the default one is opened.
-    """
+def open_scene(path: Path, _whole: bool = True) -> list[str]:
+    """With the file's scripts disabled. Returns warnings."""
     if not hasattr(bpy.types.Scene, "spirit_level"):
         register()
     if path.suffix.lower() not in GLTF_SUFFIXES:
         return _open_blend(path)
-    scenes = {} if whole else _gltf_scenes(path)
-    if len(scenes) < 2:
-        _import_gltf(path)
-        return []
-    _import_gltf_scene(path, next(iter(scenes)))
-    used, *others = scenes.values()
-    return [f'only its default scene, "{used}", is used, and not: {", ".join(others)}']
+    _import_gltf(path)
+    return []
 
 
 def _newer_blender() -> str:
@@ -107,21 +90,6 @@ def _open_blend(path: Path) -> list[str]:
         "its scripts are not run, so drivers that need Python stand still": bpy.app.autoexec_fail,
     }
     return [warning for warning, applies in warnings.items() if applies]
-
-
-def _gltf_scenes(path: Path) -> dict[int, str]:
-    try:
-        return scene_names(read_document(path))
-    except ParseError:
-        return {}  # Blender may be more lenient, and otherwise gives its own reason.
-
-
-def _import_gltf_scene(path: Path, index: int) -> None:
-    document = read_document(path)
-    keep_scene(document, index)
-    with TemporaryDirectory() as folder:
-        save_document(document, alone := Path(folder, path.with_suffix(".glb").name))
-        _import_gltf(alone)
 
 
 def _import_gltf(path: Path) -> None:
@@ -201,50 +169,3 @@ def colliders_of(path: Path, reading: Mapping[str, Any]) -> Iterator[Scene]:
     scene = flat_scene(overrides)
     colliders = ReadOptions(tuple(reading.get("layers", ()))).chosen(scene.colliders)
     yield scene._replace(colliders=colliders, warnings=[*warnings, *scene.warnings])
-
-
-def scene_level(overrides: dict[str, Any]) -> SceneLevel:
-    return SceneLevel(options_of(current_scene(), **overrides))
-
-
-def check_file(
-    path: Path,
-    overrides: dict[str, Any],
-    show: Callable[[float], object],
-    complete: Callable[[FileReport], object],
-) -> FileReport:
-    """`complete` may change the report of each scene, while that scene is open."""
-
-    def check_open_scene() -> FileReport:
-        complete(report := finish(_checking(path, overrides), show))
-        return report
-
-    warnings = open_scene(path)
-    reports = [check_open_scene()]
-    scenes = _gltf_scenes(path) if path.suffix.lower() in GLTF_SUFFIXES else {}
-    if len(scenes) < 2:
-        return replace(reports[0], warnings=warnings + reports[0].warnings)
-    for index in list(scenes)[1:]:
-        _import_gltf_scene(path, index)
-        reports.append(check_open_scene())
-    return _joined(reports)
-
-
-def _checking(path: Path, overrides: dict[str, Any]) -> Steps[FileReport]:
-    level = yield from portion(SceneLevel.read(options_of(current_scene(), **overrides)), 0, 0.5)
-    yield from portion(level.check(), 0.5, 1)
-    return level.report(str(path))
-
-
-def _joined(reports: list[FileReport]) -> FileReport:
-    """What several scenes share is listed once. One with nothing to check is no error."""
-    checked = [report for report in reports if report.colliders or report.findings] or reports
-    colliders = {(c.name, c.part): c for report in reports for c in report.colliders}
-    findings = {report_order(f): f for report in reports for f in report.findings}
-    return replace(
-        reports[0],
-        colliders=list(colliders.values()),
-        findings=[findings[key] for key in sorted(findings)],
-        warnings=list(dict.fromkeys(text for report in reports for text in report.warnings)),
-        error=next((report.error for report in checked if report.error), ""),
-    )

@@ -21,6 +21,7 @@ from ..check.level import SceneLevel
 from ..derived.tokens import Tokens
 from ..scene.colliders.options import OPTION_KEYS, options_of
 from ..scene.helpers import Helpers
+from ..symmetry.check.run import scene_figures
 from ..symmetry.stored.ledger import read_ledger
 from ..symmetry.stored.sources import sources_in
 from ..symmetry.stored.status import outdated_sources
@@ -73,6 +74,7 @@ def whole_scene(level: SceneLevel, layers: Sequence[str] = ()) -> Steps[Scene]:
         colliders=colliders,
         tree=Tree(lambda: nodes),
         problems=[*scene.problems, *outdated_copies()],
+        figures=scene_figures,
         unread=list(_unread(objects, level.helpers)),
         choices=[*scene.choices, *_left_out(level.helpers, reader.hidden)],
     )

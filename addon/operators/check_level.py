@@ -28,9 +28,13 @@ from ..check.verdict import verdict_of
 from ..exchange.reading import reading_level, whole_scene
 from ..mirror.repair import repair_in_steps
 from ..notes import Note, Outcome
+from ..symmetry.stored.sources import sources_in
+from ..symmetry.stored.status import outdated_sources
+from ..symmetry.update.symmetrize import update_all
 from ..write.accepted import forget_deleted
 from .base import FRESH, UsesFile, in_object_mode, refuse
 from .long_running import LongRunning
+from .symmetry import watch
 
 _Checked = tuple[FileReport, SceneLevel]
 _DONE = {"Delete": "Deleted", "Move": "Moved", "Lift": "Lifted", "Repair": "Repaired"}
@@ -126,18 +130,34 @@ class FixFinding(LongRunning):
         if fix is None or fix.label != offered.label:
             _show(before, level)
             raise SpiritLevelError("that finding was out of date, so the level was checked again")
-        outcome = Outcome(len(fix.changes), [])
+        outcome, stale = Outcome(len(fix.changes), []), _stale_sources()
         if stretched := [object_of(c.node) for c in fix.changes if isinstance(c, Unscale)]:
             outcome = yield from portion(repair_in_steps(stretched, False), 0.6, 0.9)
         carry_out(fix)
+        notes = [*outcome.notes, *_carry_across(_stale_sources() - stale)]
         forget_deleted(current_scene())
         after, level = finish(_checking())
         with results.going_on(context):
             _show(after, level)
         verb, _, rest = fix.label.partition(" ")
-        notes = [*outcome.notes, *_new_errors(before, after)]
+        notes += _new_errors(before, after)
         summary = f"{_DONE.get(verb, verb)} {rest}. {verdict_of(after)}"
         self.tell("", Outcome(outcome.changed, notes), summary)
+
+
+def _stale_sources() -> set[str]:
+    return {outdated.source.name for outdated in outdated_sources(current_scene())}
+
+
+def _carry_across(names: set[str]) -> list[Note]:
+    """Copies that were up to date stay so, since they had the same fault."""
+    sources = [source for source in sources_in(current_scene().collection) if source.name in names]
+    try:
+        return finish(update_all(sources)).notes if sources else []
+    except SpiritLevelError as error:  # The fix is made by now, and must get its undo step.
+        return [Note(name, "could not update its copies", detail=str(error)) for name in names]
+    finally:
+        watch.stop()
 
 
 def _new_errors(before: FileReport, after: FileReport) -> list[Note]:

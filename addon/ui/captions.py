@@ -1,16 +1,17 @@
 """What is said under the list of findings, the most pressing first."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...core.check.findings import Finding
-from ...core.check.report import FileReport
 from ...core.reports.plain import counted, printable, tally_of_codes
 from ...core.rules.registry import RULES
 from ..access import current_scene
 from ..check.live import monitor
-from ..check.results import MAX_ROWS, latest
+from ..check.results import MAX_ROWS, Whole, latest
 from ..check.rows import Heading, label_of_code, message_of
 from ..check.verdict import verdict_of
+from ..operators.check_symmetry import fixes_for, why_unfixable
 from ..units import length_text
 from .base import Line
 
@@ -29,25 +30,31 @@ def _said() -> Iterator[Line]:
     if latest.active_findings:
         yield from _of_active(latest.active_findings[0])
         return
-    yield from _of_whole(latest.whole.report) if latest.whole else _of_others()
+    yield from _of_whole(latest.whole) if latest.whole else _of_others()
     if any(isinstance(line, Heading) and line.count > MAX_ROWS for line in latest.lines):
         yield f"Only the worst {MAX_ROWS} of each kind are listed", "INFO"
 
 
-def _of_whole(report: FileReport) -> Iterator[Line]:
+def _of_whole(whole: Whole) -> Iterator[Line]:
+    report = whole.report
+    if whole.is_imported:
+        yield f'These are the findings of "{Path(report.path).name}".', "NONE"
     if report.errors:
         yield f"{verdict_of(report)}. Press Next, or click a row.", "NONE"
     else:
         yield verdict_of(report), "ERROR" if report.error else "CHECKMARK"
     unread = [f'"{part.name}" was not checked: {part.reason}' for part in report.unread]
     yield from _some([*unread, *report.warnings], "ERROR")
+    layout = whole.level.layout
+    yield f"Checked in {layout.label}", "INFO"
+    for choice in report.choices:
+        if choice != layout.choice:
+            yield choice, "INFO"
     lacks: dict[str, list[str]] = {}
     for code, lack in report.not_checked.items():
         lacks.setdefault(lack, []).append(label_of_code(code))
     for lack, labels in lacks.items():
         yield f"Not checked, as {lack}: {', '.join(labels)}", "INFO"
-    for choice in report.choices:
-        yield choice, "INFO"
 
 
 def _of_others() -> Iterator[Line]:
@@ -83,6 +90,8 @@ def _of_active(finding: Finding) -> Iterator[Line]:
         yield f'Separate moves "{focus.mover}" by {length_text(focus.distance)}', "NONE"
     elif focus and focus.obstacle:
         yield f'"{focus.mover}" cannot move: {focus.obstacle}', "NONE"
+    elif finding.code == "asymmetric" and not latest.whole and not any(fixes_for(finding)):
+        yield why_unfixable(finding), "NONE"
     if rule and rule.why:
         yield f"{rule.why} {rule.remedy}".replace("`", ""), "INFO"
     for obj in map(current_scene().objects.get, dict.fromkeys(finding.objects[:2])):

@@ -53,7 +53,7 @@ class SPIRIT_LEVEL_UL_findings(UIList):
     ) -> None:
         line = active_row(latest.lines, index)
         if isinstance(line, Heading):
-            layout.active = not line.is_note
+            layout.active = layout.alert = not line.is_note
             count = f"{line.count:,} {'note' if line.count == 1 else 'notes'}"
             arrow = "DOWNARROW_HLT" if line.is_open else "RIGHTARROW"
             draw_row(layout, [line.label], count if line.is_note else f"{line.count:,}", arrow)
@@ -168,8 +168,8 @@ def _offer(finding: Finding, swap: bool) -> _Offer:
         return "symmetrize", f'Update Copies of "{source}"', {"collection": source}, False
     if finding.code == "asymmetric" and not latest.whole:
         usual, other = fixes_for(finding)
-        chosen = other if swap and other else usual
-        return "fix_asymmetry", chosen.label, {"swap": chosen is other}, other is not None
+        if chosen := (other if swap else usual) or usual or other:
+            return "fix_asymmetry", chosen.label, {"swap": chosen is other}, bool(usual and other)
     if finding.code in ("mirrored", "sheared"):
         return "repair_transforms", f'Repair "{finding.objects[0]}"', {}, False
     return "", "Fix It by Hand", {}, False

@@ -47,10 +47,12 @@ class SPIRIT_LEVEL_PT_symmetry(TabPanel):
         build.operator("spirit_level.symmetrize", text="Update Copies" if status else "Symmetrize")
         halves.operator("spirit_level.check_symmetry", text="Check")
         row = layout.row(align=True)
-        halves = row.split(factor=0.5, align=True)
-        halves.prop(settings, "symmetry", text="")
-        halves.prop(settings, "count")
-        row.popover("SPIRIT_LEVEL_PT_symmetry_place", text="")
+        thirds = row.split(factor=0.36, align=True)
+        thirds.prop(settings, "symmetry", text="")
+        rest = thirds.split(factor=0.52, align=True)
+        rest.prop(settings, "count")
+        place = "Plane" if settings.symmetry == "MIRROR" else "Axis"
+        rest.popover("SPIRIT_LEVEL_PT_symmetry_place", text=place)
         plane_eye(row, settings)
         column = layout.column(align=True)
         column.scale_y = 0.8

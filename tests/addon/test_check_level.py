@@ -172,7 +172,9 @@ def test_copies_that_are_out_of_date_are_an_error_and_one_fault_is_not_two():
         block(name, into=half, location=(3, 1, 0))
     ops.symmetrize(collection="Half")
     assert errors() == ["duplicate"]
-    named("Crate.001").location.y += 3
+    ops.fix_finding()
+    assert (len(bpy.data.objects), latest.findings, latest.notes) == (2, [], [])
+    named("Crate").location.y += 3
     assert "asymmetric" in errors()
     ops.symmetrize(collection="Half")
     assert errors() == []

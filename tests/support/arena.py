@@ -35,7 +35,7 @@ def sound_arena():
     slab("Floor-col", (0, 0, -0.5), (24, 24, 1))
     wall = slab("Wall-col", (0, 8, 1.4), (16, 1, 3.2), "Brick")
     slab("Pillar-col", (5, 7.4, 1.6), (1, 1, 3.8))
-    door = slab("Door", (-4, 8, 1), (1.4, 2, 2), display_type="WIRE")
+    door = slab("Door", (-4, 8, 0.8), (1.4, 2, 2.6), display_type="WIRE")
     wall.modifiers.new("Door", "BOOLEAN").object = door
     crate = slab("Crate", (-6, 0, 0.5), (1, 1, 1), "Wood")
     slab("Crate-convcolonly", (0, 0, 0), (1, 1, 1), parent=crate, display_type="WIRE")
