@@ -169,6 +169,70 @@ def solids() -> Iterator[Row]:
             )
 
 
+def _yards(count: int) -> None:
+    """Each is a floor tile, a wall sunk into it, and a turned crate with a collider child."""
+    _new_file()
+    bpy.ops.mesh.primitive_cube_add(size=1)
+    cube = bpy.context.object.data
+    bpy.data.objects.remove(bpy.context.object)
+    meshes = {name: cube.copy() for name in ("Floor", "Wall", "Crate")}
+    for name, mesh in meshes.items():
+        mesh.materials.append(bpy.data.materials.new(name))
+
+    def add(name: str, mesh: str | None, **values: object) -> Object:
+        obj = bpy.data.objects.new(name, meshes.get(mesh or ""))
+        for key, value in values.items():
+            setattr(obj, key, value)
+        bpy.context.scene.collection.objects.link(obj)
+        return obj
+
+    side = round(count**0.5)
+    for index in range(count):
+        x, y = 4 * (index % side), 4 * (index // side)
+        add(f"Floor {index:05}-col", "Floor", location=(x, y, -0.5), scale=(4, 4, 1))
+        add(f"Wall {index:05}-col", "Wall", location=(x, y + 1.5, 1.4), scale=(3, 0.4, 3))
+        crate = add(f"Crate {index:05}", "Crate", location=(x + 1, y, 0.5))
+        crate.rotation_euler.z = index
+        add(f"Crate {index:05}-convcolonly", "Crate", parent=crate)
+        if not index % 50:
+            add(f"Spawn {index:05}", None, location=(x - 1, y - 1, 0))
+    bpy.context.view_layer.update()
+
+
+def _check_level() -> int:
+    bpy.ops.spirit_level.check_level()
+    return len(results.latest.whole.report.errors)
+
+
+def _beside_flag_overlaps(rounds: int) -> str:
+    flag_in_3d = partial(bpy.ops.spirit_level.flag_overlaps, space="SOLID")
+    (whole, _), (pairs, _) = best_times(
+        _check_level, flag_in_3d, rounds=rounds, prepare=_as_if_just_opened
+    )
+    return f"{whole / pairs:.1f}× the time ({duration(whole)} against {duration(pairs)})"
+
+
+def level() -> Iterator[Row]:
+    _yards(1_000)
+    yield "Check Level on 4,000 objects, against Flag Overlaps in 3D", _beside_flag_overlaps(3)
+    for name in ("levels-3d/museum.glb", "levels-3d/top_down.blend", "scenes/scifi_level.blend"):
+        if (path := DATA / name).exists():
+            _new_file()
+            open_and_select_all(path)
+            bpy.context.scene.spirit_level.colliders = "ALL"
+            yield f"The same with all objects of {path.name}", _beside_flag_overlaps(2)
+
+
+def level_growth() -> Iterator[Row]:
+    times = []
+    for count in (400, 4_000):
+        _yards(count)
+        ((seconds, errors),) = best_times(_check_level, rounds=2, prepare=_as_if_just_opened)
+        require(not errors, "a sound level has errors")
+        times.append(seconds)
+    yield "Check Level on 1,600 to 16,000 objects", growth(*times)
+
+
 def large_meshes() -> Iterator[Row]:
     def outline_time(plane: str) -> str:
         ((seconds, _),) = best_times(
