@@ -1,6 +1,7 @@
 """Every rule. A new one is a file in this folder, and a row here."""
 
 from ..check.findings import Finding
+from .asymmetric import ASYMMETRIC
 from .bad_collider import BAD_COLLIDER
 from .collider_off import COLLIDER_OFF
 from .duplicate import DUPLICATE
@@ -33,9 +34,10 @@ RULES: dict[str, Rule] = {
         MIRRORED,
         SHEARED,
         ZERO_SCALED,
+        ASYMMETRIC,
     )
 }
-CODES = (*RULES, "asymmetric")
+CODES = tuple(RULES)
 COLLIDER_CODES = ("overlap", "gap", "step", "bad_collider")
 
 
