@@ -17,8 +17,8 @@ from .rule import COLLIDERS, Option, Rule
 
 # Flat shapes this near along the normal, as a share of their size, differ only in drawing order.
 _DRAWING_ORDER = 0.1
-# In metres: how far a character, and any other body, can be pushed out with nobody noticing.
-_UNSEEN_STEP, _UNSEEN_JUMP = 0.1, 0.02
+# In metres: how far physics pushes a body out of scenery, and out of another, with nobody noticing.
+_UNSEEN_PUSH, _UNSEEN_JUMP = 0.125, 0.1
 
 
 def _find(level: Level) -> Steps[list[Finding]]:
@@ -68,14 +68,11 @@ def _weighed(level: Level, finding: Finding) -> Finding:
     if not (scene.is_solid or scene.source in (Source.GODOT, Source.TILED)):
         return finding
     loose = [collider for collider in finding.pair if not level.is_scenery(collider)]
-    if len(loose) == 1 and loose[0].physics.node_type.startswith(("Character", "Kinematic")):
-        # Its first step takes it out, unseen.
-        is_felt = finding.details["depth"] > _UNSEEN_STEP * scene.metre
-    elif len(loose) == 2 and _are_alternatives(level, *loose):
-        is_felt = False
-    else:
-        is_felt = bool(loose) and finding.details["depth"] > _UNSEEN_JUMP * scene.metre
-    return finding if is_felt else finding._replace(severity=Severity.NOTE)
+    unseen = _UNSEEN_PUSH if len(loose) == 1 else _UNSEEN_JUMP
+    is_felt = loose and round(finding.details["depth"] / scene.metre, 3) >= unseen
+    if is_felt and not (len(loose) == 2 and _are_alternatives(level, *loose)):
+        return finding
+    return finding._replace(severity=Severity.NOTE)
 
 
 def _are_alternatives(level: Level, first: Collider, second: Collider) -> bool:
@@ -155,7 +152,7 @@ OVERLAP = Rule(
     example="A crate that is pushed into another.",
     remedy="Move one of them, or accept the pair.",
     severity_note="in 3D, Godot and Tiled, a note between two pieces of scenery, "
-    "and where a moving body is too shallowly in to notice",
+    "and where a body is less than about 10 cm in",
     needs=(COLLIDERS,),
     options=(Option("tolerance", "tolerance", "Tolerance", "depth that still counts as touching"),),
     search=_search,

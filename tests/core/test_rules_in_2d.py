@@ -293,3 +293,27 @@ def test_threadbares_doubled_instances_are_all_found():
 def test_tuxemons_events_are_no_walls():
     _, errors = project_findings("tuxemon", "*.tmx")
     assert [finding.code for finding in errors] == ["duplicate"]
+
+
+def test_faults_that_are_planted_in_a_real_scene_are_each_one_finding():
+    path = next(data_path("projects/threadbare").rglob("music_puzzle.tscn")).resolve()
+    text = path.read_text(encoding="utf-8")
+    tree = re.compile(
+        r'\[node name="(Tree\d+)"( parent="[^"]*").*( instance=.*)\n(position.*\n)(.+\n)*'
+    )
+    doubled = {name for finding in report_of(path).errors for name in finding.objects}
+    trees = [it for it in tree.finditer(text) if f"OnTheGround/Trees/{it[1]}" not in doubled]
+    chosen, planted = random.Random(5).sample(trees, 100), {}
+    for it in chosen[:50]:
+        planted[it[1]] = ["scaled"]
+        text = text.replace(it[0], it[0].partition("\n")[0] + f"\n{it[4]}scale = Vector2(3, 1)\n")
+    for it in chosen[50:]:
+        planted[f"{it[1]}b"] = ["duplicate"]
+        copy = f'[node name="{it[1]}b"{it[2]}{it[3]}\n' + it[0].partition("\n")[2]
+        text = text.replace(it[0], f"{it[0]}\n{copy}")
+    errors = report_of(path, Project({path: text})).errors
+    blamed = {
+        name: [f.code for f in errors if any(own.endswith(f"/{name}") for own in f.objects)]
+        for name in planted
+    }
+    assert blamed == planted
