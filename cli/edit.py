@@ -1,27 +1,35 @@
 """The commands that change a scene: reflect and repair.
 
-From glTF to glTF they edit the file itself. All else goes through Blender.
+A Godot scene, and glTF that stays glTF, are edited directly. All else goes through Blender.
 """
 
 from argparse import Namespace
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
 
+from ..core.collector import collector_paused
 from ..core.edit.notes import Note, Outcome
 from ..core.errors import SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES, Document, NeedsBlenderError, read_document
 from ..core.formats.gltf.edit import reflect_document, repair_document
 from ..core.formats.gltf.losses import list_losses, sheared_nodes
 from ..core.formats.gltf.saving import save_document
-from ..core.formats.output_files import FileKind, check_output
+from ..core.formats.godot.edit.draft import Draft, Result
+from ..core.formats.godot.edit.reflect import reflect_scene
+from ..core.formats.godot.edit.repair import repair_scene
+from ..core.formats.output_files import FileKind, check_output, write_together
+from ..core.formats.project import Project
 from ..core.maths.reflection import householder
 from ..core.progress import finish
 from ..core.reports.plain import counted, printable
 from .console import CLEAN, FINDINGS, Console
 from .decoding import decompress
 from .inputs import SCENE_SUFFIXES, check_scene_path, opened, refuse_input_as_output
+
+_GODOT_SUFFIXES = (".tscn", ".escn")
 
 
 def reflect(arguments: Namespace, console: Console) -> int:
@@ -30,6 +38,16 @@ def reflect(arguments: Namespace, console: Console) -> int:
     def in_file(document: Document) -> Outcome:
         return reflect_document(
             document,
+            arguments.normal,
+            arguments.point,
+            patterns=arguments.select,
+            handedness=arguments.handedness,
+            duplicate=arguments.duplicate,
+        )
+
+    def in_text(draft: Draft) -> Result:
+        return reflect_scene(
+            draft,
             arguments.normal,
             arguments.point,
             patterns=arguments.select,
@@ -48,6 +66,8 @@ def reflect(arguments: Namespace, console: Console) -> int:
         )
         return finish(steps, console.share_done)
 
+    if _is_for_godot(arguments):
+        return _edit_text(arguments, console, "Reflected", in_text)
     return _edit_scene(arguments, console, "Reflected", in_blender, in_file)
 
 
@@ -59,7 +79,38 @@ def repair(arguments: Namespace, console: Console) -> int:
         chosen = scenes.chosen_objects(arguments.select)
         return finish(scenes.repair_in_steps(chosen, arguments.keep_modifiers), console.share_done)
 
+    if _is_for_godot(arguments):
+        return _edit_text(
+            arguments, console, "Repaired", lambda it: repair_scene(it, arguments.select)
+        )
     return _edit_scene(arguments, console, "Repaired", in_blender, in_file)
+
+
+def _is_for_godot(arguments: Namespace) -> bool:
+    return arguments.file.suffix.lower() in (*_GODOT_SUFFIXES, ".scn")
+
+
+def _edit_text(
+    arguments: Namespace, console: Console, verb: str, edit: Callable[[Draft], Result]
+) -> int:
+    source, output = arguments.file, arguments.output
+    if source.suffix.lower() == ".scn":
+        raise SpiritLevelError(f"{source}: it is a binary Godot scene; save it as .tscn")
+    if output.suffix.lower() not in _GODOT_SUFFIXES:
+        raise SpiritLevelError(f"{output}: the output of a Godot scene must end in .tscn")
+    refuse_input_as_output(arguments)
+    check_output(output, FileKind.GODOT_EXPORT, arguments.overwrite)
+    console.progress(str(source))
+    try:
+        with collector_paused():
+            draft, changed, notes = edit(Draft.of_file(source, Project()))
+            text = draft.text_for(output)
+    except SpiritLevelError as error:
+        raise SpiritLevelError(f"{source}: {error}") from None
+    with source.open("rb") as file:
+        mark = "\ufeff" if file.read(len(BOM_UTF8)) == BOM_UTF8 else ""
+    write_together({output: mark + text})
+    return _tell(console, verb, Outcome(changed, notes), output, "node")
 
 
 def _edit_scene(
@@ -116,15 +167,6 @@ def save_without_losses(scenes: ModuleType, source: Path, output: Path) -> None:
         save_document(after, output)
 
 
-def tell_losses(console: Console, before: Document, output: Path, reason: str) -> bool:
-    """Of a glTF file that went through Blender for this reason. True if there were any."""
-    losses = list_losses(before, read_document(output))
-    cost = f"It lost: {', '.join(losses)}" if losses else "No loss was found"
-    text = f"{before.path} went through Blender, because {reason}. {cost}"
-    console.write(f"{'warning' if losses else 'note'}: {printable(text)}\n")
-    return bool(losses)
-
-
 def check_scene_output(arguments: Namespace) -> None:
     suffix = arguments.output.suffix.lower()
     if suffix not in SCENE_SUFFIXES:
@@ -159,7 +201,7 @@ def tell_notes(console: Console, notes: list[Note], most_names: int | None = Non
         console.write(f"{kind}: {printable(group.message(most_names))}\n")
 
 
-def _tell(console: Console, verb: str, outcome: Outcome, output: Path) -> int:
+def _tell(console: Console, verb: str, outcome: Outcome, output: Path, unit: str = "object") -> int:
     tell_notes(console, outcome.notes)
-    console.write(f"{verb} {counted(outcome.changed, 'object')}, and wrote {output}\n")
+    console.write(f"{verb} {counted(outcome.changed, unit)}, and wrote {output}\n")
     return FINDINGS if any(note.warning for note in outcome.notes) else CLEAN

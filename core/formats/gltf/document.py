@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
 
 from ...errors import ParseError, SpiritLevelError
-from ..text_files import decoded, parse_json
+from ..text_files import decoded, parse_json, refuse_lfs_pointer
 from .schema import check_structure, damaged
 
 Json = dict[str, Any]
@@ -150,8 +150,7 @@ def _read_bytes(path: Path) -> bytes:
         data = path.read_bytes()
     except OSError as error:
         raise ParseError(f"the file cannot be opened: {error.strerror}") from None
-    if data.startswith(b"version https://git-lfs."):
-        raise ParseError("it is only a pointer to a file in Git LFS; run `git lfs pull`")
+    refuse_lfs_pointer(data)
     return data
 
 

@@ -94,10 +94,8 @@ class Models:
         for weight, target in zip(weights, primitive.get("targets", ()), strict=False):
             if weight and "POSITION" in target:
                 offsets = self._per_vertex(target["POSITION"], "VEC3", count)
-                positions = [
-                    [value + weight * offset for value, offset in zip(*pair, strict=True)]
-                    for pair in zip(positions, offsets, strict=True)
-                ]
+                for axis, pair in enumerate(zip(positions, offsets, strict=True)):
+                    positions[axis] = [at + weight * by for at, by in zip(*pair, strict=True)]
         if joints and "JOINTS_0" in attributes and "WEIGHTS_0" in attributes:
             positions = self._skinned(positions, attributes, joints)
         order: Sequence[int] = range(count)

@@ -13,7 +13,7 @@ from ...flat.rings import Edge, ring_edges
 from ...flat.shapes import Compound, Point, Segment, Shape
 from ...maths.tolerances import FLOAT32_ALLOWANCE
 
-_Face = tuple[Vec2, Vec2, Vec2]
+_Face = tuple[Vec2, ...]
 # Finer than 32-bit vertices are, so that the grid adds nothing to their rounding.
 _GRID_BITS = 30
 

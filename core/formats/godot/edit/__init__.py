@@ -1,0 +1,1 @@
+"""Repair, Reflect and fixes, made in the text of a scene."""
