@@ -9,6 +9,7 @@ from bpy.types import Object
 
 from ...core.check.findings import Finding
 from ...core.check.layout import box_of
+from ...core.check.parting import Mover, Near, Offset, Upsets
 from ...core.errors import GeometryError
 from ...core.flat.separation import MAX_OBSTACLES
 from ...core.maths.linalg import (
@@ -20,7 +21,6 @@ from ...core.maths.linalg import (
     linear_part,
     transform_point,
 )
-from ...core.parting import Mover, Near, Offset, Upsets
 from ...core.scene.collider import Collider
 from ..access import collider_settings, current_scene
 from ..notes import LINKED, UnfitError

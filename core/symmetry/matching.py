@@ -62,22 +62,30 @@ def renumbered(corners: Iterable[Corners], order: Sequence[int], reverse: bool) 
     return found
 
 
-def fit_of_triangles(ours: set[Corners], theirs: set[Corners], points: Sequence[Vec3]) -> Fit:
-    """Both over the same points. A polygon may be cut into other triangles, even a bent one."""
+def fit_of_triangles(
+    ours: set[Corners], theirs: set[Corners], points: Sequence[Vec3]
+) -> tuple[Fit, set[int]]:
+    """Both over the same points. A polygon may be cut into other triangles, even a bent one.
+
+    The fit holds but for the triangles at the corners that it also returns: there the rims differ.
+    """
     own, other = (
         [triangle for triangle in rest if len(set(triangle)) == 3]
         for rest in (ours - theirs, theirs - ours)
     )
-    if {i for triangle in own for i in triangle} != {i for triangle in other for i in triangle}:
-        return Fit.APART
-    own_rim, other_rim = _rim(own), _rim(other)
-    if own_rim != other_rim:
-        odd = [{edge for edge, count in rim.items() if count % 2} for rim in (own_rim, other_rim)]
-        return Fit.FLIPPED if odd[0] == odd[1] else Fit.APART
-    # A closed shell has no rim, whichever way it faces.
     own_normals, other_normals = _normals(own, points), _normals(other, points)
-    is_flipped = any(dot(normal, other_normals[i]) < -0.9 for i, normal in own_normals.items())
-    return Fit.FLIPPED if is_flipped else Fit.SAME
+    own_rim, other_rim = _rim(own), _rim(other)
+    edges = own_rim.keys() | other_rim.keys()
+    excess = {edge: own_rim.get(edge, 0) - other_rim.get(edge, 0) for edge in edges}
+    doubtful = {NOWHERE, *(own_normals.keys() ^ other_normals.keys())}
+    doubtful.update(corner for edge, count in excess.items() if count % 2 for corner in edge)
+    # A reversed face runs its rim backwards. A closed shell has no rim, whichever way it faces.
+    is_flipped = any(count and doubtful.isdisjoint(edge) for edge, count in excess.items()) or any(
+        dot(normal, other_normals[corner]) < -0.9
+        for corner, normal in own_normals.items()
+        if corner not in doubtful
+    )
+    return Fit.FLIPPED if is_flipped else Fit.SAME, doubtful
 
 
 def _rim(triangles: list[Corners]) -> dict[tuple[int, int], int]:

@@ -1,6 +1,6 @@
 """A mesh at its place in the world, and how far one is from another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from math import dist
 from typing import NamedTuple, Self
@@ -113,8 +113,9 @@ class Placed:
             order = nearest_indices(own, rival, slack)
             samples = [own[index] for index, found in enumerate(order) if found == NOWHERE]
             # With the faces' middles, since a hole leaves every corner in place.
-            middles = [centroid(*patch.corners) for patch in a._unmatched(b, order)]
-            for point in (*thinned(samples, _MOST_MEASURED), *thinned(middles, _MOST_MEASURED)):
+            numbers = thinned(_unmatched(*a._renumbered(b, order)), _MOST_MEASURED)
+            middles = [centroid(*patch.corners) for patch in a._patches_at(numbers)]
+            for point in (*thinned(samples, _MOST_MEASURED), *middles):
                 furthest = max(furthest, b._distance_to(point, rival, furthest))
         return furthest + abs(self.radius - other.radius)
 
@@ -149,23 +150,22 @@ class Placed:
         if not self.lies_on(other, (), slack):
             ours, theirs = self.corners(), other.corners()
             there, back = nearest_indices(ours, theirs, slack), nearest_indices(theirs, ours, slack)
-        fit = Fit.APART
-        if NOWHERE not in there and NOWHERE not in back:
-            own, others = self._renumbered(other, there)
-            fit = fit_of_triangles(set(own), others, other.mesh.triangles.points)
-        if fit is not Fit.APART:
-            if len(known) < _MOST_ORDERS:
-                known.append(_Order(there, back, reverse, fit))
-            return fit
-        return self._fit_of_surfaces(other, there, back, slack) if self.has_area else Fit.APART
+        has_twins = NOWHERE not in there and NOWHERE not in back
+        if not self.has_area:
+            return Fit.SAME if has_twins else Fit.APART
+        fit = self._fit_of_faces(other, there, back, slack)
+        if fit is not Fit.APART and has_twins and len(known) < _MOST_ORDERS:
+            known.append(_Order(there, back, reverse, fit))
+        return fit
 
-    def _fit_of_surfaces(
+    def _fit_of_faces(
         self, other: Self, there: Sequence[int], back: Sequence[int], slack: float
     ) -> Fit:
-        """Faces may be cut differently, so each that has no twin is tried on the other's faces."""
-        fit = Fit.SAME
-        for a, b, order in ((self, other, there), (other, self, back)):
-            for patch in a._unmatched(b, order):
+        """Where corners alone leave a doubt, each face is tried on the other's faces."""
+        ours, theirs = self._renumbered(other, there)
+        fit, doubtful = fit_of_triangles(set(ours), set(theirs), other.mesh.triangles.points)
+        for a, b, own, rival in ((self, other, ours, theirs), (other, self, theirs, ours)):
+            for patch in a._patches_at(_unmatched(own, rival, doubtful)):
                 near = list(b.patches(grown(patch.box, slack)))
                 if any(bare_parts(patch, near, slack)):
                     if any(bare_parts(patch, near, slack, any_facing=True)):
@@ -173,19 +173,15 @@ class Placed:
                     fit = Fit.FLIPPED
         return fit
 
-    def _renumbered(self, other: Self, order: Sequence[int]) -> tuple[list[Corners], set[Corners]]:
+    def _renumbered(self, other: Self, order: Sequence[int]) -> tuple[list[Corners], list[Corners]]:
         """Its triangles and the other's, both over the other's points."""
         weld = [*welded(other.mesh.triangles.points), NOWHERE]
         mapping = [weld[index] for index in order] if order else weld
         reverse = self._is_mirrored != other._is_mirrored
         ours = renumbered(self.mesh.triangles.corners, mapping, reverse)
-        return ours, set(renumbered(other.mesh.triangles.corners, weld, False))
+        return ours, renumbered(other.mesh.triangles.corners, weld, False)
 
-    def _unmatched(self, other: Self, order: Sequence[int]) -> Iterator[Patch]:
-        """Those with a corner that has no twin come first."""
-        ours, theirs = self._renumbered(other, order)
-        numbers = [number for number, corners in enumerate(ours) if corners not in theirs]
-        numbers.sort(key=lambda number: ours[number][0] != NOWHERE)
+    def _patches_at(self, numbers: Iterable[int]) -> Iterator[Patch]:
         for number in numbers:
             yield from map(self._patch, mapped_faces(self.mesh, self._rows, [number]))
 
@@ -219,3 +215,14 @@ class Placed:
     @cached_property
     def _cloud(self) -> BoxIndex:
         return BoxIndex([corner + corner for corner in self.corners()])
+
+
+def _unmatched(ours: list[Corners], theirs: list[Corners], at: set[int] | None = None) -> list[int]:
+    """Their numbers, perhaps only of those at these corners. The most suspect come first."""
+    twins = set(theirs)
+    numbers = [
+        number
+        for number, corners in enumerate(ours)
+        if corners not in twins and (at is None or not at.isdisjoint(corners))
+    ]
+    return sorted(numbers, key=lambda number: ours[number][0] != NOWHERE)

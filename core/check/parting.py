@@ -8,17 +8,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import hypot
 from typing import NamedTuple
 
-from .check.settings import Settings
-from .flat.outline.placing import shifted
-from .flat.predicates import Bounds, grown
-from .flat.queries import Relation, measure, relate
-from .flat.separation import shortest_escape
-from .flat.shapes import Compound, Shape
-from .scene.collider import Collider, footprint
-from .scene.physics import BodyKind
-from .solid.overlap import solid_overlap
-from .solid.protocol import Solid
-from .solid.separation import solid_escape
+from ..flat.outline.placing import shifted
+from ..flat.predicates import Bounds, grown
+from ..flat.queries import Relation, measure, relate
+from ..flat.separation import shortest_escape
+from ..flat.shapes import Compound, Shape
+from ..scene.collider import Collider, footprint
+from ..scene.physics import BodyKind
+from ..solid.overlap import solid_overlap
+from ..solid.protocol import Solid
+from ..solid.separation import solid_escape
+from .settings import Settings
 
 Offset = tuple[float, ...]
 """In the colliders' own two or three axes, of which the last points up."""
