@@ -90,6 +90,7 @@ def _is_frozen(node: Fields) -> bool:
     return node.integer("mode") == _GODOT_3_STATIC if node.is_godot_3 else node.flag("freeze")
 
 
+@kept
 def layer_of(body: Fields) -> str:
     """The name of a layer, which our exports keep in a body's metadata."""
     layer = metadata_of(body, "layer")

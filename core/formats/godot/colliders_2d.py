@@ -11,7 +11,7 @@ from ...flat.predicates import Vec2
 from ...flat.shapes import Shape
 from ...maths.linalg import IDENTITY
 from ...scene.collider import Collider, Place
-from ...scene.physics import BodyKind, Physics
+from ...scene.physics import Physics
 from ..builder import NO_AREA, CellLayer, Piece
 from ..figures import (
     DOWN,
@@ -70,7 +70,9 @@ class FlatColliders:
             shape = shape_of(resource)
         else:
             return
-        transform = chained(_simulated(body), affine_of(placed.local))
+        transform = affine_of(placed.world)
+        if placed.is_top_level or body.physics.node_type == "RigidBody2D":
+            transform = chained(_simulated(body), affine_of(placed.local))
         if not (shape := shape and _under(shape, transform)):
             self._builder.leave_out(path, NO_AREA)
             return
@@ -131,9 +133,10 @@ class FlatColliders:
             if (pieces := list(self._pieces(tile, transform, parent and parent.physics, place)))
         }
 
-        def origin(column: int, row: int) -> Vec2:
+        def moved_origin(column: int, row: int) -> Vec2:
             return mapped(layer.origin(column, row), transform)
 
+        origin = layer.origin if placed.world == IDENTITY else moved_origin
         if lacking := {key for key, tile in tiles.items() if not tile.exists}:
             cells = [cell for cell, key in layer.cells.items() if key in lacking]
             name = tiles[layer.cells[cells[0]]].name
@@ -159,10 +162,11 @@ class FlatColliders:
         self, tile: Tile, transform: Affine, parent: Physics | None, place: Place
     ) -> Iterator[Piece]:
         name, linear = f"{place.layer}: {tile.name}", untranslated(transform)
+        is_plain = linear == (1, 0, 0, 0, 1, 0)
         for make_shape, own, physics, one_way in tile.shapes:
             try:
                 shape = make_shape()
-                shape = shape and _under(shape, chained(linear, own))
+                shape = shape and _under(shape, own if is_plain else chained(linear, own))
             except (GeometryError, UnsupportedError) as error:
                 self._builder.refuse(name, error, place)
                 continue
@@ -203,7 +207,7 @@ def _under(shape: Shape, transform: Affine) -> Shape | None:
 def _simulated(body: Body) -> Affine:
     """A rigid body loses its scale, and keeps the direction of its x axis."""
     a, _, x, c, _, y = transform = affine_of(body.placed.world)
-    if body.physics.kind is BodyKind.MOVING and body.placed.fields.type == "RigidBody2D":
+    if body.physics.node_type == "RigidBody2D":
         return chained(translation(x, y), rotation(atan2(c, a)))
     return transform
 

@@ -103,8 +103,10 @@ class Reading:
         body = body_of(parent)
         if body and parent in self._joints:
             body = body._replace(physics=body.physics._replace(joints=self._joints[parent]))
-        name = f"{body.layer}/{shape.path}" if body and body.layer else shape.path
-        return body if self.builder.collides(name) else None
+        return body if body and self.is_chosen(f"{body.layer}/{shape.path}".lstrip("/")) else None
+
+    def is_chosen(self, path: str) -> bool:
+        return not self.builder.options.layers or self.builder.collides(path)
 
 
 def _joints_by_body(nodes: list[Placed]) -> dict[Placed, frozenset[str]]:

@@ -43,7 +43,8 @@ class TileLayer(NamedTuple):
 def cells_in(data: bytes, layout: str) -> dict[tuple[int, int], Hashable]:
     """Each record is a column, a row, and then the fields of `layout`."""
     try:
-        return {cell[:2]: cell[2:] for cell in struct.iter_unpack(f"<hh{layout}", data)}
+        places = struct.iter_unpack(f"<hh{struct.calcsize(f'<{layout}')}x", data)
+        return dict(zip(places, struct.iter_unpack(f"<4x{layout}", data), strict=True))
     except struct.error:
         raise ParseError("its cells are cut short") from None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from ...flat.predicates import Vec2
 from ...flat.shapes import Shape
@@ -42,11 +42,14 @@ _PITCHES = (1.0, 0.5, 1.0, 0.75)
 
 def layers_of(node: Fields, tile_set: Fields) -> Iterator[TileLayer]:
     moving = node.flag("use_kinematic_bodies") or node.flag("collision_animatable")
-    tiles = _Tiles(tile_set, moving, node.flag("collision_enabled", True))
+    collides = node.flag("collision_enabled", True)
+    if (key := (_Tiles, moving, collides)) not in tile_set.made:
+        tile_set.made[key] = cache(_Tiles(tile_set, moving, collides).tile)
+    tile = tile_set.made[key]
     origin = _centres(tile_set)
     if node.type == "TileMapLayer":
         if node.flag("enabled", True):
-            yield TileLayer("", cells_in(_layer_bytes(node), "4H"), origin, tiles.tile)
+            yield TileLayer("", cells_in(_layer_bytes(node), "4H"), origin, tile)
         return
     numbers = sorted(int(match[1]) for key in node.names() if (match := _LAYER.fullmatch(key)))
     if node.value("tile_data") or (numbers and node.integer("format", 2) != 2):
@@ -55,7 +58,7 @@ def layers_of(node: Fields, tile_set: Fields) -> Iterator[TileLayer]:
         if node.flag(f"layer_{number}/enabled", True):
             name = node.value(f"layer_{number}/name") or f"Layer {number}" * (len(numbers) > 1)
             cells = cells_in(packed_integers(node, f"layer_{number}/tile_data"), "4H")
-            yield TileLayer(str(name), cells, origin, tiles.tile)
+            yield TileLayer(str(name), cells, origin, tile)
 
 
 def _layer_bytes(node: Fields) -> bytes:
@@ -105,7 +108,7 @@ class _Tiles:
         polygons = _polygons_by_tile(source).get(key, ())
         shapes = [
             TileShape(
-                partial(_polygon, source, f"{key}/{layer}{polygon}points"),
+                cache(partial(_polygon, source, f"{key}/{layer}{polygon}points")),
                 transform,
                 Physics(self._kind, *bits_of(self._tile_set, layer), None, self._node_type),
                 IDENTITY if source.flag(f"{key}/{layer}{polygon}one_way") else None,
@@ -117,9 +120,7 @@ class _Tiles:
 
 
 def _polygon(source: Fields, key: str) -> Shape | None:
-    if key not in source.made:
-        source.made[key] = filled(source.points(key))
-    return source.made[key]
+    return filled(source.points(key))
 
 
 @kept

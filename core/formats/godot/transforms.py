@@ -83,8 +83,9 @@ def _affine_2d(node: Fields) -> Affine:
     stated = PLACING_KEYS.intersection(node.names())
     if node.type.endswith("2D") and "transform" in stated:
         return node.transform("transform")
-    if stated == {"position"} and node.type != "Parallax2D":
-        return translation(*map(float, node.vector("position")))
+    if stated <= {"position", "scale"} and node.type.endswith("2D") and "Parallax" not in node.type:
+        (x, y), (width, height) = node.vector("position"), node.vector("scale", (1.0, 1.0))
+        return float(width), 0.0, float(x), 0.0, float(height), float(y)
     edge, rect = ("margin", "rect_") if node.is_godot_3 else ("offset", "")
     x, y = node.vector("position", (node.number(f"{edge}_left"), node.number(f"{edge}_top")))
     if node.type == "Parallax2D":
