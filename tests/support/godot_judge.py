@@ -35,6 +35,14 @@ func examine(top, rays):
     for it in all:
         if it is Node3D:
             describe(it, str(top.get_path_to(it)), answer)
+    if rays:  # A GridMap's shapes enter the space only with a step.
+        for it in all:
+            if it is RigidBody3D:
+                it.freeze = true
+        PhysicsServer3D.set_active(true)
+        await physics_frame
+        await physics_frame
+        PhysicsServer3D.set_active(false)
     for ray in rays:
         var query = PhysicsRayQueryParameters3D.create(vector(ray[0]), vector(ray[1]))
         var hit = root.world_3d.direct_space_state.intersect_ray(query)

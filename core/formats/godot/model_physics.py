@@ -1,6 +1,5 @@
 """The bodies that Godot's import adds to a model, for its names and for its `.import` file."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,14 +11,17 @@ from .transforms import local_matrix
 _STATIC, _DYNAMIC = 0, 1
 _DECOMPOSED, _CONVEX, _TRIANGLES, _BOX, _SPHERE, _CYLINDER, _CAPSULE, _AUTOMATIC = range(8)
 _ONLY = 2
-_NUMBER = re.compile(r"[\d\s_]*\Z")
+
+
+def _stem(name: str) -> str:
+    return name.rstrip("0123456789_ \t")
 
 
 def _without(name: str, word: str) -> str | None:
     """The name less a suffix that Godot heeds; None if it has none."""
     if word not in name.lower():
         return None
-    stem = _NUMBER.sub("", name, count=1)
+    stem = _stem(name)
     if f"${word}" in stem.lower():
         return stem.replace(f"${word}", "") + name[len(stem) :]
     if stem.lower().endswith((f"-{word}", f"_{word}")):
@@ -67,11 +69,14 @@ class PhysicsMaker:
             return node
         if hint := _hint(name, "colonly", "convcolonly"):
             shape = self._shape_node(node, hint[0] != "colonly")
+            # Where a sibling has the name, Godot makes up one that cannot be foretold.
             name = name if hint[1] in taken else hint[1]
             return _replaced(node, "StaticBody3D", name, shape) if hint[1] else None
         if _hint(name, "rigid"):  # The one suffix that stays in the name.
             shape = self._shapes.get(node.mesh_index) or mesh_shape(node.drawing.mesh, True)
-            return _held_by(node, "RigidBody3D", name, shape_node(shape))
+            body, stem = _held_by(node, "RigidBody3D", name, shape_node(shape)), _stem(name)
+            body.name = name if stem in taken else stem
+            return body
         if hint := _hint(name, "navmesh"):
             return _replaced(node, "NavigationRegion3D", hint[1])
         if _hint(name, "occonly"):

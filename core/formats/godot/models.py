@@ -45,16 +45,16 @@ def _imported(holder: Document) -> TreeNode:
     applied = scale if options.flag("nodes/apply_root_scale", True) else 1.0
     # A file from before there were versions keeps the first naming.
     naming = options.integer("gltf/naming_version", 0 if options.names() else _NEWEST_NAMING)
-    root = ModelReader(read_document(holder.path), naming, applied).root()
+    document = read_document(holder.path)
+    root = ModelReader(document, naming, applied).root()
+    if document.all("animations") or options.flag("animation/import_rest_as_RESET"):
+        root.children.append(ModelNode("AnimationPlayer", "AnimationPlayer"))
     _require_shallow(root)
     if applied != scale:
         root.local = chain(diagonal(scale, scale, scale), root.local)
     PhysicsMaker(options, applied).apply(root)
     root.kind = str(options.value("nodes/root_type") or root.kind)
     node = _tree_node(root, holder)
-    node.children.setdefault(
-        "AnimationPlayer", _tree_node(ModelNode("AnimationPlayer", "AnimationPlayer"), holder)
-    )
     if script := options.value("import_script/path"):
         reason = f'its import runs "{script}", and what that adds or changes is not known'
         node.unread, node.is_opaque = UnsupportedError(reason, holder.name), True
