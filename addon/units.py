@@ -9,11 +9,11 @@ def length_text(value: float) -> str:
 
 
 def area_text(value: float) -> str:
-    return f"{_rounded(value / metre() ** 2)} m²"
+    return f"{_rounded(value / metre() ** 2, 2)} m²"
 
 
-def _rounded(value: float) -> str:
-    return f"{float(f'{value:.3g}'):,.9f}".rstrip("0").rstrip(".")
+def _rounded(value: float, digits: int = 3) -> str:
+    return f"{float(f'{value:.{digits}g}'):,.9f}".rstrip("0").rstrip(".")
 
 
 def metre() -> float:

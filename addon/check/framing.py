@@ -1,12 +1,12 @@
 """Turning the viewport to a finding, from a side where nothing stands in the way."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from math import cos, radians, sin, tau
 
 import bpy
 from mathutils import Vector
 
-from ...core.solid.boxes import center_of, size_of
+from ...core.solid.boxes import center_of, grown, holds_point, size_of
 from ..access import current_scene, current_view
 from ..scene.selection import frame_box, look_at
 from ..units import metre
@@ -19,7 +19,9 @@ _LEAST_FACING = 0.35
 _ELEVATIONS, _TURNS = (30, 60, 5, -30), (0, 1, -1, 2, -2, 3, -3, 4)
 # The eye may come this much nearer than is wanted before another side is looked for.
 _NEAR_ENOUGH = 0.6
-_MOST_HITS = 8
+# In metres, and as the sine of an angle: from nearer or lower, nothing can be made out.
+_LEAST_ROOM, _LEAST_RISE = 0.6, 0.25
+_MOST_HITS = 12
 _FACE_ON = ((1, 0, 0), (0, -1, 0), (0, 0, 1))
 
 
@@ -50,40 +52,43 @@ def bring_into_sight(focus: Focus) -> None:
 
 def clearest_side(focus: Focus, now: Vector, wanted: float) -> tuple[Vector, float]:
     """The direction from the fault to the eye, and how far that is free. `now` is preferred."""
-    best = now, 0.0
+    best, least = (now, 0.0), _LEAST_ROOM * metre()
     for direction in _sides(focus, now):
+        if direction.z < 0 and best[1] > least:  # From under the floor there is always room.
+            break
         if _faces(focus, direction) and (room := room_towards(focus, direction, wanted)) > best[1]:
             best = direction, room
             if room >= _NEAR_ENOUGH * wanted:
                 break
     # What is buried is shown from outside: the overlay is drawn through walls.
-    return best if best[1] > 0.3 * metre() else (now, wanted)
+    return best if best[1] > least else (now, wanted)
 
 
 def room_towards(focus: Focus, direction: Vector, reach: float) -> float:
-    """A fault may lie inside its own objects, so the way out of those is free."""
+    """What lies within the fault's own bounds is not in the way, nor is a wall that it is in."""
     start, step = _start_of(focus), 1e-3 * metre()
-    own: Container[str] = focus.finding.objects if _facing(focus) is None else ()
+    own = grown(focus.region, 10 * step) if _facing(focus) is None else None
     depsgraph, done = bpy.context.evaluated_depsgraph_get(), step
     for _ in range(_MOST_HITS):
         origin = start + direction * done
-        hit, place, normal, _, obj, _ = current_scene().ray_cast(
-            depsgraph, origin, direction, distance=max(0, reach - done)
-        )
+        hit, place, normal, _, obj, _ = current_scene().ray_cast(depsgraph, origin, direction)
         if not hit:
             return reach
         done = (Vector(place) - start).length + step
-        is_way_out = obj.name in own and (normal.dot(direction) > 0 or done < size_of(focus.region))
-        if not (is_way_out or obj.display_type in ("WIRE", "BOUNDS")):
-            break
-    return done
+        if obj.display_type in ("WIRE", "BOUNDS") or (own and holds_point(own, place[:])):
+            continue
+        if not (own and normal.dot(direction) > 0 and obj.name in focus.finding.objects):
+            return min(done, reach)
+        if done > size_of(focus.region):  # The eye would look along the inside of that wall.
+            return 0.0
+    return min(done, reach)
 
 
 def _start_of(focus: Focus) -> Vector:
     """Where the line of sight ends. A spawn's own point lies in the floor."""
     if (facing := _facing(focus)) is not None:
         return Vector(focus.point) + facing * 0.01 * metre()
-    return Vector(focus.point if focus.finding.pair else center_of(focus.region))
+    return Vector(center_of(focus.region))
 
 
 def _facing(focus: Focus) -> Vector | None:
@@ -97,7 +102,8 @@ def _faces(focus: Focus, direction: Vector) -> bool:
 
 
 def _sides(focus: Focus, now: Vector) -> Iterator[Vector]:
-    yield now
+    if now.z > _LEAST_RISE:
+        yield now
     lead = _facing(focus) or now
     flat = Vector((lead.x, lead.y, 0)) if abs(lead.z) < 0.99 else Vector((0, -1, 0))
     x, y, _ = flat.normalized()

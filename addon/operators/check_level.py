@@ -141,8 +141,9 @@ class FixFinding(LongRunning):
             _show(after, level)
         verb, _, rest = fix.label.partition(" ")
         notes += _new_errors(before, after)
-        summary = f"{_DONE.get(verb, verb)} {rest}. {verdict_of(after)}"
-        self.tell("", Outcome(outcome.changed, notes), summary)
+        is_left = any((f.code, f.labels) == (listed.code, listed.labels) for f in after.findings)
+        done = "That did not mend all of it" if is_left else f"{_DONE.get(verb, verb)} {rest}"
+        self.tell("", Outcome(outcome.changed, notes), f"{done}. {verdict_of(after)}")
 
 
 def _stale_sources() -> set[str]:

@@ -97,6 +97,7 @@ def wrapped(text: str, icon: Any, pixels: float) -> list[Line]:
     if icon != "NONE":
         pixels -= ICON_PIXELS
     characters = max(_FEWEST_CHARACTERS, int(pixels / _NARROW_PIXELS))
+    text = re.sub(r"(?<=\d) (?=m\b|m²)", "\N{NO-BREAK SPACE}", text)
     lines = textwrap.wrap(text, characters)
     while characters > _FEWEST_CHARACTERS and any(pixels_of(line) > pixels for line in lines):
         characters -= 1

@@ -84,7 +84,7 @@ class SPIRIT_LEVEL_PT_rules(_SubPanel):
             field.prop(settings, size, text="")
         column = layout.column(align=True)
         column.use_property_split = False
-        column.label(text="Flag Overlaps Ignores")
+        column.label(text="Ignore Overlaps")
         column.prop(settings, "ignore_apart")
         column.prop(settings, "ignore_same_body")
         column.prop(settings, "ignore_as_engine")

@@ -53,7 +53,7 @@ class SPIRIT_LEVEL_UL_findings(UIList):
     ) -> None:
         line = active_row(latest.lines, index)
         if isinstance(line, Heading):
-            layout.active = layout.alert = not line.is_note
+            layout.alert = not line.is_note
             count = f"{line.count:,} {'note' if line.count == 1 else 'notes'}"
             arrow = "DOWNARROW_HLT" if line.is_open else "RIGHTARROW"
             draw_row(layout, [line.label], count if line.is_note else f"{line.count:,}", arrow)

@@ -14,6 +14,7 @@ from spirit_level.addon.check.live import monitor
 from spirit_level.addon.check.results import latest, lists
 from spirit_level.addon.check.rows import Heading
 from spirit_level.addon.ui.captions import captions
+from spirit_level.cli import main
 from spirit_level.core.rules.registry import RULES
 
 ops = bpy.ops.spirit_level
@@ -205,6 +206,49 @@ def test_separate_from_its_list_checks_the_level_again():
     assert latest.focus.distance == pytest.approx(0.2, abs=1e-3)
     ops.separate(first="A", second="B")
     assert not latest.whole.report.errors
+
+
+@pytest.mark.parametrize("code", ["stuck", "duplicate"])
+def test_the_eye_is_in_the_open_and_above_the_floor(code):
+    sound_arena()
+    FAULTS[code]()
+    errors()
+    results.activate(0)
+    for now in ((1, 0, 0.3), (0, 0.1, -1)):  # Along the wall, and from below.
+        direction, room = framing.clearest_side(latest.focus, Vector(now).normalized(), 5)
+        eye = Vector(latest.focus.point) + direction * room
+        assert room == 5 and eye.z > 1
+        assert not any(c.solid.holds(eye[:]) for c in latest.whole.report.colliders)
+
+
+def test_an_export_warns_of_copies_that_are_out_of_date(tmp_path, capfd):
+    crate = block("Crate-col", into=collection("Half"), location=(3, 1, 0))
+    ops.symmetrize(collection="Half")
+    crate.location.y += 1
+    ops.export_colliders(filepath=str(tmp_path / "level.tscn"))
+    assert 'copies of "Half" are out of date' in capfd.readouterr().out
+
+
+def test_the_command_gives_the_buttons_report_and_keeps_all_pairs(tmp_path):
+    sound_arena()
+    for plant in FAULTS.values():
+        plant()
+    slab("Zone-col", (-6, 0, 1), (2, 2, 1)).spirit_level.body = "AREA"
+    bpy.context.scene.spirit_level.ignore_as_engine = True
+    path, report = str(tmp_path / "arena.blend"), tmp_path / "report.json"
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+
+    def findings():
+        return json.loads(report.read_text())["files"][0]["findings"]
+
+    ops.check_level(filepath=str(report))
+    by_button = findings()
+    assert main(["check", path, "--format", "json", "-o", str(report)]) == 1
+    assert findings() == by_button
+    pair = ["Crate-convcolonly", "Zone-col"]
+    assert pair not in [finding["objects"] for finding in by_button]
+    main(["check", path, "--all-pairs", "--format", "json", "-o", str(report)])
+    assert pair in [finding["objects"] for finding in findings()]
 
 
 def test_a_finding_is_looked_at_from_a_side_that_is_open():
