@@ -25,8 +25,8 @@ from .sight import Sight, Surface, surface_of
 # In metres: faces this near fight at any distance, and an author's own lift is more; a patch
 # narrower than this is a seam; and the fix lifts by this much.
 _FLUSH, _SLIVER, _LIFT = 2e-4, 0.01, 0.002
-# In square metres: the least for an error, for a note, and for a direction of a mesh to count.
-_ERROR_AREA, _LEAST_AREA, _LEAST_FACET = 0.01, 0.0025, 1e-4
+# In square metres: the least for an error, and for a note.
+_ERROR_AREA, _LEAST_AREA = 0.01, 0.0025
 # Of the patches of two meshes, so many are looked at. They stand for the rest.
 _MOST_PATCHES = 24
 _MOST_LIFTS, _KEPT_PAIRS = 5, 20_000
@@ -82,7 +82,7 @@ class _Search:
     def __init__(self, level: Level, surfaces: Sequence[Surface]) -> None:
         self._level, self._surfaces, self._metre = level, surfaces, level.scene.metre
         self._sight = Sight(level, surfaces)
-        self._coplanar = Coplanar(_LEAST_FACET * self._metre**2)
+        self._coplanar = Coplanar()
         # Pieces on a grid meet their neighbours in a few ways, again and again.
         self._known: dict[tuple[Form, Form, Vec3, float], list[Patch]] = {}
 

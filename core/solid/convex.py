@@ -5,6 +5,7 @@ from math import hypot
 from typing import NamedTuple
 
 from ..maths.linalg import Vec3
+from .boxes import Box
 from .difference import Difference
 from .distance import closest_points
 from .penetration import least_penetration
@@ -51,6 +52,37 @@ def measure_solids(
     parted = offset[0] + x * apart, offset[1] + y * apart, offset[2] + z * apart
     on_a, _ = closest_points(Difference(a.points, b.points, parted))
     return _contact(a, radii + depth, (x, y, z), on_a, floor)
+
+
+def distance_between(a: Convex, b: Convex, limit: float, offset: Vec3) -> SolidContact | None:
+    """As `measure_solids` with a floor of minus the limit, but it finds no depth above zero."""
+    difference = Difference(a.points, b.points, offset)
+    on_a, between = closest_points(difference)
+    distance = hypot(*between)
+    if distance <= a.radius + b.radius + difference.noise * 100:
+        return SolidContact(0.0, (0.0, 0.0, 1.0), on_a)
+    x, y, z = (-part / distance for part in between)
+    return _contact(a, a.radius + b.radius - distance, (x, y, z), on_a, -limit)
+
+
+def measure_boxes(a: Box, b: Box, floor: float) -> SolidContact | None:
+    """As `measure_solids`, for two boxes along the axes."""
+    moves = [(a[i + 3] - b[i], b[i + 3] - a[i]) for i in range(3)]
+    depth, axis = min((min(moves[i]), -i) for i in range(3))
+    if depth <= floor:
+        return None
+    way = [0.0, 0.0, 0.0]
+    point = [(max(a[i], b[i]) + min(a[i + 3], b[i + 3])) / 2 for i in range(3)]
+    if depth < 0:
+        way = [-min(ahead, 0.0) + min(back, 0.0) + 0.0 for ahead, back in moves]
+        depth = -hypot(*way)
+        way = [part / -depth for part in way]
+    elif moves[i := -axis][0] <= moves[i][1]:
+        way[i], point[i] = 1.0, (a[i + 3] + b[i]) / 2
+    else:
+        way[i], point[i] = -1.0, (a[i] + b[i + 3]) / 2
+    (x, y, z), (u, v, w) = way, point
+    return SolidContact(depth, (x, y, z), (u, v, w)) if depth > floor else None
 
 
 def _contact(

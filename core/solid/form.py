@@ -1,6 +1,7 @@
 """A solid about its own origin. Copies that are only moved share one."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import TypeVar
 
 from ..maths.linalg import Vec3
@@ -17,13 +18,14 @@ _KEPT_FACES, _KEPT_FORMS = 48, 4096
 class Form:
     """All within `radius` of a mesh under a linear map. With a radius, it is a point or segment."""
 
-    __slots__ = ("_convex", "bounds", "mesh", "radius", "rows")
+    __slots__ = ("_convex", "_is_box", "bounds", "mesh", "radius", "rows")
 
     def __init__(self, mesh: Mesh, rows: Rows, radius: float = 0.0) -> None:
         self.mesh, self.rows, self.radius = mesh, rows, radius
         (x0, x1), (y0, y1), (z0, z1) = map(mesh.span, rows)
         self.bounds = x0 - radius, y0 - radius, z0 - radius, x1 + radius, y1 + radius, z1 + radius
         self._convex: Convex | None = None
+        self._is_box: bool | None = None
 
     def mapped(self, points: Sequence[Vec3]) -> list[Vec3]:
         (a, b, c), (d, e, f), (g, h, i) = self.rows
@@ -40,6 +42,15 @@ class Form:
         if len(convex.points) <= 32:
             self._convex = convex
         return convex
+
+    @property
+    def is_box(self) -> bool:
+        """Whether it fills its bounds, as most pieces of a kit do."""
+        if self._is_box is None:
+            box, convex = self.bounds, self.convex
+            corners = product(*zip(box[:3], box[3:], strict=True))
+            self._is_box = bool(convex and set(convex.points).issuperset(corners))
+        return self._is_box
 
     @property
     def has_faces(self) -> bool:

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from math import dist
 
-from ..maths.linalg import Vec3
+from ..maths.linalg import Vec3, dot
 from .boxes import box_of, boxes_meet, grown, moved_box
 from .closest import of_segment_and_triangle, on_segment
-from .convex import Convex, SolidContact, measure_solids
+from .convex import Convex, SolidContact, distance_between, measure_boxes, measure_solids
+from .faces import Face
 from .form import Form
 from .mesh import Mesh
 from .mesh_pair import MeshPair
 from .round import measure_round, round_triangles
 from .triangle_pairs import is_level, meeting_line, near_faces, touching_pairs
-from .vectors import AXES, between, centroid, minus, plus, thinned, times, unit
+from .vectors import AXES, between, centroid, heights, minus, plus, thinned, times, unit
 
 # Meshes are stored in 32 bits: this share of a solid's size is lost to rounding.
 _ROUNDING = 2.0**-22
@@ -22,6 +23,8 @@ _ON_LINE = 1e-6
 
 
 def measure_forms(a: Form, b: Form, offset: Vec3, floor: float) -> SolidContact | None:
+    if a.is_box and b.is_box:
+        return measure_boxes(a.bounds, moved_box(b.bounds, offset), floor)
     if a.mesh.is_convex and b.mesh.is_convex and (first := a.convex) and (second := b.convex):
         return measure_solids(first, second, floor, offset)
     found = [*_measure_thin(a, b, offset, floor)]
@@ -34,6 +37,22 @@ def measure_forms(a: Form, b: Form, offset: Vec3, floor: float) -> SolidContact 
         if deepest:
             found.append(deepest)
     return max(found, default=None)
+
+
+def gap_between(a: Form, b: Form, offset: Vec3, limit: float) -> SolidContact | None:
+    """Quicker than `measure_forms`, since it stops where it finds them touching."""
+    if a.is_box and b.is_box:
+        found = measure_forms(a, b, offset, -limit)
+    elif a.mesh.is_convex and b.mesh.is_convex and (first := a.convex) and (second := b.convex):
+        found = distance_between(first, second, limit, offset)
+    elif a.has_faces and b.has_faces and not (a.mesh.triangles.wires or b.mesh.triangles.wires):
+        rounding = _ROUNDING * max(map(abs, a.bounds + b.bounds))
+        found = _gap(a, b, offset, limit, rounding)
+        if not found or found.depth:
+            found = next(filter(None, MeshPair(a, b, offset, rounding).by_islands()), found)
+    else:
+        found = measure_forms(a, b, offset, -limit)
+    return found._replace(depth=0.0) if found and found.depth > 0 else found
 
 
 def _swapped(contact: SolidContact, offset: Vec3) -> SolidContact:
@@ -59,9 +78,14 @@ def _measure_thin(a: Form, b: Form, offset: Vec3, floor: float) -> Iterator[Soli
 
 def _gap(a: Form, b: Form, offset: Vec3, limit: float, rounding: float) -> SolidContact | None:
     """Their least distance, if it is below the limit. It is zero for those that touch."""
+    if touch := _first_touch(a, b, offset, rounding):
+        return touch
     best = None
-    for first, second in near_faces(a.faces, b.faces, offset, limit):
+    near = near_faces(a.faces, b.faces, offset, limit)
+    for first, second in ((face, other) for face, others in near for other in others):
         if not boxes_meet(grown(first.bounds, limit), moved_box(second.bounds, offset)):
+            continue
+        if _clearance(first, second, offset) >= limit - rounding:
             continue
         p, q, r = (plus(corner, offset) for corner in second.corners)
         sides = [(p, q), (q, r), (r, p)]
@@ -76,6 +100,23 @@ def _gap(a: Form, b: Form, offset: Vec3, limit: float, rounding: float) -> Solid
             limit = distance
             best = SolidContact(-distance, unit(minus(other, own)), between(own, other))
     return best
+
+
+def _first_touch(a: Form, b: Form, offset: Vec3, rounding: float) -> SolidContact | None:
+    for pair in touching_pairs(a.faces, b.faces, offset, rounding):
+        if not is_level(pair, rounding) and (ends := meeting_line(pair, rounding)):
+            return SolidContact(0.0, pair[0][0].normal, ends[0])
+    return None
+
+
+def _clearance(first: Face, second: Face, offset: Vec3) -> float:
+    """How far one lies wholly to one side of the other's plane: no more than their distance."""
+    least = 0.0
+    for host, guest, sign in ((first, second, 1), (second, first, -1)):
+        level = host.level - sign * dot(host.normal, offset)
+        rises = heights(guest.corners, host.normal)
+        least = max(least, min(rises) - level, level - max(rises))
+    return least
 
 
 def meeting_lines(a: Form, b: Form, offset: Vec3) -> Iterator[tuple[Vec3, Vec3]]:

@@ -7,15 +7,16 @@ from typing import NamedTuple, TypeVar, cast
 
 from ..errors import GeometryError
 from ..maths.linalg import Vec3
+from .box_index import BoxIndex
 from .branches import Branch, trunk_of
 from .hull import hull_of
 from .shell import Shell
-from .vectors import heights
+from .vectors import heights, times
 
 _Made = TypeVar("_Made")
 
-# Finding the hull takes about as long as measuring all points along this many directions.
-_SPANS_PER_HULL = 150
+# A tree of many points pays once they are measured along more directions than this.
+_MANY_POINTS, _SPANS_PER_TREE = 600, 12
 _FEW_POINTS = 40
 
 
@@ -86,6 +87,10 @@ class Mesh:
         """Enough of its points to give its hull."""
         return list(dict.fromkeys(self.triangles.points))
 
+    @cached_property
+    def _point_tree(self) -> BoxIndex:
+        return BoxIndex([point + point for point in self.outer_points])
+
     def span(self, direction: Vec3) -> tuple[float, float]:
         """The least and the greatest product of this with its points."""
         if direction.count(0.0) >= 2:
@@ -94,8 +99,9 @@ class Mesh:
             low, high = self.bounds[axis] * factor, self.bounds[axis + 3] * factor
             return (low, high) if factor > 0 else (high, low)
         self._spans_measured += 1
-        mesh = self.hull if self._spans_measured > _SPANS_PER_HULL else self
-        found = heights(mesh.outer_points, direction)
+        if self._spans_measured > _SPANS_PER_TREE and len(self.outer_points) > _MANY_POINTS:
+            return -self._point_tree.reach(times(direction, -1)), self._point_tree.reach(direction)
+        found = heights(self.outer_points, direction)
         return min(found), max(found)
 
 

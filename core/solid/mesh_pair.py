@@ -10,19 +10,26 @@ from math import inf
 
 from ..maths.linalg import Vec3, cross
 from .boxes import grown, holds_point, moved_box
-from .convex import SolidContact
+from .convex import Convex, SolidContact, measure_solids
 from .form import Form
-from .triangle_pairs import Pair, crossing, is_flush, is_level, meeting_line, touching_pairs
+from .triangle_pairs import (
+    Pair,
+    corners_of,
+    crossing,
+    is_flush,
+    is_level,
+    meeting_line,
+    touching_pairs,
+)
 from .vectors import ZERO, along, between, centroid, minus, plus, thinned, times, unit
 
 # Once a crossing is found, more pairs and more faces than these would only refine its depth.
-_ENOUGH_PAIRS, _ENOUGH_FACES = 200, 12
+_ENOUGH_PAIRS, _ENOUGH_FACES = 150, 8
 # How many are tried at most where nothing crosses: faces, lines along which they meet, and probes.
-_MOST_FACES, _MOST_LINES, _MOST_PROBES = 24, 300, 6
+_MOST_FACES, _MOST_LINES, _MOST_PROBES = 12, 300, 6
 # Asking whether an open shell surrounds a point takes all its faces.
 _POINTS_BY_FACES = 20_000
-
-_Line = tuple[Pair, Vec3, Vec3]
+_HUGE = 20_000
 
 
 class MeshPair:
@@ -37,13 +44,22 @@ class MeshPair:
     def measure(self) -> SolidContact | None:
         deepest, pairs = self._crossing()
         if not deepest:
-            found = self._without_crossing(pairs) if pairs else self._by_islands()
+            found = self._without_crossing(pairs) if pairs else self.by_islands()
             return max(filter(None, found), default=None)
-        for side in (0, 1):
+        for side in self._sides_with_a_host():
             deepest = (
                 self._inside(side, self._spread(side, _ENOUGH_FACES), deepest.depth) or deepest
             )
         return deepest
+
+    def _sides_with_a_host(self) -> list[int]:
+        """Whether a huge mesh is closed is asked only once a point lies between its faces."""
+        hosts = enumerate(reversed(self._forms))
+        return [
+            side
+            for side, host in hosts
+            if len(host.mesh.triangles.corners) > _HUGE or host.encloses
+        ]
 
     def _crossing(self) -> tuple[SolidContact | None, list[Pair]]:
         pairs: list[Pair] = []
@@ -58,33 +74,40 @@ class MeshPair:
         if best is None:
             return None, pairs
         pair, normal = best
-        ends = meeting_line(pair, 0.0) or [centroid(*corners) for corners in pair.corners]
-        return SolidContact(depth, normal, between(ends[0], ends[1])), pairs
+        ends = meeting_line(pair, 0.0) or [centroid(*corners) for corners in corners_of(pair)]
+        return self._widened(SolidContact(depth, normal, between(ends[0], ends[1])), pair), pairs
 
-    def _by_islands(self) -> Iterator[SolidContact | None]:
+    def _widened(self, contact: SolidContact, pair: Pair) -> SolidContact:
+        """A convex solid must clear the other's triangle as a whole, not only with one face."""
+        (a, b), (first, second) = self._forms, pair[0]
+        own, other = a.convex or Convex(first.corners), b.convex or Convex(second.corners)
+        if len(own.points) + len(other.points) > 6:
+            return measure_solids(own, other, contact.depth, self._origins[1]) or contact
+        return contact
+
+    def by_islands(self) -> Iterator[SolidContact | None]:
         """Where the surfaces do not meet, each island is wholly inside or wholly outside."""
-        for side in (0, 1):
+        for side in self._sides_with_a_host():
             yield self._inside(side, self._all_over(side), self._slack)
 
     def _without_crossing(self, pairs: list[Pair]) -> Iterator[SolidContact | None]:
         """Grids make solids enter each other exactly along edges and faces."""
         slack, solid = self._slack, [form.encloses for form in self._forms]
-        lines: list[_Line] = []
         flush: list[Pair] = []
+        angled: list[Pair] = []
         for pair in pairs:
-            if is_level(pair, slack):
-                if is_flush(pair, slack):
-                    flush.append(pair)
-            elif ends := meeting_line(pair, slack):
-                lines.append((pair, *ends))
+            if not is_level(pair, slack):
+                angled.append(pair)
+            elif is_flush(pair, slack):
+                flush.append(pair)
         # Two open boxes that share a wall's plane are taken for the solids that they look like.
         as_solids = not any(solid) and bool(flush) and not self._is_nested()
         for side in (0, 1):
             if solid[1 - side] or as_solids:
-                points = [*self._beside_lines(side, lines), *self._all_over(side)]
+                points = [*self._beside_lines(side, angled, flush), *self._all_over(side)]
                 yield self._inside(side, points, slack, as_solids)
             elif not solid[side]:
-                yield self._through_along_edge(side, lines)
+                yield self._through_along_edge(side, angled)
         if all(solid):
             yield from map(self._behind_shared_face, thinned(flush, _MOST_PROBES))
 
@@ -115,14 +138,25 @@ class MeshPair:
             points += [plus(point, origin) for point in form.mapped(form.mesh.shell.island_points)]
         return points
 
-    def _beside_lines(self, side: int, lines: list[_Line]) -> Iterator[Vec3]:
-        """Points of its triangles just behind the faces that they meet, and further behind."""
-        behind = [line for line in lines if min(line[0].heights[side]) < -self._slack]
-        for pair, start, end in thinned(behind, _MOST_LINES):
-            height, lowest = min(zip(pair.heights[side], pair.corners[side], strict=True))
-            middle = between(start, end)
+    def _beside_lines(self, side: int, angled: list[Pair], flush: list[Pair]) -> Iterator[Vec3]:
+        """Points of its triangles just behind the faces that they meet, and further behind.
+
+        A face that only stands on a triangle says nothing, unless that runs on from a shared one.
+        """
+        slack, shared = self._slack, {faces[side].number for faces, _, _ in flush}
+        behind = [
+            pair
+            for pair in angled
+            if min(pair[1][side]) < -slack
+            and (min(pair[1][1 - side]) < -slack or pair[0][side].number in shared)
+        ]
+        for pair in thinned(behind, _MOST_LINES):
+            if not (ends := meeting_line(pair, slack)):
+                continue
+            height, lowest = min(zip(pair[1][side], corners_of(pair)[side], strict=True))
+            middle = between(*ends)
             yield between(middle, lowest)
-            yield between(middle, lowest, min(3 * self._slack / -height, 1.0))
+            yield between(middle, lowest, min(3 * slack / -height, 1.0))
 
     def _inside(
         self, side: int, points: Iterable[Vec3], floor: float, is_open: bool = False
@@ -145,9 +179,9 @@ class MeshPair:
 
     def _behind_shared_face(self, pair: Pair) -> SolidContact | None:
         """Where one is, or holds, the very shape of the other, no surface lies inside either."""
-        (a, b), normal = self._faces, pair.faces[0].normal
-        inward = times(normal, -1)
-        start = along(centroid(*pair.corners[0]), inward, self._slack)
+        (a, b), face = self._faces, pair[0][0]
+        inward = times(face.normal, -1)
+        start = along(centroid(*face.corners), inward, self._slack)
         if not (hit := a.first_hit(start, inward, inf)):
             return None
         point = along(start, inward, hit[0] / 2)
@@ -155,26 +189,30 @@ class MeshPair:
         if not (b.holds(other) and a.holds(point)):
             return None
         depth = sum(found[0] for found in (a.nearest(point), b.nearest(other)) if found)
-        return SolidContact(depth, normal, point) if depth > self._slack else None
+        return SolidContact(depth, face.normal, point) if depth > self._slack else None
 
-    def _through_along_edge(self, side: int, lines: list[_Line]) -> SolidContact | None:
+    def _through_along_edge(self, side: int, angled: list[Pair]) -> SolidContact | None:
         """An edge lies in the other sheet, with one of its faces on either side."""
         slack, host, origin = self._slack, self._faces[1 - side], self._origins[1 - side]
-        edges: dict[tuple[int, frozenset[Vec3]], list[tuple[float, _Line]]] = {}
-        for line in lines:
-            pair = line[0]
-            corners = zip(pair.corners[side], pair.heights[side], strict=True)
-            ends = frozenset(corner for corner, height in corners if abs(height) <= slack)
-            if len(ends) == 2:
-                tip = max(pair.heights[side], key=abs)
-                edges.setdefault((pair.faces[1 - side].number, ends), []).append((tip, line))
+        edges: dict[tuple[int, frozenset[Vec3]], list[tuple[float, Pair]]] = {}
+        for pair in angled:
+            faces, heights, _ = pair
+            low, middle, high = sorted(heights[side])
+            if -slack <= middle <= slack and (low >= -slack or high <= slack):
+                corners = zip(faces[side].corners, heights[side], strict=True)
+                ends = frozenset(corner for corner, height in corners if abs(height) <= slack)
+                tip = high if high > slack else low
+                edges.setdefault((faces[1 - side].number, ends), []).append((tip, pair))
         best = None
         for members in edges.values():
-            above, below = max(tip for tip, _ in members), -min(tip for tip, _ in members)
+            tips, pair = [tip for tip, _ in members], members[0][1]
+            above, below = max(tips), -min(tips)
             if min(above, below) <= (best.depth if best else slack):
                 continue
-            pair, start, end = members[0][1]
-            normal, middle = pair.faces[1 - side].normal, between(start, end)
+            if not (line := meeting_line(pair, slack)):
+                continue
+            start, end = line
+            normal, middle = pair[0][1 - side].normal, between(start, end)
             aside = unit(cross(normal, minus(end, start)))
             beside = (along(minus(middle, origin), aside, way * slack) for way in (2.5, -2.5))
             if all(host.is_near(point, 1.5 * slack) for point in beside):

@@ -10,7 +10,7 @@ from .closest import on_segment
 from .convex import SolidContact
 from .faces import Face, mapped_faces
 from .form import Form
-from .form_pairs import are_same, lies_in, measure_forms
+from .form_pairs import are_same, gap_between, lies_in, measure_forms
 from .mesh import Triangles
 from .protocol import Hit
 from .round import round_hits, round_triangles
@@ -36,6 +36,10 @@ class PlacedSolid(NamedTuple):
 
     def measure(self, other: "PlacedSolid", floor: float) -> SolidContact | None:
         found = measure_forms(self.form, other.form, minus(other.origin, self.origin), floor)
+        return found and SolidContact(found.depth, found.normal, plus(found.point, self.origin))
+
+    def gap(self, other: "PlacedSolid", limit: float) -> SolidContact | None:
+        found = gap_between(self.form, other.form, minus(other.origin, self.origin), limit)
         return found and SolidContact(found.depth, found.normal, plus(found.point, self.origin))
 
     def is_same(self, other: "PlacedSolid", slack: float) -> bool:

@@ -42,6 +42,10 @@ class Solid(Protocol):
         """None unless the depth is above `floor`. A negative one asks for gaps too."""
         ...
 
+    def gap(self, other: Any, limit: float) -> SolidContact | None:
+        """None beyond the limit. Its depth is minus their distance, and zero if they overlap."""
+        ...
+
     def is_same(self, other: Any, slack: float) -> bool:
         """Of two whose bounds are the same."""
         ...

@@ -69,12 +69,14 @@ class Shell:
         sides = [a * count + b for a, b, _ in triangles]
         sides += [b * count + c for _, b, c in triangles]
         sides += [c * count + a for a, _, c in triangles]
-        runs = Counter(sides)
-        return {
-            side: surplus
-            for side, times in runs.items()
-            if (surplus := times - runs.get(side % count * count + side // count, 0)) > 0
-        }
+        backs = [b * count + a for a, b, _ in triangles]
+        backs += [c * count + b for _, b, c in triangles]
+        backs += [a * count + c for a, _, c in triangles]
+        if len(once := set(sides)) == len(sides):
+            return dict.fromkeys(once.difference(backs), 1)
+        runs, returns = Counter(sides), Counter(backs)
+        uneven = runs.items() - returns.items()
+        return {side: times - returns[side] for side, times in uneven if times > returns[side]}
 
     @cached_property
     def _closed(self) -> list[bool]:

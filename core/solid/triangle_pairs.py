@@ -1,146 +1,175 @@
 """Pairs of triangles: which are near, how deeply they cross, and where they meet."""
 
-from collections.abc import Iterator
-from math import hypot, inf
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from math import hypot
 
 from ..maths.linalg import Vec3, cross, dot
-from .boxes import size_of
 from .faces import Face, Faces, Group, Part
-from .vectors import Triangle, along, between, minus, plus, times, unit
+from .vectors import Triangle, along, between, times, unit
+
+Pair = tuple[tuple[Face, Face], tuple[Vec3, Vec3], Vec3]
+"""A triangle of the first solid and one of the second; the heights of each one's corners above the
+other's plane; and the second one's offset. What is worked out from it is in the first one's frame.
+"""
 
 
-class Pair(NamedTuple):
-    """Of a triangle of the first solid and one of the second, in the first one's frame."""
+def near_faces(
+    a: Faces, b: Faces, offset: Vec3, margin: float
+) -> Iterator[tuple[Face, list[Face]]]:
+    """Faces of a, each with those of b whose bounds are within the margin. `offset` moves b.
 
-    faces: tuple[Face, Face]
-    corners: tuple[Triangle, Triangle]
-    heights: tuple[Vec3, Vec3]
-    """Of each corner, above the other triangle's plane."""
-
-
-def near_faces(a: Faces, b: Faces, offset: Vec3, margin: float) -> Iterator[tuple[Face, Face]]:
-    """Those whose bounds are within the margin, with b moved by `offset`."""
-    waiting: list[tuple[Part, Part]] = [(a.root, b.root)]
-    back = times(offset, -1)
+    It walks down a's tree, and carries along the parts of b that are near, opened to a like size.
+    """
+    x, y, z = offset
+    low_x, low_y, low_z = -x - margin, -y - margin, -z - margin
+    high_x, high_y, high_z = margin - x, margin - y, margin - z
+    waiting: list[tuple[Sequence[Part], Sequence[Part]]] = [([a.root], [b.root])]
     while waiting:
-        first, second = waiting.pop()
-        if isinstance(first, Group) and (
-            isinstance(second, Face) or size_of(first.bounds) > size_of(second.bounds)
-        ):
-            waiting += [(part, second) for part in _parts_near(a, first, second, offset, margin)]
-        elif isinstance(second, Group):
-            waiting += [(first, part) for part in _parts_near(b, second, first, back, margin)]
-        elif isinstance(first, Face):
-            yield first, second
+        parts, others = waiting.pop()
+        for part in parts:
+            x0, y0, z0, x1, y1, z1 = part[0]
+            is_group = type(part) is Group
+            largest = x1 - x0 + y1 - y0 + z1 - z0 if is_group else -1.0
+            x0, y0, z0 = x0 + low_x, y0 + low_y, z0 + low_z
+            x1, y1, z1 = x1 + high_x, y1 + high_y, z1 + high_z
+            near, lists = [], [others]
+            for members in lists:
+                for other in members:
+                    p, q, r, s, t, u = other[0]
+                    if p <= x1 and s >= x0 and q <= y1 and t >= y0 and r <= z1 and u >= z0:
+                        if type(other) is not Group or s - p + t - q + u - r <= largest:
+                            near.append(other)
+                        elif type(part) is not Face or _meets_plane(other, part, offset, margin):
+                            lists.append(b.parts(other))
+            if near and type(part) is Group:
+                waiting.append((a.parts(part), near))
+            elif near and type(part) is Face:
+                yield part, near
 
 
-def _parts_near(faces: Faces, group: Group, other: Part, offset: Vec3, margin: float) -> list[Part]:
-    (x0, y0, z0, x1, y1, z1), (x, y, z) = other[0], offset
-    x0, y0, z0 = x0 + x - margin, y0 + y - margin, z0 + z - margin
-    x1, y1, z1 = x1 + x + margin, y1 + y + margin, z1 + z + margin
-    found = []
-    for part in faces.parts(group):
-        a, b, c, d, e, f = part[0]
-        if a <= x1 and d >= x0 and b <= y1 and e >= y0 and c <= z1 and f >= z0:
-            if isinstance(other, Face):
-                # A large sloping face has much in its bounds that is far from its plane.
-                u, v, w = other.normal
-                middle = u * (a + d - 2 * x) + v * (b + e - 2 * y) + w * (c + f - 2 * z)
-                extent = abs(u) * (d - a) + abs(v) * (e - b) + abs(w) * (f - c)
-                if abs(middle - 2 * other.level) > extent + 2 * margin:
-                    continue
-            found.append(part)
-    return found
+def _meets_plane(group: Group, face: Face, offset: Vec3, margin: float) -> bool:
+    """A large sloping face has much in its bounds that is far from its plane."""
+    (a, b, c, d, e, f), (x, y, z), (u, v, w) = group.bounds, offset, face.normal
+    middle = u * (a + d + 2 * x) + v * (b + e + 2 * y) + w * (c + f + 2 * z)
+    extent = abs(u) * (d - a) + abs(v) * (e - b) + abs(w) * (f - c)
+    return abs(middle - 2 * face.level) <= extent + 2 * margin
 
 
 def touching_pairs(a: Faces, b: Faces, offset: Vec3, slack: float) -> Iterator[Pair]:
     """Those that reach each other's planes."""
-    for first, second in near_faces(a, b, offset, slack):
-        own = _heights(first.corners, second.normal, second.level + dot(second.normal, offset))
-        if min(own) > slack or max(own) < -slack:
-            continue
-        other = _heights(second.corners, first.normal, first.level - dot(first.normal, offset))
-        if min(other) <= slack and max(other) >= -slack:
-            p, q, r = second.corners
-            moved = plus(p, offset), plus(q, offset), plus(r, offset)
-            yield Pair((first, second), (first.corners, moved), (own, other))
+    (x, y, z), least = offset, -slack
+    for first, others in near_faces(a, b, offset, slack):
+        _, ((x0, y0, z0), (x1, y1, z1), (x2, y2, z2)), (u, v, w), level, _ = first
+        x0, y0, z0, x1, y1, z1 = x0 - x, y0 - y, z0 - z, x1 - x, y1 - y, z1 - z
+        x2, y2, z2, level = x2 - x, y2 - y, z2 - z, level - u * x - v * y - w * z
+        for second in others:
+            p, q, r = second[2]
+            i = p * x0 + q * y0 + r * z0 - second[3]
+            j = p * x1 + q * y1 + r * z1 - second[3]
+            k = p * x2 + q * y2 + r * z2 - second[3]
+            if (i > slack and j > slack and k > slack) or (i < least and j < least and k < least):
+                continue
+            own, ((a0, b0, c0), (a1, b1, c1), (a2, b2, c2)) = (i, j, k), second[1]
+            i = u * a0 + v * b0 + w * c0 - level
+            j = u * a1 + v * b1 + w * c1 - level
+            k = u * a2 + v * b2 + w * c2 - level
+            if (i > slack and j > slack and k > slack) or (i < least and j < least and k < least):
+                continue
+            yield (first, second), (own, (i, j, k)), offset
 
 
-def _heights(triangle: Triangle, normal: Vec3, level: float) -> Vec3:
-    ((a, b, c), (d, e, f), (g, h, i)), (x, y, z) = triangle, normal
-    return (
-        a * x + b * y + c * z - level,
-        d * x + e * y + f * z - level,
-        g * x + h * y + i * z - level,
-    )
+def corners_of(pair: Pair) -> tuple[Triangle, Triangle]:
+    (first, second), _, (x, y, z) = pair
+    (a, b, c), (d, e, f), (g, h, i) = second.corners
+    return first.corners, ((a + x, b + y, c + z), (d + x, e + y, f + z), (g + x, h + y, i + z))
 
 
 def _sides(triangle: Triangle) -> Triangle:
-    a, b, c = triangle
-    return minus(b, a), minus(c, b), minus(a, c)
+    (a, b, c), (d, e, f), (g, h, i) = triangle
+    return (d - a, e - b, f - c), (g - d, h - e, i - f), (a - g, b - h, c - i)
 
 
 def crossing(pair: Pair, floor: float) -> tuple[float, Vec3] | None:
     """The shortest move of the second that parts them, if that is longer than `floor`."""
-    own, other = pair.heights
+    faces, (own, other), _ = pair
+    if -min(own) <= floor or max(own) <= floor or -min(other) <= floor or max(other) <= floor:
+        return None
     moves = [-min(other), max(other), max(own), -min(own)]
     depth = min(moves)
-    if depth <= floor:
-        return None
     way = moves.index(depth)
-    direction = times(pair.faces[way // 2].normal, -1 if way % 2 else 1)
-    first, second = pair.corners
-    sides = _sides(second)
-    for p, q, r in _sides(first):
-        for u, v, w in sides:
-            axis = q * w - r * v, r * u - p * w, p * v - q * u
-            length = hypot(*axis)
+    direction, factor = faces[way // 2].normal, -1 if way % 2 else 1
+    first, second = corners_of(pair)
+    theirs = list(zip(second, _sides(second), (second[2], second[0], second[1]), strict=True))
+    for (x0, y0, z0), (p, q, r), (x1, y1, z1) in zip(
+        first, _sides(first), (first[2], first[0], first[1]), strict=True
+    ):
+        # Across two sides, each triangle reaches from its side to its third corner.
+        for (x2, y2, z2), (u, v, w), (x3, y3, z3) in theirs:
+            x, y, z = q * w - r * v, r * u - p * w, p * v - q * u
+            length = hypot(x, y, z)
             if length > 1e-150:  # Parallel sides give no axis.
-                ours, theirs = _heights(first, axis, 0.0), _heights(second, axis, 0.0)
-                ahead, back = max(ours) - min(theirs), max(theirs) - min(ours)
-                if (move := min(ahead, back) / length) <= floor:
+                a, b = x * x0 + y * y0 + z * z0, x * x1 + y * y1 + z * z1
+                c, d = x * x2 + y * y2 + z * z2, x * x3 + y * y3 + z * z3
+                ahead = (a if a > b else b) - (c if c < d else d)
+                back = (c if c > d else d) - (a if a < b else b)
+                if (move := (ahead if ahead < back else back) / length) <= floor:
                     return None
                 if move < depth:
-                    depth, direction = move, times(axis, (1 if ahead <= back else -1) / length)
-    return depth, direction
+                    depth, direction, factor = move, (x, y, z), (1 if ahead < back else -1) / length
+    return depth, times(direction, factor)
 
 
 def is_level(pair: Pair, slack: float) -> bool:
     """Whether one lies in the other's plane."""
-    return any(max(heights) <= slack and min(heights) >= -slack for heights in pair.heights)
+    (a, b, c), (d, e, f) = pair[1]
+    least = -slack
+    return (least <= a <= slack and least <= b <= slack and least <= c <= slack) or (
+        least <= d <= slack and least <= e <= slack and least <= f <= slack
+    )
 
 
 def is_flush(pair: Pair, slack: float) -> bool:
     """Of a level pair: whether they share some area, and face the same way."""
-    if dot(pair.faces[0].normal, pair.faces[1].normal) <= 0.9:
+    faces = pair[0]
+    if dot(faces[0].normal, faces[1].normal) <= 0.9:
         return False
-    for own, other, face in zip(pair.corners, pair.corners[::-1], pair.faces, strict=True):
-        for corner, side in zip(own, _sides(own), strict=True):
-            outward = unit(cross(side, face.normal))
-            if min(_heights(other, outward, dot(outward, corner))) >= -slack:
+    first, second = corners_of(pair)
+    for own, other, (u, v, w) in (
+        (first, second, faces[0].normal),
+        (second, first, faces[1].normal),
+    ):
+        (a, b, c), (d, e, f), (g, h, i) = other
+        for corner, (p, q, r) in zip(own, _sides(own), strict=True):
+            x, y, z = q * w - r * v, r * u - p * w, p * v - q * u
+            inside = x * corner[0] + y * corner[1] + z * corner[2] - slack * hypot(x, y, z)
+            if min(x * a + y * b + z * c, x * d + y * e + z * f, x * g + y * h + z * i) >= inside:
                 return False
     return True
 
 
 def meeting_line(pair: Pair, slack: float) -> tuple[Vec3, Vec3] | None:
     """Of a pair that is not level: the ends of the line that they share."""
-    line = unit(cross(pair.faces[0].normal, pair.faces[1].normal))
-    low, high, anchor = -inf, inf, None
-    for corners, heights in zip(pair.corners, pair.heights, strict=True):
-        rises = [0.0 if abs(height) <= slack else height for height in heights]
-        on_plane = [
-            between(corners[i], corners[j], rises[i] / (rises[i] - rises[j]))
-            if rises[i]
-            else corners[i]
-            for i, j in ((0, 1), (1, 2), (2, 0))
-            if not rises[i] or rises[i] * rises[j] < 0
-        ]
-        if len(on_plane) < 2:
-            return None
-        reached = [dot(point, line) for point in on_plane]
-        low, high, anchor = max(low, min(reached)), min(high, max(reached)), anchor or on_plane[0]
-    if anchor is None or high - low <= slack:
+    (first, second), heights, offset = pair
+    x, y, z = line = unit(cross(first.normal, second.normal))
+    ours = _on_plane(first.corners, heights[0], slack)
+    theirs = _on_plane(second.corners, heights[1], slack)
+    if len(ours) < 2 or len(theirs) < 2:
         return None
-    start = along(anchor, line, low - dot(anchor, line))
-    return start, along(start, line, high - low)
+    shift = dot(line, offset)
+    own = [x * a + y * b + z * c for a, b, c in ours]
+    other = [x * a + y * b + z * c + shift for a, b, c in theirs]
+    low, high = max(min(own), min(other)), min(max(own), max(other))
+    if high - low <= slack:
+        return None
+    return along(ours[0], line, low - own[0]), along(ours[0], line, high - own[0])
+
+
+def _on_plane(corners: Triangle, heights: Vec3, slack: float) -> list[Vec3]:
+    found, last, last_height = [], corners[2], heights[2]
+    for corner, height in zip(corners, heights, strict=True):
+        if -slack <= height <= slack:
+            found.append(corner)
+        elif height * last_height < 0 and not -slack <= last_height <= slack:
+            found.append(between(last, corner, last_height / (last_height - height)))
+        last, last_height = corner, height
+    return found
