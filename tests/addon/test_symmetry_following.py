@@ -227,3 +227,21 @@ def test_the_origin_of_what_keys_or_a_bone_move_throws_no_copy(level, chosen, he
     assert shown_after(lambda: set_origin(*objects)) < 1e-4
     # With a new pivot the door swings otherwise, which its nudged copy cannot do unasked.
     assert bool(notes()) == (held_by == "keys" and "nudged" in chosen)
+
+
+@pytest.mark.parametrize("kind", ["ORIGIN_GEOMETRY", "ORIGIN_CURSOR"])
+def test_setting_every_origin_in_a_level_with_prefabs_and_text_is_no_conflict(level, kind):
+    half().children.link(prefab := collection("Shadow", linked=False))
+    select(cube("Blob", into=prefab, location=(-7, -7, 0)))
+    bpy.ops.object.origin_set(type="ORIGIN_GEOMETRY")
+    cube("Rock", into=(pile := collection("Pile", linked=False)))
+    for y, content in enumerate((prefab, pile, pile)):
+        instancer("Placed", content, into=half(), location=(-20, 4 * y, 0))
+    add("Label", bpy.data.curves.new("Text", "FONT"), half(), location=(-5, -9, 0))
+    symmetrize()
+    on(*bpy.context.scene.objects).origin_set(type=kind)
+    symmetrize()
+    assert not notes()
+    named("Rock").location.z += 1
+    symmetrize()
+    assert not notes()

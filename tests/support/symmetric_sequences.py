@@ -7,6 +7,7 @@ its own account of who changed what, and never reads the add-on's.
 import copy
 import re
 from collections import defaultdict
+from itertools import product
 from random import Random
 
 import bpy
@@ -51,6 +52,8 @@ class Account:
         """What the user did to each copy, and to each source since the last update."""
         self.caused = set()
         """The copies that may be in conflict."""
+        self.parents = {}
+        """For a source with another parent since the last update: its old and new family."""
         self.sources = {}
         """Each one's look and names at the last update."""
 
@@ -242,11 +245,9 @@ class Day:
             self.invisibly([child], bpy.ops.object.parent_clear, type="CLEAR_KEEP_TRANSFORM")
         elif parent != child and parent not in child.children_recursive:
             self.invisibly([parent, child], bpy.ops.object.parent_set, keep_transform=True)
-        # Under a parent that is out of place, to stay where it is makes an edit of its own.
-        for part in range(1, len(self.transforms)):
-            if any(self.is_displaced(obj["number"], part) for obj in family if obj):
-                self.account.edits[child["number"], part].add(PLACE)
-        self.note([child], "parent")
+        self.account.parents.setdefault(child["number"], set()).update(
+            obj["number"] for obj in family if obj
+        )
 
     def is_displaced(self, number, part):
         objects, edits = self.objects(), self.account.edits
@@ -327,6 +328,12 @@ class Day:
         sources = {obj.data for obj in bpy.data.collections["Half"].objects}
         # What is done to a source's mesh shows at once in the turned copies that share it.
         sharing = {key for key, obj in self.objects().items() if obj.data in sources}
+        # To stay where it is, under a parent that is out of place, makes an edit of its own.
+        for (child, family), part in product(
+            account.parents.items(), range(1, len(self.transforms))
+        ):
+            if any(self.is_displaced(number, part) for number in family):
+                account.edits[child, part].add(PLACE)
         symmetrize(**self.options)
         objects, looks = self.objects(), self.looks()
         assert len(objects) == len(bpy.context.scene.objects), "an object was doubled"
@@ -343,6 +350,7 @@ class Day:
             else:
                 self.judge_look(key, looks, None if key in sharing else before.get(key))
                 self.judge_names(key, objects, names.get(key))
+        account.parents.clear()
         listed = {key for key, obj in objects.items() if obj.name in conflicts_listed()}
         assert listed <= account.caused, f"nobody caused: {notes(warnings_only=True)}"
         for key, obj in objects.items():
@@ -358,9 +366,8 @@ class Day:
             teams = {"Red": "Blue", "Blue": "Red"}
             image = image._replace(materials=[teams.get(name, name) for name in image.materials])
         clashes = own & news & {PLACE, SHAPE, NAME, *_SURFACE}
-        if clashes or (
-            PLACE in own and "parent" in news and source.differences(account.sources[number][0])
-        ):
+        was = account.sources.get(number, [source])[0]
+        if clashes or (PLACE in own and number in account.parents and source.differences(was)):
             account.caused.add(key)
         excused = own & _SURFACE
         if SHAPE in own or self.is_displaced(number, part):
@@ -375,7 +382,7 @@ class Day:
             return
         changed = looks[key].differences(before)
         assert not changed & own & _SURFACE & self.shown_edits(key, before), f"{key} lost an edit"
-        if not source.differences(account.sources[number][0]) - _SURFACE and not news & {
+        if not source.differences(was) - _SURFACE and not news & {
             PLACE,
             SHAPE,
         }:

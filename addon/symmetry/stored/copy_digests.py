@@ -8,12 +8,14 @@ import numpy as np
 from bpy.types import ID, Collection, Material, Mesh, Object
 
 from ...derived.fingerprints import Fingerprints, Keyed, digest
+from ...derived.tokens import note_name
 from ...scene.relations import instanced_collection
 from ...write.journal import Journal
-from .aspects import BLOCK, DATA, HOMES, digests_of, is_of_data, shape_aspect
+from .aspects import BLOCK, DATA, HOMES, PLACEMENT, digests_of, is_of_data, shape_aspect
 from .data_digests import DataDigests
+from .resting import resting_world
 from .shapes import points_of, probes_of
-from .sightings import Sighting, resting_world
+from .sightings import Sighting
 from .source_changes import SHARED_TYPES, SourceChanges
 
 
@@ -55,6 +57,7 @@ class CopyDigests:
         self._prints = Fingerprints(self._identify)
         self._data = DataDigests(self._prints)
         self._probes: dict[ID | None, np.ndarray] = {}
+        self._prefabs: dict[Collection, str] = {}
         self._lasting = {entry.copy for _, _, entry in changes.entries()}
 
     @property
@@ -128,7 +131,11 @@ class CopyDigests:
             before = digests_of(copy, self._former_prints, with_data=False)[0]
             aspects -= {key for key in doubtful if before.get(key) == base.get(key)}
         # What happens to a source's data is no edit of a copy.
-        if copy.data and mine.shares_shape and (BLOCK not in aspects or self._was_taken(copy.data)):
+        if (
+            copy.data
+            and mine.shares_shape
+            and (BLOCK not in aspects or of_data == {BLOCK} or self._was_taken(copy.data))
+        ):
             aspects -= of_data
         return aspects
 
@@ -142,9 +149,16 @@ class CopyDigests:
         prefab = instanced_collection(copy)
         if prefab is None:
             return ""
-        return self._identify(prefab) or digest(
-            list(map(self._prints.of_pointer, prefab.all_objects))
-        )
+        if prefab not in self._prefabs:
+            parts = map(self._part_structure, prefab.all_objects)
+            self._prefabs[prefab] = self._identify(prefab) or digest([*parts])
+        return self._prefabs[prefab]
+
+    def _part_structure(self, part: Object) -> str:
+        """Of a prefab: all but what the probes tell."""
+        digests = self.read(part, ()).digests
+        rest = digests.keys() - {*PLACEMENT, shape_aspect(part)}
+        return digest((self._structure(part), sorted((key, digests[key]) for key in rest)))
 
     def _identify_as_before(self, block: ID) -> str | None:
         name = self._identify(block)
@@ -167,5 +181,7 @@ class CopyDigests:
             return token
         if block in changes.reached or block in changes.token_of or token in self._shared:
             self._shared.add(token)
+            if not isinstance(block, Object):  # Or a duplicate with its old name would pass for it.
+                note_name(self._journal, block)
             return self._tokens.written(self._journal, block)
         return None

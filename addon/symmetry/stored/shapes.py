@@ -12,6 +12,7 @@ from bpy.types import Armature, Curve, Lattice, Mesh, MetaBall, Object, TextCurv
 from ...derived.fingerprints import digest
 from ...scene.geometry import array_of, positions
 from ...scene.relations import instanced_collection
+from .resting import placed, resting_world
 
 ANCHORS = 4
 """So many probes, the first, are points of the shape itself."""
@@ -38,7 +39,10 @@ def points_of(obj: Object) -> np.ndarray:
     if isinstance(data, MetaBall):
         return array_of(data.elements, "co")
     if content := instanced_collection(obj):
-        return _CORNER - content.instance_offset[:]
+        parts = [
+            placed(probes_of(points_of(part)), resting_world(part)) for part in content.all_objects
+        ]
+        return np.vstack([_CORNER, *parts]) - content.instance_offset[:]
     return NO_POINTS
 
 

@@ -19,8 +19,9 @@ from .aspects import label_of
 from .counterparts import Counterparts
 from .ledger import NO_SOURCE, CopyEntry, Stamp, read_ledger
 from .recipe import options_in, recipe_of, team_words
+from .resting import placed, resting_world
 from .shapes import points_of
-from .sightings import placed, resting_world, unpacked
+from .sightings import unpacked
 from .sources import taking_part, tree_of
 from .stamps import Stamper
 

@@ -17,17 +17,9 @@ from ...scene.relations import instanced_collection
 from ..stored.aspects import BLOCK, PLACEMENT, shape_aspect
 from ..stored.copy_digests import CopyDigests, Digested
 from ..stored.ledger import CopyEntry
-from ..stored.shapes import ANCHORS, points_of
-from ..stored.sightings import (
-    SAME,
-    Sighting,
-    alike,
-    is_keyed,
-    placed,
-    resting_world,
-    slack_for,
-    unpacked,
-)
+from ..stored.resting import SAME, is_keyed, placed, resting_world
+from ..stored.shapes import ANCHORS
+from ..stored.sightings import Sighting, alike, slack_for, unpacked
 from .motion import Motion, is_invertible, motion_between
 
 _PARTS = ("location", "rotation", "scale")
@@ -133,7 +125,7 @@ class Courses:
         own = unpacked(pair.entry.copy_seen) or then
         if not (then and own and _can_track(pair, (then, own, mine, theirs))):
             return course
-        by_image = motion_between(then, theirs, points_of(pair.image), _is_applied(pair.source))
+        by_image = motion_between(then, theirs, pair.image, _is_applied(pair.source))
         by_copy = copy_motion(pair.copy, pair.mine, pair.entry, own, mine)
         if _only_carries(pair.image) and self._moved_in_image.get(pair.copy) is False:
             by_image = Motion(SAME)
@@ -172,11 +164,11 @@ def copy_motion(
     base, mine = entry.base, digested.digests
     if digested.has_outside_parent and all(mine.get(key) == base.get(key) for key in PLACEMENT):
         return Motion(SAME)  # What it shares with its source has carried it off.
-    motion = motion_between(then, now, points_of(copy), _is_applied(copy))
+    motion = motion_between(then, now, copy, _is_applied(copy))
     if not digested.shares_shape or not len(now.probes) or not len(then.probes):
         return motion
     # Set Origin on the source alone shifts a mesh that the two share, which is no move of the copy.
-    by_matrix = motion_between(then, now._replace(probes=then.probes), then.probes)
+    by_matrix = motion_between(then, now._replace(probes=then.probes), copy)
     middle = then.seen[ANCHORS]
     if not motion.is_known:
         return by_matrix
@@ -215,6 +207,16 @@ def own_edits(copy: Object, digested: Digested, entry: CopyEntry, digests: CopyD
     if not is_reshaped(own, now, motion):
         edited.discard(shape_aspect(copy))
     return edited
+
+
+def is_displaced(copy: Object, digested: Digested, entry: CopyEntry, digests: CopyDigests) -> bool:
+    """From where its image was, by itself or with its parent."""
+    then = unpacked(entry.image_seen)
+    own = unpacked(entry.copy_seen) or then
+    if not (then and own and is_invertible(own.world)):
+        return False
+    motion = copy_motion(copy, digested, entry, own, digests.sighting(copy, digested))
+    return not alike(motion.matrix @ own.frame, then.frame)
 
 
 def sightings_after(course: Course, now: Sighting, is_reshaped: bool) -> dict[str, str]:

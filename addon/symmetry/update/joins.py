@@ -8,10 +8,11 @@ from ...scene.matrices import lineage
 from ...write.journal import Journal
 from ..stored.aspects import MATERIALS, is_of_data
 from ..stored.copy_digests import CopyDigests
+from ..stored.resting import placed, resting_world
 from ..stored.shapes import points_of
-from ..stored.sightings import alike, placed, resting_world, unpacked
+from ..stored.sightings import alike, unpacked
 from ..stored.source_changes import SourceChanges
-from .following import Courses, Pair, own_edits
+from .following import Courses, Pair, is_displaced, own_edits
 from .naming import is_named_by_user
 from .placing import set_world
 
@@ -48,6 +49,7 @@ def copies_to_keep_apart(
             copy, entry = copies[token], entries[token]
             digested = digests.read(copy, changes.homes.get(copy, ()))
             is_edited |= bool(own_edits(copy, digested, entry, digests))
+            is_edited |= is_displaced(copy, digested, entry, digests)
             is_edited |= is_named_by_user(copy, entry)
             del gone[token]
         if guests and (is_edited or any(map(is_of_data, edits))):

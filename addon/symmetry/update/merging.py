@@ -23,7 +23,8 @@ from ..stored.aspects import (
     shape_aspect,
 )
 from ..stored.copy_digests import CopyDigests
-from ..stored.sightings import alike, resting_world, unpacked
+from ..stored.resting import resting_world
+from ..stored.sightings import alike, unpacked
 from .data_merging import DataMerger
 from .following import Course, Courses, Pair, sightings_after
 from .placing import Riders, hang_from, has_place_of, needs_shear, place

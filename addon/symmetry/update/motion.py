@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Mesh, Object
 
-from ..stored.shapes import ANCHORS
-from ..stored.sightings import SAME, Sighting, alike, count_among, placed
+from ..stored.resting import SAME, placed
+from ..stored.shapes import ANCHORS, points_of
+from ..stored.sightings import Sighting, alike, count_among
 
 # Of a matrix's largest scale. One with a smaller scale than that has no inverse worth the name.
 _FLAT = 1e-6
+_LAST_BITS = 3e-7
 
 
 class Motion(NamedTuple):
@@ -27,19 +30,14 @@ def is_invertible(matrix: np.ndarray) -> bool:
     return bool(abs(np.linalg.det(matrix)) > _FLAT**2 * np.abs(matrix[:3, :3]).max() ** 3)
 
 
-def motion_between(
-    then: Sighting, now: Sighting, points: np.ndarray, is_applied: bool = False
-) -> Motion:
-    """`points` are all of its shape's as they are now, in its own space.
-
-    `is_applied` says that it has no location of its own, as after Ctrl+A.
-    """
+def motion_between(then: Sighting, now: Sighting, obj: Object, is_applied: bool = False) -> Motion:
+    """`is_applied` says that it has no location of its own, as after Ctrl+A."""
     is_still = alike(then.world, now.world)
     by_matrix = SAME if is_still else now.world @ np.linalg.inv(then.world)
-    if not (len(then.probes) and len(now.probes)) or np.array_equal(
-        then.probes.astype(np.float32), now.probes.astype(np.float32)
-    ):
+    if not (len(then.probes) and len(now.probes)):
         return Motion(by_matrix)
+    if np.array_equal(then.probes.astype(np.float32), now.probes.astype(np.float32)):
+        return Motion(by_matrix, then.structure == now.structure and _is_only_points(obj))
     if then.structure == now.structure:
         guesses = _in_place(then, now, is_applied) if is_still else _with_new_matrix(then, now)
         for matrix in guesses:
@@ -48,11 +46,18 @@ def motion_between(
     if is_still:
         return Motion(SAME)
     # It was reshaped in part. The rest of it has stayed either in the world or in its own space.
+    points = points_of(obj)
     in_world = count_among(then.seen[:ANCHORS], placed(points, now.world))
     in_itself = count_among(then.probes[:ANCHORS], points)
     if in_world or in_itself:
         return Motion(SAME if in_world > in_itself else by_matrix)
     return Motion(_shift(now.seen[ANCHORS] - then.seen[ANCHORS]), is_known=False)
+
+
+def _is_only_points(obj: Object) -> bool:
+    """Whether its shape holds nothing that probes and structure would miss."""
+    mesh = obj.data
+    return isinstance(mesh, Mesh) and not (mesh.shape_keys or mesh.has_custom_normals)
 
 
 def _with_new_matrix(then: Sighting, now: Sighting) -> Iterator[np.ndarray]:
@@ -65,8 +70,10 @@ def _with_new_matrix(then: Sighting, now: Sighting) -> Iterator[np.ndarray]:
 
 def _in_place(then: Sighting, now: Sighting, is_applied: bool) -> Iterator[np.ndarray]:
     """What Ctrl+A leaves of a move or a turn. Any other change of the points is a new shape."""
-    if not np.array_equal(then.world, now.world):
-        yield SAME  # Of nothing but rounding.
+    # A second Set Origin leaves rounding. A dent in a dense mesh is as faint, in the mixes alone.
+    change = np.abs(now.probes - then.probes)
+    if change[:ANCHORS].any() or change.max() <= _LAST_BITS * np.abs(then.probes).max():
+        yield SAME
     origin = now.world[:3, 3]
     for matrix in _fits(then.seen, now.seen, may_scale=False):
         if not alike(matrix, SAME) and (is_applied or alike(placed(origin, matrix), origin)):

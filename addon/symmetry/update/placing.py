@@ -16,7 +16,8 @@ from ...scene.relations import children_by_parent
 from ...write.channels import write_location, write_rotation_and_scale
 from ...write.journal import Journal
 from ..stored.aspects import CHANNELS
-from ..stored.sightings import SAME, alike, resting_world
+from ..stored.resting import SAME, resting_world
+from ..stored.sightings import alike
 from .motion import is_invertible
 from .transfer import transfer
 

@@ -11,7 +11,8 @@ from ...write.placement import Placement
 from ...write.setting_edits import SettingEdits
 from ..stored.aspects import CHANNELS, DATA, PLACEMENT, PREFAB
 from ..stored.copy_digests import CopyDigests
-from ..stored.sightings import resting_world, unpacked
+from ..stored.resting import resting_world
+from ..stored.sightings import unpacked
 from ..stored.source_changes import SourceChanges
 from .transfer import transfer
 
@@ -29,6 +30,7 @@ class PlainMoves:
         self._journal, self._changes, self._digests = journal, changes, digests
         self._entries, self._copies = changes.ledger.links[turn], changes.copies[turn]
         self._transform = changes.recipe.symmetry.transforms[turn]
+        self._parents = {copy.parent for copy in self._copies.values()}
 
     def carry_out(self, token: str) -> bool:
         """False where the source's image must be made."""
@@ -40,7 +42,11 @@ class PlainMoves:
             return False
         if was.stamp.rest != changes.stamps[token].rest or not self._stands_alone(token):
             return False
-        if changes.ledger.recipe != changes.recipe.stamp or copy.animation_data:
+        if (
+            changes.ledger.recipe != changes.recipe.stamp
+            or copy.animation_data
+            or copy in self._parents
+        ):
             return False
         mine, base = self._digests.read(copy, ()).digests, entry.base
         if any(mine.get(key) != base.get(key) for key in (*PLACEMENT, DATA, PREFAB)):
