@@ -13,20 +13,20 @@ def ledger_of_duplicate(source: Collection, old: Ledger, tokens: Tokens) -> Ledg
     """All its blocks bear the original's tokens. Those that are duplicates get their own."""
     renewed = _renew(source, tokens)
     ledger = Ledger(tokens.of(source), shared=old.shared, blender=old.blender, version=old.version)
-    for turn, branches in old.branches.items():
-        roots = tokens.duplicates(branches[old.owner].copy) if old.owner in branches else []
+    for turn, collections in old.collection_copies.items():
+        roots = tokens.duplicates(collections[old.owner].copy) if old.owner in collections else []
         if not roots:
             continue  # This part was not duplicated, and is made anew.
         root = min(roots, key=lambda other: _distance(other, source))
         own = renewed | _renew(root, tokens) if isinstance(root, Collection) else {}
-        ledger.branches[turn] = {
-            own[token]: _adopted(branch, own, tokens)
-            for token, branch in branches.items()
-            if token in own and branch.copy in own
+        ledger.collection_copies[turn] = {
+            own[token]: _adopted(known, own, tokens)
+            for token, known in collections.items()
+            if token in own and known.copy in own
         }
-        ledger.links[turn] = {
+        ledger.entries[turn] = {
             own.get(token, token): entry._replace(copy=own[entry.copy])
-            for token, entry in old.links.get(turn, {}).items()
+            for token, entry in old.entries.get(turn, {}).items()
             if entry.copy in own
         }
     return ledger
@@ -39,13 +39,13 @@ def _renew(root: Collection, tokens: Tokens) -> dict[str, str]:
     return {old: new for block, old in former.items() if old and (new := tokens.of(block)) != old}
 
 
-def _adopted(branch: CollectionCopy, own: dict[str, str], tokens: Tokens) -> CollectionCopy:
-    image = tokens.find(own[branch.copy])
-    is_numbered = image and name_stem(image.name) == name_stem(branch.name)
-    return branch._replace(
-        copy=own[branch.copy],
-        name=image.name if image and is_numbered else branch.name,
-        parents=[own.get(parent, parent) for parent in branch.parents],
+def _adopted(known: CollectionCopy, own: dict[str, str], tokens: Tokens) -> CollectionCopy:
+    image = tokens.find(own[known.copy])
+    is_numbered = image and name_stem(image.name) == name_stem(known.name)
+    return known._replace(
+        copy=own[known.copy],
+        name=image.name if image and is_numbered else known.name,
+        parents=[own.get(parent, parent) for parent in known.parents],
     )
 
 

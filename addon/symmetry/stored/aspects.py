@@ -37,53 +37,53 @@ _DECIMALS = 5
 
 
 def read_aspects(
-    obj: Object, prints: Fingerprints, with_data: bool = True
+    obj: Object, fingerprints: Fingerprints, with_data: bool = True
 ) -> Iterator[tuple[str, Any]]:
     """Those that are not at their defaults. One aspect may come in several parts."""
     keyed = keyed_in(obj)
-    yield from prints.values_of(obj, keyed).items()
-    parts = [part for part in prints.parts_of(obj) if with_data or part[0] != DATA]
-    yield from read_parts(parts, prints, keyed)
-    yield from read_extras(obj, prints)
+    yield from fingerprints.values_of(obj, keyed).items()
+    parts = [part for part in fingerprints.parts_of(obj) if with_data or part[0] != DATA]
+    yield from read_parts(parts, fingerprints, keyed)
+    yield from read_extras(obj, fingerprints)
 
 
 def read_parts(
-    parts: list[tuple[str, Any]], prints: Fingerprints, keyed: Keyed
+    parts: list[tuple[str, Any]], fingerprints: Fingerprints, keyed: Keyed
 ) -> Iterator[tuple[str, Any]]:
     for key, part in parts:
         if key in STACKS:
             yield key, [item.name for item in part]
             for item in part:
-                yield f"{key}/{item.name}", (item.type, prints.of_struct(item, keyed))
-        elif found := _of_part(prints, part, keyed):
+                yield f"{key}/{item.name}", (item.type, fingerprints.of_struct(item, keyed))
+        elif found := _of_part(fingerprints, part, keyed):
             yield key, found
 
 
-def read_extras(obj: Object, prints: Fingerprints) -> Iterator[tuple[str, Any]]:
+def read_extras(obj: Object, fingerprints: Fingerprints) -> Iterator[tuple[str, Any]]:
     """What Blender lists in another form, and our own settings."""
-    if weights := prints.of_weights(obj):
+    if weights := fingerprints.of_weights(obj):
         yield DATA, weights
     for index, slot in enumerate(obj.material_slots):
         if material := slot.material:
-            yield MATERIALS, (index, prints.of_pointer(material))
+            yield MATERIALS, (index, fingerprints.of_pointer(material))
     for key, value in own_settings(obj).items():
         yield f"{SETTING}/{key}", value
 
 
 def digests_of(
-    obj: Object, prints: Fingerprints, with_data: bool = True
+    obj: Object, fingerprints: Fingerprints, with_data: bool = True
 ) -> tuple[dict[str, str], dict[str, set[ID]]]:
     """Each aspect's digest, and the blocks that it leads to."""
     parts: dict[str, list[Any]] = {}
     reached: dict[str, set[ID]] = {}
-    prints.reached = set()
-    with prints.within(obj):
-        for key, value in read_aspects(obj, prints, with_data):
+    fingerprints.reached = set()
+    with fingerprints.within(obj):
+        for key, value in read_aspects(obj, fingerprints, with_data):
             aspect = _GROUPS.get(key, key)
             parts.setdefault(aspect, []).append((key, _rounded(value) if key in _GROUPS else value))
-            if prints.reached:
-                reached.setdefault(aspect, set()).update(prints.reached)
-                prints.reached = set()
+            if fingerprints.reached:
+                reached.setdefault(aspect, set()).update(fingerprints.reached)
+                fingerprints.reached = set()
     return {aspect: digest(values) for aspect, values in parts.items()}, reached
 
 
@@ -108,12 +108,12 @@ def label_of(aspect: str) -> str:
     return _LABELS.get(aspect) or (name or aspect).replace("_", " ")
 
 
-def _of_part(prints: Fingerprints, part: Any, keyed: Keyed) -> object:
+def _of_part(fingerprints: Fingerprints, part: Any, keyed: Keyed) -> object:
     if isinstance(part, ID):
-        return prints.of_pointer(part)
+        return fingerprints.of_pointer(part)
     if hasattr(part, "foreach_get"):
-        return [prints.of_struct(item, keyed) for item in part]
-    return prints.of_struct(part, keyed)
+        return [fingerprints.of_struct(item, keyed) for item in part]
+    return fingerprints.of_struct(part, keyed)
 
 
 def _rounded(value: Any) -> Any:

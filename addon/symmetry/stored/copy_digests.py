@@ -52,10 +52,10 @@ class CopyDigests:
         self._journal, self._changes, self._tokens = journal, changes, changes.tokens
         self._shared = set(changes.ledger.shared)
         self._shared_before = frozenset(self._shared)
-        self._former_prints = Fingerprints(self._identify_as_before)
+        self._former_fingerprints = Fingerprints(self._identify_as_before)
         self._named: dict[ID, str | None] = {}
-        self._prints = Fingerprints(self._identify)
-        self._data = DataDigests(self._prints)
+        self._fingerprints = Fingerprints(self._identify)
+        self._data = DataDigests(self._fingerprints)
         self._probes: dict[ID | None, np.ndarray] = {}
         self._prefabs: dict[Collection, str] = {}
         self._lasting = {entry.copy for _, _, entry in changes.entries()}
@@ -73,7 +73,7 @@ class CopyDigests:
 
     def read(self, copy: Object, homes: Iterable[Collection]) -> Digested:
         data = copy.data
-        digests, reached = digests_of(copy, self._prints, with_data=False)
+        digests, reached = digests_of(copy, self._fingerprints, with_data=False)
         if data:
             own = self._data.of(data)
             digests |= own.digests | {DATA: digest((own.digests[DATA], digests.get(DATA)))}
@@ -93,12 +93,12 @@ class CopyDigests:
 
     def whole_data(self, obj: Object) -> Iterator[str | None]:
         """The one digest that release 1.1 took of its data, as each version of Blender gave it."""
-        for prints in self._whole_prints:
-            yield digests_of(obj, prints)[0].get(DATA)
+        for fingerprints in self._whole_fingerprints:
+            yield digests_of(obj, fingerprints)[0].get(DATA)
 
     @cached_property
-    def _whole_prints(self) -> list[Fingerprints]:
-        return [self._former_prints, _AcrossBlender42(self._identify_as_before)]
+    def _whole_fingerprints(self) -> list[Fingerprints]:
+        return [self._former_fingerprints, _AcrossBlender42(self._identify_as_before)]
 
     def forget(self, data: ID) -> None:
         """After it was changed in place."""
@@ -128,7 +128,7 @@ class CopyDigests:
         of_data = set(filter(is_of_data, aspects))
         doubtful = {key for key in aspects - of_data - {HOMES} if mine.reached.get(key)}
         if doubtful:
-            before = digests_of(copy, self._former_prints, with_data=False)[0]
+            before = digests_of(copy, self._former_fingerprints, with_data=False)[0]
             aspects -= {key for key in doubtful if before.get(key) == base.get(key)}
         # What happens to a source's data is no edit of a copy.
         if (
@@ -145,7 +145,7 @@ class CopyDigests:
 
     def _structure(self, copy: Object) -> str:
         if copy.data:
-            return self._data.of(copy.data).structure + self._prints.of_weights(copy)
+            return self._data.of(copy.data).structure + self._fingerprints.of_weights(copy)
         prefab = instanced_collection(copy)
         if prefab is None:
             return ""

@@ -49,18 +49,18 @@ class DigestedData(NamedTuple):
 class DataDigests:
     """Reads meshes several times quicker than `Fingerprints`, and alike in any Blender."""
 
-    def __init__(self, prints: Fingerprints) -> None:
-        self._prints = prints
+    def __init__(self, fingerprints: Fingerprints) -> None:
+        self._fingerprints = fingerprints
         self._known: dict[ID, DigestedData] = {}
 
     def of(self, data: ID) -> DigestedData:
         if data not in self._known:
-            prints = self._prints
-            outer, prints.reached = prints.reached, set()
-            with prints.within(data):
+            fingerprints = self._fingerprints
+            outer, fingerprints.reached = fingerprints.reached, set()
+            with fingerprints.within(data):
                 digests, structure = self._read(data)
-            self._known[data] = DigestedData(digests, structure, prints.reached)
-            prints.reached = outer
+            self._known[data] = DigestedData(digests, structure, fingerprints.reached)
+            fingerprints.reached = outer
         return self._known[data]
 
     def forget(self, data: ID) -> None:
@@ -68,11 +68,16 @@ class DataDigests:
         self._known.pop(data, None)
 
     def _read(self, data: ID) -> tuple[dict[str, str], str]:
-        prints, keyed, is_mesh = self._prints, keyed_in(data), isinstance(data, Mesh)
+        fingerprints, keyed, is_mesh = self._fingerprints, keyed_in(data), isinstance(data, Mesh)
         parts = [
-            part for part in prints.parts_of(data) if not (is_mesh and part[0] == "attributes")
+            part
+            for part in fingerprints.parts_of(data)
+            if not (is_mesh and part[0] == "attributes")
         ]
-        values = {**prints.values_of(data, keyed), **dict(read_parts(parts, prints, keyed))}
+        values = {
+            **fingerprints.values_of(data, keyed),
+            **dict(read_parts(parts, fingerprints, keyed)),
+        }
         with_shape = _OF_THE_SHAPE.union(key for key, _ in parts).difference(_NESTED)
         shape = {key: value for key, value in values.items() if key in with_shape}
         digests = {f"{DATA}/{k}": digest(v) for k, v in values.items() if k not in with_shape}
@@ -100,7 +105,7 @@ class DataDigests:
             if name.startswith(_UNSEEN):
                 continue
             if layer.data_type not in _COLUMNS:  # It counts with the shape, as hidden layers do.
-                found[f".{name}"] = self._prints.of_struct(layer, {})
+                found[f".{name}"] = self._fingerprints.of_struct(layer, {})
                 continue
             values = attribute_values(layer)
             if not (name in _OPTIONAL or name.startswith(".")) or values.any():

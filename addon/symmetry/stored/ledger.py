@@ -14,8 +14,9 @@ from ...write.journal import Journal
 
 VERSION = 2
 BLENDER = "{}.{}".format(*bpy.app.version)
+_STORED_AS = {"entries": "links", "collection_copies": "branches"}
 NO_SOURCE = "source"
-"""Among a link's conflicts: the copy is no longer asked for, but is not ours alone."""
+"""Among an entry's conflicts: the copy is no longer asked for, but is not ours alone."""
 NAME, DATA_NAME = "name", "data/name"
 
 
@@ -94,8 +95,8 @@ class Ledger:
     recipe: str = ""
     tree: str = ""
     sources: dict[str, Source] = field(default_factory=dict)
-    links: dict[int, dict[str, CopyEntry]] = field(default_factory=dict)
-    branches: dict[int, dict[str, CollectionCopy]] = field(default_factory=dict)
+    entries: dict[int, dict[str, CopyEntry]] = field(default_factory=dict)
+    collection_copies: dict[int, dict[str, CollectionCopy]] = field(default_factory=dict)
     """These two by turn, and then by source."""
     shared: list[str] = field(default_factory=list)
     """Blocks that copies have had in common with a source. To change one is to edit no copy."""
@@ -127,8 +128,8 @@ def read_ledger(collection: Collection) -> Ledger:
             stored["recipe"],
             stored["tree"],
             {
-                k: Source(Stamp(*stamp), Requirement(*need))
-                for k, (stamp, need) in stored["sources"].items()
+                k: Source(Stamp(*stamp), Requirement(*required))
+                for k, (stamp, required) in stored["sources"].items()
             },
             {
                 int(t): {k: CopyEntry(*v) for k, v in own.items()}
@@ -155,7 +156,8 @@ def read_ledger(collection: Collection) -> Ledger:
 def write_ledger(journal: Journal, collection: Collection, ledger: Ledger) -> bool:
     """False if that is what was there."""
     settings = symmetry_settings(collection)
-    text = json.dumps(vars(ledger), separators=(",", ":"), check_circular=False).encode()
+    stored = {_STORED_AS.get(key, key): value for key, value in vars(ledger).items()}
+    text = json.dumps(stored, separators=(",", ":"), check_circular=False).encode()
     is_new = text != settings.ledger
     if is_new:
         journal.set(settings, "ledger", text)

@@ -47,14 +47,14 @@ def collection_settings(collection: Collection) -> dict[str, object]:
     return {**{key: getattr(collection, key) for key in _COLLECTION_SETTINGS}, **own}
 
 
-def closure(start: Iterable[str], links: Mapping[str, Set[str]]) -> set[str]:
+def closure(start: Iterable[str], edges: Mapping[str, Set[str]]) -> set[str]:
     """These, and all that they lead to at any remove."""
     found = list(start)
     seen = set(found)
     for token in found:
-        fresh = links.get(token, set()) - seen
-        found += fresh
-        seen |= fresh
+        further = edges.get(token, set()) - seen
+        found += further
+        seen |= further
     return seen
 
 
@@ -66,13 +66,13 @@ class SourceChanges:
         ledger = read_ledger(source)
         is_own = ledger.owner == token_on(source) and tokens.find(ledger.owner) == source
         self.ledger = ledger if is_own else ledger_of_duplicate(source, ledger, tokens)
-        branches = (b for own in self.ledger.branches.values() for b in own.values())
-        images = {c for b in branches if isinstance(c := tokens.find(b.copy), Collection)}
+        collections = (b for own in self.ledger.collection_copies.values() for b in own.values())
+        images = {c for b in collections if isinstance(c := tokens.find(b.copy), Collection)}
         self.tree = tree_of(source, images)
         self._places = {collection: tokens.of(collection) for collection in self.tree}
         objects = list({obj: None for collection in self.tree for obj in collection.objects})
         tokens.near = self._near = {*objects, *(obj for image in images for obj in image.objects)}
-        self.copies = {turn: self._copies_in(turn) for turn in self.ledger.links}
+        self.copies = {turn: self._copies_in(turn) for turn in self.ledger.entries}
         """By turn and source. Those that were deleted are absent."""
         ours = {copy for own in self.copies.values() for copy in own.values()}
         ours |= {copy.parent for copy in ours if copy.parent and tokens.is_copy(copy.parent)}
@@ -134,7 +134,7 @@ class SourceChanges:
         self.changed.update(self.members.keys() & self.ledger.sharing)
 
     def entries(self) -> Iterator[tuple[int, str, CopyEntry]]:
-        for turn, own in self.ledger.links.items():
+        for turn, own in self.ledger.entries.items():
             yield from ((turn, token, entry) for token, entry in list(own.items()))
 
     def conflict_notes(self) -> list[Note]:
@@ -145,7 +145,12 @@ class SourceChanges:
                 continue
             if copy is None:
                 if token in self.members and not self._was_joined(turn, entry):
-                    found.append(Note(self.members[token].name, "has a copy that was deleted"))
+                    found.append(
+                        Note(
+                            self.members[token].name,
+                            "has a copy that was deleted; Reset brings it back",
+                        )
+                    )
             elif NO_SOURCE in entry.conflicts:
                 text = (
                     "is no longer the copy of anything, and was kept because it is edited or in use"
@@ -170,7 +175,7 @@ class SourceChanges:
     def _copies_in(self, turn: int) -> dict[str, Object]:
         found = (
             (token, self.tokens.find(entry.copy))
-            for token, entry in self.ledger.links[turn].items()
+            for token, entry in self.ledger.entries[turn].items()
         )
         # Whatever points at a deleted object keeps it in the file, in no collection.
         return {
@@ -182,25 +187,25 @@ class SourceChanges:
     def _forget_lost_parts(self) -> None:
         """A part that was deleted whole, or not appended, is made anew."""
         for turn, copies in self.copies.items():
-            root = self.ledger.branches.get(turn, {}).get(self.ledger.owner)
-            lost = self.ledger.links[turn].keys() - copies.keys()
+            root = self.ledger.collection_copies.get(turn, {}).get(self.ledger.owner)
+            lost = self.ledger.entries[turn].keys() - copies.keys()
             uprooted = root and not self.tokens.find(root.copy)
             if uprooted:
                 self.ledger.tree = ""
             if uprooted or (len(lost) > 1 and not copies):
                 for token in lost:
-                    del self.ledger.links[turn][token]
+                    del self.ledger.entries[turn][token]
                     self.ledger.sources.pop(token, None)
 
     def _orphans(self) -> Iterator[tuple[int, str]]:
         for turn, copies in self.copies.items():
-            links = self.ledger.links[turn]
-            lost = {self.members.get(token) for token in links.keys() - copies.keys()} - {None}
+            entries = self.ledger.entries[turn]
+            lost = {self.members.get(token) for token in entries.keys() - copies.keys()} - {None}
             if not lost:
                 continue
             for token, copy in copies.items():
                 has_lost = token in self.members and self.members[token].parent in lost
-                if has_lost and not copy.parent and not links[token].detached:
+                if has_lost and not copy.parent and not entries[token].detached:
                     yield turn, token
 
     def _identify(self, block: Any) -> str | None:

@@ -14,9 +14,9 @@ def tree_of(root: Collection, barred: Iterable[Collection] = ()) -> list[Collect
     """Parents first. Nothing below a barred collection is listed."""
     tree, seen = [root], {root, *barred}
     for collection in tree:
-        fresh = [child for child in collection.children if child not in seen]
-        tree += fresh
-        seen.update(fresh)
+        new = [child for child in collection.children if child not in seen]
+        tree += new
+        seen.update(new)
     return tree
 
 

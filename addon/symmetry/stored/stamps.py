@@ -30,8 +30,8 @@ _BULK = {**DTYPES, "ENUM": np.int32}
 class Stamper:
     def __init__(self, tree: list[Collection], identify: Identify) -> None:
         self._given = identify
-        self._prints = Fingerprints(self._identify, names=True)
-        self._data = DataDigests(self._prints)
+        self._fingerprints = Fingerprints(self._identify, names=True)
+        self._data = DataDigests(self._fingerprints)
         self._settings: dict[tuple[Any, ...], tuple[str, set[ID]]] = {}
         listed = listed_properties(Object.bl_rna)
         numbers = [prop for prop in listed if prop.type in _BULK]
@@ -83,14 +83,14 @@ class Stamper:
 
     def of_blocks(self, blocks: Iterable[ID]) -> tuple[list[str], set[ID]]:
         """Their digests, and the blocks that they lead to."""
-        self._prints.reached = set()
-        return sorted(map(self._prints.of_pointer, blocks)), self._prints.reached
+        self._fingerprints.reached = set()
+        return sorted(map(self._fingerprints.of_pointer, blocks)), self._fingerprints.reached
 
     def _identify(self, block: ID) -> str | None:
         if not isinstance(block, Mesh):
             return self._given(block)
         digested = self._data.of(block)
-        self._prints.reached |= digested.reached
+        self._fingerprints.reached |= digested.reached
         return digest((block.name_full, sorted(digested.digests.items())))
 
     def _is_bare(self, obj: Object) -> bool:
@@ -105,29 +105,35 @@ class Stamper:
     def _read(
         self, obj: Object, place: bytes, setting: object, alike: tuple[Any, ...]
     ) -> tuple[str, str, set[ID]]:
-        prints = self._prints
-        prints.reached = set()
-        with prints.within(obj):
+        fingerprints = self._fingerprints
+        fingerprints.reached = set()
+        with fingerprints.within(obj):
             if obj.animation_data:  # Keyed values must be left out.
-                aspects = list(read_aspects(obj, prints))
+                aspects = list(read_aspects(obj, fingerprints))
                 place = repr([aspect for aspect in aspects if aspect[0] in _PLACE]).encode()
                 rest = [aspect for aspect in aspects if aspect[0] not in _PLACE]
             else:
-                parts = [part for part in prints.parts_of(obj) if part[0] not in _FIXTURES]
-                rest = [*read_parts(parts, prints, {}), *read_extras(obj, prints)]
-                rest += [self._settings_of(obj, alike), prints.of_custom(custom_properties(obj))]
-        return _of_bytes(place), digest((rest, setting)), prints.reached
+                parts = [part for part in fingerprints.parts_of(obj) if part[0] not in _FIXTURES]
+                rest = [*read_parts(parts, fingerprints, {}), *read_extras(obj, fingerprints)]
+                rest += [
+                    self._settings_of(obj, alike),
+                    fingerprints.of_custom(custom_properties(obj)),
+                ]
+        return _of_bytes(place), digest((rest, setting)), fingerprints.reached
 
     def _settings_of(self, obj: Object, alike: tuple[Any, ...]) -> str:
-        prints = self._prints
+        fingerprints = self._fingerprints
         if alike not in self._settings:
-            values = prints.values_of(obj, {}).items()
+            values = fingerprints.values_of(obj, {}).items()
             own = [(k, v) for k, v in values if k not in (*_PLACE, _PARENT_INVERSE) and k[0] != "["]
-            outer, prints.reached = prints.reached, set()
-            fixtures = [prints.of_struct(getattr(obj, name), {}) for name in _FIXTURES]
-            self._settings[alike], prints.reached = (digest((own, fixtures)), prints.reached), outer
+            outer, fingerprints.reached = fingerprints.reached, set()
+            fixtures = [fingerprints.of_struct(getattr(obj, name), {}) for name in _FIXTURES]
+            self._settings[alike], fingerprints.reached = (
+                (digest((own, fixtures)), fingerprints.reached),
+                outer,
+            )
         settings, reached = self._settings[alike]
-        prints.reached |= reached
+        fingerprints.reached |= reached
         return settings
 
 

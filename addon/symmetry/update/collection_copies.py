@@ -21,7 +21,7 @@ from .transfer import set_custom
 class CollectionCopies:
     def __init__(self, journal: Journal, changes: SourceChanges, turn: int) -> None:
         self._journal, self._changes, self._turn = journal, changes, turn
-        self._known = changes.ledger.branches.setdefault(turn, {})
+        self._known = changes.ledger.collection_copies.setdefault(turn, {})
         self.images: dict[Collection, Collection] = {}
 
     def follow(self) -> None:

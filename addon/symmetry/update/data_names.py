@@ -28,7 +28,7 @@ def name_data(
     given: dict[tuple[int, str], ID] = {}
     # Those that had a name come first, as linked duplicates share one.
     for (turn, token), former in sorted(tally.former_data.items(), key=lambda item: not item[1]):
-        entries, data = changes.ledger.links[turn], changes.copies[turn][token].data
+        entries, data = changes.ledger.entries[turn], changes.copies[turn][token].data
         model, entry = changes.members[token].data, entries[token]
         if not (data and model):
             continue
@@ -56,7 +56,7 @@ def name_data(
         )
     names.apply()
     for (turn, token), data in given.items():
-        entries = changes.ledger.links[turn]
+        entries = changes.ledger.entries[turn]
         own = entries[token].data_names[0], data.name
         entries[token] = entries[token]._replace(data_names=own)
 

@@ -28,7 +28,7 @@ def copies_to_keep_apart(
 
     Giving its copy the joined mesh would undo those edits, or show the others twice.
     """
-    entries, copies = changes.ledger.links[turn], changes.copies[turn]
+    entries, copies = changes.ledger.entries[turn], changes.copies[turn]
     gone = {
         token: seen
         for token in changes.gone & copies.keys()

@@ -57,7 +57,7 @@ def migrate_digests(journal: Journal, changes: SourceChanges) -> None:
         if token not in ledger.sources or ledger.sources[token].required.turns != now.turns
     }
     digests = CopyDigests(journal, changes)
-    for turn in ledger.links.keys() & changes.recipe.symmetry.turns:
+    for turn in ledger.entries.keys() & changes.recipe.symmetry.turns:
         unshares = changes.recipe != recipe and recipe.symmetry.mirrors(turn)
         behind |= _migrate_part(journal, changes, digests, turn, unshares)
     for token in ledger.sources.keys() & changes.members.keys():
@@ -73,7 +73,7 @@ def _migrate_part(
     journal: Journal, changes: SourceChanges, digests: CopyDigests, turn: int, unshares: bool
 ) -> set[str]:
     """Returns the sources whose copies lack some change."""
-    ledger, entries = changes.ledger, changes.ledger.links[turn]
+    ledger, entries = changes.ledger, changes.ledger.entries[turn]
     copies = {t: copy for t, copy in changes.copies[turn].items() if t in changes.members}
     collections = {source: _collection_copy(changes, source, turn) for source in changes.tree}
     sources = [changes.members[token] for token in copies]
@@ -133,6 +133,6 @@ def _with_data_names(entry: CopyEntry, source: Object, copy: Object) -> CopyEntr
 
 def _collection_copy(changes: SourceChanges, source: Collection, turn: int) -> Collection:
     """One that has none yet stands for it."""
-    known = changes.ledger.branches.get(turn, {}).get(changes.tokens.of(source))
+    known = changes.ledger.collection_copies.get(turn, {}).get(changes.tokens.of(source))
     found = known and changes.tokens.find(known.copy)
     return found if isinstance(found, Collection) else source

@@ -33,7 +33,7 @@ def name_copies(
     taken = _names_of_others({*leaving.values(), *copies})
     names: dict[Object, str] = {}
     for turn, tokens in chosen.items():
-        entries, own = changes.ledger.links[turn], changes.copies[turn]
+        entries, own = changes.ledger.entries[turn], changes.copies[turn]
         for token, name in _choose_names(changes, turn, tokens, taken).items():
             names[own[token]] = name
             conflicts = tuple(aspect for aspect in entries[token].conflicts if aspect != NAME)
@@ -50,7 +50,7 @@ def name_copies(
 def _choose_names(
     changes: SourceChanges, turn: int, tokens: Mapping[str, bool], taken: set[str]
 ) -> dict[str, str]:
-    entries, stamps = changes.ledger.links[turn], changes.stamps
+    entries, stamps = changes.ledger.entries[turn], changes.stamps
     names = {
         token: entries[token].name
         for token, is_due in tokens.items()
@@ -84,7 +84,7 @@ def _names_of_others(objects: Set[Object]) -> set[str]:
 
 def _to_name(changes: SourceChanges, turn: int, resets: Set[tuple[int, str]]) -> dict[str, bool]:
     """For each, whether it needs a new name, and not just the one back that it was given."""
-    entries, copies, stamps = changes.ledger.links[turn], changes.copies[turn], changes.stamps
+    entries, copies, stamps = changes.ledger.entries[turn], changes.copies[turn], changes.stamps
     following = [
         token
         for token, entry in entries.items()
@@ -109,7 +109,7 @@ def _to_name(changes: SourceChanges, turn: int, resets: Set[tuple[int, str]]) ->
 
 
 def _is_due(changes: SourceChanges, turn: int, token: str, is_reset: bool) -> bool:
-    entry, was = changes.ledger.links[turn][token], changes.ledger.sources.get(token)
+    entry, was = changes.ledger.entries[turn][token], changes.ledger.sources.get(token)
     name = changes.stamps[token].name
     if not entry.name or (was and was.stamp.name != name):
         return True

@@ -35,7 +35,7 @@ class Part:
     ) -> None:
         self._journal, self._changes, self._digests = journal, changes, digests
         self._turn, self._tally = turn, tally
-        self._entries = changes.ledger.links.setdefault(turn, {})
+        self._entries = changes.ledger.entries.setdefault(turn, {})
         self._copies = changes.copies.setdefault(turn, {})
         self._wanted: dict[str, bool] = {}
         """For each source, whether this part has a copy of it."""

@@ -28,7 +28,7 @@ class PlainMoves:
         self, journal: Journal, changes: SourceChanges, digests: CopyDigests, turn: int
     ) -> None:
         self._journal, self._changes, self._digests = journal, changes, digests
-        self._entries, self._copies = changes.ledger.links[turn], changes.copies[turn]
+        self._entries, self._copies = changes.ledger.entries[turn], changes.copies[turn]
         self._transform = changes.recipe.symmetry.transforms[turn]
         self._parents = {copy.parent for copy in self._copies.values()}
 

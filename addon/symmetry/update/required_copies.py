@@ -60,7 +60,7 @@ class RequiredCopies:
         owners = {**self._parent_owners(), **owners}
         self._read({owners[token] for token in self._figures if token in owners})
         # Of twins, the one that has copies keeps them.
-        has_copies = {token for token, need in self.by_source.items() if need.turns}
+        has_copies = {token for token, required in self.by_source.items() if required.turns}
         order = sorted(self._figures, key=lambda t: (t not in has_copies, changes.members[t].name))
         figures = [self._figures[token] for token in order]
         orbits = yield from portion(orbits_of(figures, self._symmetry, _TOLERANCE, True), 0.6, 0.9)
@@ -187,7 +187,7 @@ class RequiredCopies:
     def _judge_collider(self, token: str, owner: str) -> None:
         """A rough collider around a symmetric object is seldom quite symmetric itself."""
         figure = self._figures[token]
-        need = self.by_source[token]
+        required = self.by_source[token]
         transforms = self._symmetry.transforms
         reach = _ROUGHLY * size_of(figure.box)
         idle = {
@@ -195,19 +195,21 @@ class RequiredCopies:
             for turn in self._idle.get(owner, ())
             if box_distance(figure.under(transforms[turn]).box, figure.box) <= reach
         }
-        turns = [turn for turn in need.turns if self._symmetry.first_alike(turn, idle) == turn]
-        if turns != need.turns:
-            self.by_source[token] = need._replace(turns=turns)
+        turns = [turn for turn in required.turns if self._symmetry.first_alike(turn, idle) == turn]
+        if turns != required.turns:
+            self.by_source[token] = required._replace(turns=turns)
             text = "is not quite symmetric, and is not doubled because the object it belongs to is"
             self.notes.append(Note(self._changes.members[token].name, text))
 
     def _follow_users(self) -> None:
         """A rig, for one, is copied wherever something that it moves is."""
-        needs, users = self.by_source, self._changes.users
-        for token in [token for token, need in needs.items() if need.follows_users]:
-            below = (needs[user] for user in closure([token], users) - {token})
-            turns = {turn for need in below if not need.follows_users for turn in need.turns}
-            needs[token] = needs[token]._replace(turns=sorted(turns))
+        by_source, users = self.by_source, self._changes.users
+        for token in [token for token, required in by_source.items() if required.follows_users]:
+            below = (by_source[user] for user in closure([token], users) - {token})
+            turns = {
+                turn for required in below if not required.follows_users for turn in required.turns
+            }
+            by_source[token] = by_source[token]._replace(turns=sorted(turns))
 
     def _crossing(self, token: str) -> Iterator[Note]:
         figure = self._figures.get(token)

@@ -37,10 +37,10 @@ def retire_copies(
             if copy and not entry.detached:
                 surplus[copy] = turn, token
             elif not copy or token not in required:
-                del changes.ledger.links[turn][token]
+                del changes.ledger.entries[turn][token]
     doomed = set()
     for copy, (turn, token) in surplus.items():
-        entry = changes.ledger.links[turn][token]
+        entry = changes.ledger.entries[turn][token]
         digested = digests.read(copy, changes.homes.get(copy, ()))
         if not (own_edits(copy, digested, entry, digests) or is_named_by_user(copy, entry)):
             doomed.add(copy)
@@ -48,11 +48,11 @@ def retire_copies(
     forced = {copy for copy, key in surplus.items() if key in resets}
     doomed = _unused(doomed | forced, forced, tally.spare, journal.discarded)
     for copy, (turn, token) in surplus.items():
-        links = changes.ledger.links[turn]
+        entries = changes.ledger.entries[turn]
         if copy in doomed:
-            del links[token], changes.copies[turn][token]
+            del entries[token], changes.copies[turn][token]
         else:
-            links[token] = links[token]._replace(conflicts=(NO_SOURCE,))
+            entries[token] = entries[token]._replace(conflicts=(NO_SOURCE,))
     journal.discard(doomed)
     return len(doomed)
 
@@ -77,10 +77,10 @@ def discard_spares(journal: Journal, tally: Tally) -> None:
     if not tally.spare:
         return
     origins = Origins()
-    fresh = tally.spare & tally.made
-    ours = fresh | {block for block in tally.spare - fresh if _is_ours(block, origins)}
+    new_blocks = tally.spare & tally.made
+    ours = new_blocks | {block for block in tally.spare - new_blocks if _is_ours(block, origins)}
     gone = discard_made(journal, ours, origins)
-    heirs = {old: new for old, new in tally.successors.items() if new in fresh}
+    heirs = {old: new for old, new in tally.successors.items() if new in new_blocks}
     hand_over_names(journal, heirs, gone)
 
 

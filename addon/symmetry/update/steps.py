@@ -58,7 +58,7 @@ class Update(NamedTuple):
 
 def changes_in(journal: Journal, source: Collection) -> SourceChanges:
     changes = SourceChanges(source)
-    if not (changes.members or changes.ledger.links):
+    if not (changes.members or changes.ledger.entries):
         raise SpiritLevelError(f'"{source.name}" holds no object to copy')
     if changes.ledger.is_foreign:
         migrate_digests(journal, changes)
@@ -94,7 +94,8 @@ def _update_parts(
     yield from portion(required.judge(), 0.0, 0.1)
     digests, turns = CopyDigests(journal, changes), changes.recipe.symmetry.turns
     trees = [
-        CollectionCopies(journal, changes, turn) for turn in changes.ledger.branches.keys() - turns
+        CollectionCopies(journal, changes, turn)
+        for turn in changes.ledger.collection_copies.keys() - turns
     ]
     for turn in turns:
         part = Part(journal, changes, digests, turn, tally)
@@ -142,5 +143,7 @@ def _note_in_ledger(
         )
         for token, stamp in changes.stamps.items()
     }
-    ledger.links = {turn: links for turn, links in ledger.links.items() if links}
-    ledger.branches = {turn: branches for turn, branches in ledger.branches.items() if branches}
+    ledger.entries = {turn: entries for turn, entries in ledger.entries.items() if entries}
+    ledger.collection_copies = {
+        turn: collections for turn, collections in ledger.collection_copies.items() if collections
+    }

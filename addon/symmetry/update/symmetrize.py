@@ -140,15 +140,15 @@ def _resolve(
     chosen: dict[tuple[int, str], CopyEntry],
     remedy: Remedy,
 ) -> Steps[Update]:
-    links = changes.ledger.links
+    entries = changes.ledger.entries
     for (turn, token), entry in chosen.items():
         is_lost = token not in changes.copies[turn]
         if remedy is Remedy.RESET:
-            links[turn][token] = entry._replace(detached=False)
+            entries[turn][token] = entry._replace(detached=False)
         elif remedy is Remedy.DETACH or is_lost or NO_SOURCE in entry.conflicts:
-            links[turn][token] = entry._replace(detached=True, conflicts=())
+            entries[turn][token] = entry._replace(detached=True, conflicts=())
         else:
-            links[turn][token] = entry._replace(conflicts=())
+            entries[turn][token] = entry._replace(conflicts=())
     if remedy is Remedy.RESET:
         return (yield from update_copies(journal, changes, _with_joined(changes, chosen)))
     write_ledger(journal, changes.source, changes.ledger)

@@ -26,7 +26,7 @@ def follow_visibility(journal: Journal, changes: SourceChanges, added: Set[Objec
     for turn, token, source, copy in due:
         if source not in listed or copy not in listed:
             continue
-        entries, hidden = changes.ledger.links[turn], source.hide_get()
+        entries, hidden = changes.ledger.entries[turn], source.hide_get()
         entries[token] = entries[token]._replace(hidden=hidden)
         if copy in added and copy.select_get():
             copy.select_set(False)  # The next move is meant for the source.
@@ -40,7 +40,7 @@ def follow_visibility(journal: Journal, changes: SourceChanges, added: Set[Objec
 def _follow_collections(journal: Journal, changes: SourceChanges) -> None:
     """But the whole source is hidden to look at the other parts, so those stay shown."""
     layers = _layers_by_collection()
-    for copies in changes.ledger.branches.values():
+    for copies in changes.ledger.collection_copies.values():
         for source in changes.tree:
             token = changes.tokens.of(source)
             was = copies.get(token)
