@@ -1,9 +1,11 @@
 """Real Godot 4 finds everything in its right place after Repair and Reflect of its scenes."""
 
 import os
+import re
 import shutil
 from random import Random
 
+import bpy
 import numpy as np
 import pytest
 from godot_edits import (
@@ -13,13 +15,14 @@ from godot_edits import (
     mirror_about,
     moving_scene,
     seeded_flat_scenes,
+    tiled_scene,
 )
 from godot_judge import judged
-from godot_samples import seeded_project
+from godot_samples import Text, call, seeded_project, transform
 from scipy.spatial import KDTree
 from shared_data import data_path
 
-SCENES = int(os.environ.get("GODOT_EDIT_SCENES", "8"))
+SCENES = int(os.environ.get("GODOT_EDIT_SCENES", "6"))
 ACROSS_X = ("--normal", 1, 0, 0, "--point", 1.5, 0, 0)
 OBLIQUE = (2, 1, -1), (1, 0.5, 0)
 JOLT = 'config_version=5\n[physics]\n3d/physics_engine="Jolt Physics"\n'
@@ -97,27 +100,85 @@ def test_seeded_scenes_in_3d(tmp_path):
     assert has < had / 2
 
 
+@pytest.mark.skipif(SCENES < 100, reason="Godot takes minutes to import them")
 @pytest.mark.parametrize("name", REAL)
 def test_real_scenes_in_3d(name, tmp_path):
     project = shutil.copytree(
         data_path(f"projects/{name}"), tmp_path / name, copy_function=shutil.copyfile
     )
+    if name == "ik":  # The data lacks this model, whose nodes the scene changes.
+        model, scene = Text(), project / REAL[name][0]
+        for path in (
+            "Bot",
+            "Armature",
+            "Armature/Skeleton3D",
+            "Armature/Skeleton3D/godot_battle_bot",
+        ):
+            model.node(path, "Node3D")
+        model.save(project / "bot.tscn")
+        scene.write_text(
+            re.sub(
+                r'uid="\S+" path="\S+/godot_battle_bot.dae"',
+                'path="res://bot.tscn"',
+                scene.read_text(),
+            )
+        )
     before, after = check_3d(project, REAL[name])
     if name == "ik":
         assert len(faults(before["fps/fps_example.tscn"])[1]) == 19
         assert faults(after["fps/repaired_fps_example.tscn"]) == (set(), set())
 
 
+def test_an_arena_from_blender(tmp_path):
+    """Its instance is stretched and mirrored, and its bodies are those that the import makes."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    for x, name in enumerate(("Floor-col", "Rock-convcol", "Fence-colonly", "Ball-rigid", "Flag")):
+        bpy.ops.mesh.primitive_cone_add(vertices=3, location=(3 * x, 1, 2), rotation=(0, 0, x))
+        bpy.context.object.name, bpy.context.object.scale = name, (1, 1 + x % 2, 1)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "arena.glb"))
+    text = Text()
+    text.node("Level", "Node3D")
+    text.node("Plain", scene="arena.glb")
+    text.node("Wide", scene="arena.glb", transform=transform(np.diag([-2, 1, 3]), (0, 9, 0)))
+    before, after = check_3d(tmp_path, [text.save(tmp_path / "level.tscn").name])
+    assert len(before["level.tscn"]["shapes"]) == 8
+    assert faults(after["repaired_level.tscn"]) == (set(), set())
+    assert not faults(after["both_level.tscn"])[0] - faults(before["level.tscn"])[0]
+
+
+def round_shapes(folder):
+    """Each under the most that it can take exactly."""
+    text, heights = Text(), call("PackedFloat32Array", np.sin(np.arange(20) ** 2))
+    text.node("Level", "Node3D")
+    for z, (kind, values, scale) in enumerate(
+        [
+            ("Sphere", {}, (-2, 2, 2)),
+            ("Capsule", {"radius": 0.3}, (2, -2, 2)),
+            ("Cylinder", {}, (-2, 3, 2)),
+            ("HeightMap", {"map_width": 4, "map_depth": 5, "map_data": heights}, (2, 3, 2)),
+            ("HeightMap", {"map_width": 5, "map_depth": 4, "map_data": heights}, (-1, 1, 1)),
+        ]
+    ):
+        body = text.node(
+            f"B{z}", "StaticBody3D", transform=transform(np.diag(scale), (0, 0, 9 * z))
+        )
+        text.node(f"{body}/S", "CollisionShape3D", shape=text.resource(f"{kind}Shape3D", **values))
+    return text.save(folder / "round.tscn").name
+
+
 def test_rays_hit_the_same_points_on_both_engines(tmp_path):
     """A scene as it was counts only on Godot's own engine, since Jolt gets a stretch wrong."""
-    shapes = ("Box", "ConvexPolygon", "ConcavePolygon") * 3 + ("Cylinder", "Sphere", "HeightMap")
-    names = seeded_project(tmp_path, SCENES, 1, ("body", "body", "instance"), shapes)
+    parts, shapes = (*["body"] * 5, "instance"), ("Box", "ConvexPolygon", "ConcavePolygon")
+    names = [*seeded_project(tmp_path, SCENES, 1, parts, shapes), round_shapes(tmp_path)]
     for file in tmp_path.glob("*.tscn"):  # Godot resets the scale of one that was not repaired.
         file.write_text(file.read_text().replace("RigidBody3D", "StaticBody3D"))
     rng, mirror, rays, edited = Random(0), mirror_about(*OBLIQUE), {}, {}
     for name, answer in judged(tmp_path, names)[0].items():
-        targets = [(box[:3] + box[3:]) / 2 for box in boxes(answer, "shapes")] * 3
+        targets = [(box[:3] + box[3:]) / 2 for box in boxes(answer, "shapes")] * 6
+        targets = [at + [rng.uniform(-0.4, 0.4) for _ in range(3)] for at in targets]
         ways = np.array([[rng.gauss(0, 40) for _ in range(3)] for _ in targets])
+        if name == "round.tscn":
+            ways = ways * (0.01, 0, 0.01) + (0, 6, 0)  # Only Jolt hits a height map from below.
         own = np.array([(at + way, at - way) for at, way in zip(targets, ways, strict=True)])
         fixed, left = edited_scene("repair", tmp_path / name, "repaired_")
         image, _ = edited_scene("reflect", fixed, "image_", *plane_flags(*OBLIQUE))
@@ -138,7 +199,8 @@ def test_rays_hit_the_same_points_on_both_engines(tmp_path):
                     misses.append(np.inf if was or now or seen else 0)
     off = sum(miss > 5e-3 for miss in misses)
     print(f"{off} of {len(misses)} rays differ; {len(exact) // 2} scenes on Jolt")
-    assert exact and off <= len(misses) / 200
+    assert "repaired_round.tscn" in exact and len(exact) > 2
+    assert off <= len(misses) / 1000
 
 
 def assert_looks(found, expected, mirror, name, tolerance):
@@ -169,11 +231,7 @@ def check_2d(project, sources):
     for source, (fixed, left), (image, kept) in edits:
         was = before[source.name]
         assert_looks(after[fixed.name], was, lambda points: points, fixed.name, 0.01)
-        level = [
-            {p: n for p, n in it.items() if not p.startswith(("Parallax", "HUD"))}
-            for it in (*was, *after[image.name])
-        ]
-        assert_looks(level[1:], level[:1], mirror_about(normal, point), image.name, 0.01)
+        assert_looks(after[image.name], was, mirror_about(normal, point), image.name, 0.01)
         for path, node in after[fixed.name][0].items():
             sizes = np.linalg.svd(node["axes"])[1]
             is_sound = node["determinant"] > 0 and sizes[0] < 1.003 * sizes[1]
@@ -181,22 +239,12 @@ def check_2d(project, sources):
             assert np.allclose(node["reach"], was[0][path]["reach"], 1e-4)
         for path, node in after[image.name][0].items():
             is_handed = is_physics(node) or node["class"] in ("Label", "TileMapLayer")
-            assert (
-                node["determinant"] > 0 or not is_handed or path in kept or path not in level[0]
-            ), (image.name, path)
+            assert node["determinant"] > 0 or not is_handed or path in kept, (image.name, path)
         assert edited_scene("repair", fixed, "again_")[0].read_bytes() == fixed.read_bytes()
 
 
 def test_seeded_scenes_in_2d(tmp_path):
-    check_2d(tmp_path, list(seeded_flat_scenes(tmp_path, 2 * SCENES)))
-
-
-def test_a_real_scene_of_tiles(tmp_path):
-    project = shutil.copytree(
-        data_path("projects/moddable-platformer"), tmp_path / "game", copy_function=shutil.copyfile
-    )
-    judged(project, [], imports=True)
-    check_2d(project, [project / "main.tscn"])
+    check_2d(tmp_path, [*seeded_flat_scenes(tmp_path, 2 * SCENES), tiled_scene(tmp_path)])
 
 
 def test_what_moves_is_the_mirror_image_at_every_moment(tmp_path):

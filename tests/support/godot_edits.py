@@ -1,6 +1,8 @@
 """Editing Godot scenes through the command line, and seeded scenes in 2D and in motion."""
 
 import re
+import struct
+from base64 import b64encode
 from random import Random
 
 import numpy as np
@@ -181,6 +183,23 @@ def seeded_flat_scenes(folder, count):
             else:
                 _add_body_2d(text, rng, path)
         yield text.save(folder / f"flat{index}.tscn")
+
+
+def tiled_scene(folder):
+    """A lopsided tile in each of its eight flips, on a layer that is mirrored already."""
+    text = Text()
+    polygon = call("PackedVector2Array", [(-8, -8), (5, -2), (-3, 8)])
+    tile = {"0:0/0": 0, "0:0/0/physics_layer_0/polygon_0/points": polygon}
+    picture = text.resource("PlaceholderTexture2D", size=call("Vector2", 16, 16))
+    atlas = text.resource("TileSetAtlasSource", texture=picture, **tile)
+    tiles = text.resource("TileSet", **{"physics_layer_0/collision_layer": 1, "sources/0": atlas})
+    cells = b"".join(struct.pack("<hhHHHH", i - 3, i % 3, 0, 0, 0, i << 12) for i in range(8))
+    data = f'PackedByteArray("{b64encode(bytes(2) + cells).decode()}")'
+    text.node("Level", "Node2D")
+    for name, x in (("Ground", 1), ("Roof", -1)):
+        scale = call("Vector2", 2 * x, 2)
+        text.node(name, "TileMapLayer", scale=scale, tile_map_data=data, tile_set=tiles)
+    return text.save(folder / "tiles.tscn")
 
 
 def _track(path, kind, rng, width):

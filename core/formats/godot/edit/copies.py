@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 from ....edit.notes import Note
+from ....symmetry.copy_names import other_side
 from ....symmetry.symmetry import symmetry_of
 from ....symmetry.teams import DEFAULT_TEAMS, Teams
 from ..classes import Space
@@ -107,13 +108,15 @@ class _Copier:
         return name
 
     def _name_children(self, node: Placed, top: Placed) -> None:
-        """A name stays where another scene gives it, or a script of the copy's looks for it."""
+        """A name stays where another scene gives it, or a script of the copy's may look for it."""
         for name, child in node.children.items():
             other = name if child.is_inherited else self._teams.renamed(name, 1)
             if other != name:
-                scripts = {script_of(member.fields) for member in top.family()}
-                is_blocked = other in node.children or any(names_node(it, name) for it in scripts)
-                other = name if is_blocked else other
+                scripts = {script_of(member.fields) for member in top.family()} - {""}
+                # A rig's script finds its left and right parts by names that it puts together.
+                is_limb = bool(scripts) and other == other_side(name)
+                if other in node.children or is_limb or any(names_node(s, name) for s in scripts):
+                    other = name
             self.copied[child] = other
 
     def steps(self, node: Placed) -> list[str]:
