@@ -63,7 +63,7 @@ def _reshaped(collider: Collider, parts: Sequence[Shape], moved: bool = False) -
         return collider
     shape = parts[0] if len(parts) == 1 else Compound(parts)
     if moved:
-        return collider._replace(shape=shape, tile="", span=None, solid=None)
+        return collider._replace(shape=shape, tile="", span=None)
     return collider._replace(shape=shape, tile="")
 
 

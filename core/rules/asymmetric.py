@@ -16,9 +16,9 @@ from .rule import Rule
 
 def _find(level: Level) -> Steps[list[Finding]]:
     scene, symmetry = level.scene, level.settings.symmetry
-    findings = [problem for problem in scene.problems if problem.code == CODE]
+    outdated = [problem for problem in scene.problems if problem.code == CODE]
     if symmetry is None:
-        return findings
+        return outdated
     if scene.source is Source.GLTF and scene.up == 1:
         # It is given in Blender's axes, as for Reflect and Symmetrize.
         symmetry = symmetry.in_axes(GLTF.axes)
@@ -30,10 +30,27 @@ def _find(level: Level) -> Steps[list[Finding]]:
     if extras := {node.name for node in level.extra_copies if not node.part}:
         pieces = [piece for piece in pieces if piece.owner.name not in extras]
     search = find_asymmetries(Figures(pieces, *rest), symmetry, level.settings.symmetry_tolerance)
-    for asymmetry in (yield from portion(search, 0.3, 1.0)):
-        if not _may_be_unread(asymmetry, level, symmetry):
-            findings.append(_finding(asymmetry, level, reader, symmetry))
-    return findings
+    findings = [
+        _finding(asymmetry, level, reader, symmetry)
+        for asymmetry in (yield from portion(search, 0.3, 1.0))
+        if not _may_be_unread(asymmetry, level, symmetry)
+    ]
+    return _with_outdated(findings, outdated)
+
+
+def _with_outdated(findings: list[Finding], outdated: list[Finding]) -> list[Finding]:
+    """Where an edit that awaits its update shows as an asymmetry, that one finding tells both."""
+    causes = {name: problem for problem in outdated for name in problem.objects}
+    named = {name for finding in findings for name in finding.objects}
+    told = [problem for problem in outdated if not named.issuperset(problem.objects)]
+    for finding in findings:
+        if cause := next(filter(None, map(causes.get, finding.objects)), None):
+            details = {**cause.details, **finding.details}
+            finding = finding._replace(
+                message=f"{finding.message}: {cause.message}", details=details
+            )
+        told.append(finding)
+    return told
 
 
 def _may_be_unread(asymmetry: Asymmetry, level: Level, symmetry: Symmetry) -> bool:

@@ -198,6 +198,8 @@ def test_the_command_line_builds_updates_and_gates(tmp_path):
     )
     report = json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))
     assert [f["objects"] for f in report["files"][0]["findings"]] == [["Red Crate_1", "Red Crate"]]
+    assert "out of date" in report["files"][0]["findings"][0]["message"]
+    assert run("check", whole) == 1
     assert run("symmetrize", whole, "-o", whole, "--overwrite") == 0
     assert run("check", whole, *turned) == 0
     glb, both = str(tmp_path / "half.glb"), str(tmp_path / "whole.glb")

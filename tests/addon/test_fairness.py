@@ -3,7 +3,6 @@
 import math
 import random
 
-import bmesh
 import bpy
 import numpy as np
 import pytest
@@ -57,6 +56,8 @@ def turn_spawn():
 
 
 def flip(name="Blue_Wall-col", faces=slice(None)):
+    import bmesh  # It is there only once bpy is.
+
     obj, mesh = named(name), bmesh.new()
     obj.data = obj.data.copy()
     mesh.from_mesh(obj.data)

@@ -195,3 +195,69 @@ def test_a_bad_flag_writes_nothing(flags, tmp_path):
         "export", listed(tmp_path, PHYSICS), "-o", tmp_path / "a.tscn", *flags.split()
     )
     assert (done.returncode, (tmp_path / "a.tscn").exists()) == (2, False)
+
+
+GAME = """[gd_scene format=3]
+%s
+[sub_resource type="RectangleShape2D" id="box"]
+[node name="Level" type="Node2D"]
+"""
+BODIES = {
+    "Wall": ("StaticBody2D", ".", ""),
+    "Frozen": ("RigidBody2D", ".", "freeze = true"),
+    "Crate": ("RigidBody2D", ".", ""),
+    "Lift": ("AnimatableBody2D", ".", ""),
+    "Player": ("CharacterBody2D", ".", ""),
+    "Shield": ("StaticBody2D", "Player", ""),
+    "Coin": ("Area2D", ".", ""),
+}
+
+
+def game_scene(folder, links="", more=""):
+    text = GAME % links
+    for index, (name, (kind, parent, setting)) in enumerate(BODIES.items()):
+        text += f'[node name="{name}" type="{kind}" parent="{parent}"]\n{setting}\n'
+        text += f"position = Vector2({100 * index}, 0)\n"
+        path = f"{parent}/{name}".removeprefix("./")
+        text += f'[node name="Shape" type="CollisionShape2D" parent="{path}"]\n'
+        text += 'shape = SubResource("box")\n'
+    (folder / "game.tscn").write_text(text + more)
+    return folder / "game.tscn"
+
+
+def bodies_in(path):
+    return {c.body: c.physics.kind.value for c in core.read_level(path).colliders}
+
+
+def test_merging_a_games_scene_writes_its_scenery_and_names_the_rest(tmp_path, capsys):
+    path = export(game_scene(tmp_path), tmp_path, "godot4", "--merge")
+    assert bodies_in(path) == {"Wall": "static", "Frozen": "static"}
+    printed = capsys.readouterr().out
+    assert all(name in printed for name in ("Crate", "Lift", "Player", "Shield", "Coin"))
+
+
+def test_a_plain_export_keeps_every_body_and_says_what_stays_behind(tmp_path, capsys):
+    source = game_scene(tmp_path)
+    plain = export(source, tmp_path, "godot4").rename(tmp_path / "plain.tscn")
+    assert bodies_in(plain) == bodies_in(source)
+    assert "script" in capsys.readouterr().out
+    # What an export holds was asked for, so merging one drops nothing.
+    assert bodies_in(export(plain, tmp_path, "godot4", "--merge")) == bodies_in(source)
+
+
+def test_nothing_is_written_where_colliders_would_be_missing(tmp_path, capsys):
+    (tmp_path / "bridge.scn").write_bytes(b"RSRC\0\0\0\0")
+    link = '[ext_resource type="PackedScene" path="bridge.scn" id="1"]'
+    node = '[node name="Bridge" parent="." instance=ExtResource("1")]\nposition = Vector2(9, 9)\n'
+    source, output = game_scene(tmp_path, link, node), tmp_path / "out.tscn"
+    assert (run("export", source, "-o", output), output.exists()) == (2, False)
+    assert "bridge.scn" in capsys.readouterr().err
+    assert (run("export", source, "-o", output, "--skip-unread"), output.exists()) == (1, True)
+
+
+def test_a_3d_scene_is_refused(tmp_path, capsys):
+    source, output = game_scene(tmp_path), tmp_path / "out.tscn"
+    text = source.read_text().replace("RectangleShape", "BoxShape").replace("2D", "3D")
+    source.write_text(re.sub("position = .*", "", text))
+    assert (run("export", source, "-o", output), output.exists()) == (2, False)
+    assert "3D scene" in capsys.readouterr().err

@@ -121,13 +121,14 @@ def test_a_tiled_map_is_gated_in_its_own_pixels(tmp_path):
     assert (status, finding["code"], finding["distance"]) == (1, "asymmetric", 2)
     assert [place["object_id"] for place in finding["places"]] == [1, 2]
     assert checked(*flags, "--symmetry-tolerance", 2.5)[0] == 0
+    assert checked(path, "--mirror", 1, 0, 0)[1] == [report]  # About its middle, by default.
     for form in ("github", "junit"):
         assert (
             "off by 2"
             in spirit_level("check", *flags, "--format", form, "--svg", tmp_path / "map.svg").stdout
         )
     assert "no Z" in spirit_level("check", path, "--mirror", 0, 0, 1).stderr
-    assert "need --mirror" in spirit_level("check", path, "--point", 0, 0, 1).stderr
+    assert "needs --mirror" in spirit_level("check", path, "--point", 0, 0, 1).stderr
 
 
 def test_a_tiny_shape_that_is_nudged_past_its_size_is_still_the_counterpart():
