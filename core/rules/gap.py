@@ -21,9 +21,19 @@ def _find(level: Level) -> Steps[list[Finding]]:
     if settings.gap_width:
         return (yield from level.search(_search(colliders, settings, level.scene.upward)))
     settings = settings._replace(gap_width=floor_margin(level), ignore_same_body=False)
-    search = Search(partial(gaps, colliders, settings=settings), level.shared(floor_pairs))
+    pairs = (p for p in level.shared(floor_pairs) if not _are_flush(level, *p))
+    search = Search(partial(gaps, colliders, settings=settings), pairs)
     found = yield from level.search(search)
     return floor_notes(finding for finding in found if _is_open_crack(level, finding))
+
+
+def _are_flush(level: Level, first: int, second: int) -> bool:
+    """As nearly all floors lie, which spares measuring them."""
+    a, b = level.colliders[first], level.colliders[second]
+    p, q = a.shape.bounds, b.shape.bounds
+    half = len(p) // 2
+    shared = min(min(p[i + half] - q[i], q[i + half] - p[i]) for i in range(half))
+    return abs(shared) <= level.settings.slack_between(a, b)
 
 
 def _is_open_crack(level: Level, finding: Finding) -> bool:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from math import inf
 from typing import Any, TypeVar
 
 from ..check.findings import Finding, Unread
 from ..flat.overlaps import pair_limit
+from ..flat.predicates import Bounds
 from ..maths.linalg import Vec3
 from ..progress import Steps, in_batches
 from ..scene.collider import Collider
@@ -22,6 +24,8 @@ from .pairs import Search, collider_order
 _Shared = TypeVar("_Shared")
 # In pixels. Larger tiles are backdrops, and say nothing of the size of a player.
 _LONGEST_METRE = 64
+# A map of tiles is asked so little that looking at every box is quicker than an index.
+_MOST_SCANS = 30
 
 
 class Level:
@@ -38,6 +42,7 @@ class Level:
         """Why a search stopped before its end, if one did."""
         self.undecided: dict[str, str] = {}
         """By code: where a rule drew no conclusion, because of what was not read."""
+        self._scans = 0
         self._shared: dict[object, Any] = {}
 
     def shared(self, work: Callable[["Level"], _Shared]) -> _Shared:
@@ -83,15 +88,34 @@ class Level:
         """The colliders whose bounds meet these."""
         return [self.colliders[index] for index in self.indices_near(box)]
 
+    def over(self, area: Bounds) -> list[Collider]:
+        """The colliders whose footprints meet this one."""
+        if not self.scene.is_solid:
+            return self.near(area)
+        low, high = [*area[:2]], [*area[2:]]
+        low.insert(self.scene.up, -inf)
+        high.insert(self.scene.up, inf)
+        return self.near((*low, *high))
+
     def indices_near(self, box: Box) -> list[int]:
-        return self._index.meeting(box if self.scene.is_solid else (*box[:2], 0, *box[2:], 0))
+        if self.scene.is_solid:
+            return self._index.meeting(box)
+        x0, y0, x1, y1 = box
+        self._scans += 1
+        if self._scans > _MOST_SCANS:
+            return self._index.meeting((x0, y0, 0, x1, y1, 0))
+        boxes = enumerate(self._boxes)
+        return [i for i, (a, b, c, d) in boxes if a <= x1 and c >= x0 and b <= y1 and d >= y0]
+
+    @cached_property
+    def _boxes(self) -> list[Box]:
+        return [collider.shape.bounds for collider in self.colliders]
 
     @cached_property
     def _index(self) -> BoxIndex:
-        boxes = [collider.shape.bounds for collider in self.colliders]
-        return BoxIndex(
-            boxes if self.scene.is_solid else [(a, b, 0, c, d, 0) for a, b, c, d in boxes]
-        )
+        if self.scene.is_solid:
+            return BoxIndex(self._boxes)
+        return BoxIndex([(a, b, 0, c, d, 0) for a, b, c, d in self._boxes])
 
     def unread_in(self, box: Box) -> Unread | None:
         """Something that may collide there, unknown to the check."""

@@ -24,9 +24,9 @@ _Face = tuple[float, tuple[Vec3, Vec3, Vec3]]
 
 def _find(level: Level) -> Steps[list[Finding]]:
     covered = {mesh for prop in level.shared(find_props) for mesh in prop.meshes}
-    wide = [n for n in level.nodes if is_drawn(n) and n.role is Role.SCENERY and _is_wide(level, n)]
-    bare = [node for node in wide if node not in covered and not node.colliders]
-    if len(bare) > len(wide) / 2 + len(level.colliders):
+    scenery = (node for node in level.nodes if is_drawn(node) and node.role is Role.SCENERY)
+    bare = [n for n in scenery if not (n in covered or n.colliders) and _is_wide(level, n)]
+    if len(bare) > len(covered) + 2 * len(level.colliders):
         return []
     found = yield from each(lambda node: _check(level, node), bare)
     findings = [finding for finding in found if finding]

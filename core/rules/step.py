@@ -44,7 +44,7 @@ def _find(level: Level) -> Steps[list[Finding]]:
         if abs(top_of(level, colliders[i]) - top_of(level, colliders[j]))
         > _UNFELT * level.scene.metre
     ]
-    search = step_search(colliders, settings, upward) if pairs else None
+    search = step_search(colliders, settings, upward, level.over)
     return floor_notes((yield from level.search(search and search._replace(pairs=pairs))))
 
 
@@ -54,12 +54,19 @@ def step_search(
     """With `near`, the colliders may be a few of a level's."""
     if not settings.step_height:
         return None
-    boxes: list[Box] = [
-        (*grown(footprint(collider.shape.bounds, upward), _slack(collider, settings)), index)
-        for index, collider in enumerate(colliders)
-        if collider.physics.kind is not BodyKind.AREA
-    ]
-    tree = cache(lambda: build_tree(spatially_sorted(boxes)))
+
+    @cache
+    def boxes() -> list[Box]:
+        return [
+            (*grown(footprint(collider.shape.bounds, upward), _slack(collider, settings)), index)
+            for index, collider in enumerate(colliders)
+            if collider.physics.kind is not BodyKind.AREA
+        ]
+
+    def pairs() -> Pairs:
+        yield from candidate_pairs(boxes())
+
+    tree = cache(lambda: build_tree(spatially_sorted(boxes())))
     near = near or (lambda bounds: (colliders[leaf[4]] for leaf in leaves_near(tree(), bounds)))
     search = _Search(settings, upward, near)
 
@@ -72,7 +79,7 @@ def step_search(
                 details = {"height": ledge.height, "normal": ledge.normal, "point": ledge.point}
                 yield Finding("step", (a.name, b.name), message, details, (a, b))
 
-    return Search(find, candidate_pairs(boxes))
+    return Search(find, pairs())
 
 
 def step_reach(collider: Collider, settings: Settings, upward: int = 2) -> Bounds:

@@ -135,6 +135,9 @@ def transform_faults(level: Level) -> list[Finding]:
             culprits[link] = culprits[link.parent].with_child(_link(link))
         instancer = node.name if node.part else ""
         for finding in audit_link(node.world, _link(node), culprits[node.parent], instancer):
+            if level.scene.source is Source.GLTF:
+                message = finding.message.replace("its parent inverse", "its own matrix")
+                finding = finding._replace(message=message)
             # What an instancer does to all its content is said once, of the instancer.
             if finding.code not in codes.get(instancer, ()):
                 findings.append(finding._replace(nodes=(node,)))
