@@ -101,18 +101,18 @@ def _lacks_in_brief(files: Sequence[FileRecord]) -> str:
     def scope(among: dict[str, None]) -> str:
         if len(among) == len(files):
             return ""
-        return f" in {', '.join(among) if len(among) <= _FEW else counted(len(among), 'file')}"
+        return f" in {counted(len(among), 'file') if len(among) > 1 else next(iter(among))}"
 
     return "; ".join(f"{', '.join(codes[why])}{scope(paths[why])} ({why})" for why in codes)
 
 
 def _merged(lines: Iterable[Line]) -> Sequence[tuple[Line, int]]:
-    """Those that say the same of several files become one, and the commonest come first."""
+    """Those that say the same become one, and the commonest come first."""
     places: dict[Line, list[str]] = {}
     for line in lines:
         places.setdefault(line._replace(where=""), []).append(line.where)
     merged = []
     for line, wheres in sorted(places.items(), key=lambda item: -len(item[1])):
-        others = f" (and in {counted(len(wheres) - 1, 'more file')})" if wheres[1:] else ""
+        others = f" (and {len(wheres) - 1:,} more like it)" if wheres[1:] else ""
         merged.append((line._replace(where=wheres[0], text=line.text + others), len(wheres)))
     return merged
