@@ -16,7 +16,7 @@ def rule(arguments: Namespace, console: Console) -> int:
     if arguments.code:
         console.write("\n".join(_explained(RULES[code]) for code in codes(arguments.code)))
     else:
-        console.write(_table({it.code: f"{it.severity}: {it.finds}" for it in RULES.values()}))
+        console.write(_table({it.code: it.finds for it in RULES.values()}))
     return CLEAN
 
 
@@ -27,7 +27,7 @@ def _explained(it: Rule) -> str:
         "Example": it.example,
         "What to do": it.remedy,
         "Fix": it.fix,
-        "Severity": "; ".join(filter(None, (it.severity, it.severity_note))),
+        "Severity": f"{it.severity}, but {it.severity_note}" if it.severity_note else it.severity,
         **{f"--{option.flag}": option.help for option in it.options},
         "To excuse": f'Give an object the property {IGNORE_PROPERTY} = "{it.code}", '
         f"or switch the rule off with --ignore {it.code}.",

@@ -68,7 +68,9 @@ def _known(record: Mapping[str, Any]) -> Known:
         if not place.keys() & {"node", "cell", "object_id"}
     ]
     at = sorted(tuple(round(x, 2) for x in spot) for spot in record.get("at", anonymous))
-    return Known(str(record["code"]), tuple(map(str, record["objects"])), sizes, tuple(at))
+    return Known(
+        record["code"].strip().lower(), tuple(map(str, record["objects"])), sizes, tuple(at)
+    )
 
 
 def _key(path: str, baseline_path: Path) -> str:

@@ -109,7 +109,7 @@ LEVEL_KEYS = (
     Key("plain-tiles", switch, "on chosen Tiled layers, count tiles that have no shapes"),
     Key("all-pairs", switch, "list every overlap: of one body's shapes, areas, any masks"),
     *{
-        option.flag: Key(option.flag, length, option.help, "LENGTH")
+        option.flag: Key(option.flag, length, f"{option.label.lower()}: {option.help}", "LENGTH")
         for rule in RULES.values()
         for option in rule.options
     }.values(),

@@ -77,6 +77,8 @@ def read_settings(path: Path) -> SettingsFile:
             document = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             hint = 'a line reads like this: exclude = ["drafts/**"]'
+            if "\xa0" in text:
+                hint = "it holds a no-break space, as text from a web page may; type a plain one"
             raise ParseError(f"not valid TOML ({error}); {hint}") from None
         top = {_spelt(name): value for name, value in document.items()}
         tables = top.pop("levels", [])

@@ -129,6 +129,7 @@ def test_what_is_excused_is_counted(tmp_path, check):
         ("mirror = [1, 0]", ['"mirror"', "three numbers"]),
         ("exclude = [1]", ['"exclude"', "quotes"]),
         ("exclude = [drafts]", ["TOML", "line 1"]),
+        ("strict =\xa0true", ["no-break space"]),
         ("# T\udcfcr", ["UTF-8", "0xFC"]),
     ],
 )
