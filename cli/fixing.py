@@ -11,6 +11,7 @@ from ..core.check.findings import Finding
 from ..core.check.report import FileReport
 from ..core.edit.changes import Fix
 from ..core.errors import SpiritLevelError
+from ..core.formats.godot.edit.fixes import fixable, fixed_text
 from ..core.formats.linked_files import normalised
 from ..core.formats.links import Links
 from ..core.formats.output_files import write_together
@@ -41,7 +42,7 @@ def fixable_findings(path: Path, report: FileReport, project: Project) -> list[F
     if report.scene.source is Source.TILED:
         fixes = MapText(project.text(path)).fixable(fixes)
     else:
-        fixes = []
+        fixes = fixable(path, fixes, project)
     possible = set(map(id, fixes))
     return [finding for finding, fix in offered if id(fix) in possible]
 
@@ -87,7 +88,7 @@ def _fixed_once(job: Job, project: Project) -> tuple[str, int]:
         if scene.source is Source.TILED:
             text, done = MapText(project.text(job.path)).fixed(fixes)
         else:
-            text, done = "", []
+            text, done = fixed_text(job.path, fixes, project)
     except SpiritLevelError as error:
         raise SpiritLevelError(
             f"{job.path} cannot be fixed, so no file was changed: {error}"

@@ -47,11 +47,11 @@ def check_scene_path(path: Path) -> None:
 
 
 @contextmanager
-def opened(path: Path, console: Console, whole: bool = True) -> Iterator[ModuleType]:
+def opened(path: Path, console: Console) -> Iterator[ModuleType]:
     try:
         check_scene_path(path)
         with console.blender() as scenes:
-            for warning in scenes.open_scene(path, whole):
+            for warning in scenes.open_scene(path):
                 console.complain(f"{path}: warning: {warning}")
             yield scenes
     except SpiritLevelError as error:

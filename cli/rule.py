@@ -27,7 +27,7 @@ def _explained(it: Rule) -> str:
         "Example": it.example,
         "What to do": it.remedy,
         "Fix": it.fix,
-        "Severity": f"{it.severity}, but {it.severity_note}" if it.severity_note else it.severity,
+        "Severity": "; ".join(filter(None, (it.severity, it.severity_note))),
         **{f"--{option.flag}": option.help for option in it.options},
         "To excuse": f'Give an object the property {IGNORE_PROPERTY} = "{it.code}", '
         f"or switch the rule off with --ignore {it.code}.",

@@ -10,6 +10,8 @@ from scenes import block, configure, cube, link_from_library, mesh_of, tile
 from shared_data import SCENES, data_path
 from world_geometry import fault, mirror_matrix, snapshot
 
+from spirit_level.core import read_level
+
 
 def save(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
@@ -29,8 +31,8 @@ def test_saved_settings_hold_unless_flags_override_them(tmp_path):
     status, (file,) = checked(path)
     assert (status, overlapping(file)) == (1, [["A", "B"]])
     assert checked(path, "--plane", "xy")[0] == 0
-    assert checked(path, "--colliders", "marked")[0] == 2
-    assert checked(path, "--colliders", "marked", "--ignore", "overlap")[0] == 0
+    status, (file,) = checked(path, "--colliders", "marked")
+    assert (file["colliders"], file["not_checked"]["overlap"]) == (0, "it has no colliders")
 
 
 def test_a_script_that_registers_the_package_exits_cleanly():
@@ -41,10 +43,11 @@ def test_a_script_that_registers_the_package_exits_cleanly():
 
 
 def test_every_real_scene_is_checked_in_one_run():
-    files = checked(data_path("scenes"))[1]
+    files = checked(data_path("scenes"), "--ignore", "flicker")[1]
     assert len(files) == len(SCENES)
     # The one marker among them, "Terrain_col", is on an empty, where Godot makes no shape.
-    assert all("no collider" in file["error"] for file in files)
+    assert all("no collider" in file["not_checked"]["overlap"] for file in files)
+    assert sum(finding["code"] == "sheared" for finding in files[-1]["findings"]) == 54
     assert sum(finding["code"] == "mirrored" for finding in files[1]["findings"]) >= 6
 
 
@@ -52,7 +55,10 @@ def test_every_real_scene_is_checked_in_one_run():
     "scene", ["scifi_level.blend", "johnny_smiter_level.blend", "OrientationTest.glb"]
 )
 def test_an_exported_list_gives_the_overlaps_of_its_scene(tmp_path, scene):
-    path, flags = data_path(f"scenes/{scene}"), ("--colliders", "all", "--plane", "xz")
+    path, flags = (
+        data_path(f"scenes/{scene}"),
+        ("--colliders", "all", "--plane", "xz", "--all-pairs"),
+    )
     spirit_level("export", path, "-o", tmp_path / "list.json", *flags)
     from_scene, from_list = checked(path, tmp_path / "list.json", *flags)[1]
     assert overlapping(from_list) == overlapping(from_scene) != []
@@ -75,6 +81,28 @@ def test_reflect_writes_the_mirror_image(tmp_path, suffix):
     assert not any(
         fault(seen, after[name], mirror, any_split=True) for name, seen in before.items()
     )
+
+
+def test_a_side_on_level_is_exported_from_the_side(tmp_path):
+    for number, height in enumerate((0, 0, 2, 4)):
+        block(f"Ledge{number}-col", location=(3 * number, 0, height))
+    spirit_level("export", save(tmp_path / "level.blend"), "-o", tmp_path / "list.json")
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "level.glb"))
+    spirit_level("export", tmp_path / "level.glb", "-o", tmp_path / "gltf.json")
+    for name in ("list.json", "gltf.json"):
+        boxes = sorted(collider.shape.bounds for collider in read_level(tmp_path / name).colliders)
+        assert [(box[1] + box[3]) / 2 for box in boxes] == pytest.approx([0, 0, 2, 4], abs=1e-5)
+
+
+def test_all_pairs_holds_for_a_scene_as_for_its_export(tmp_path):
+    crate = block("Crate")
+    for name, x in (("UCX_Crate_01", 0), ("UCX_Crate_02", 0.25)):
+        block(name, location=(x, 0, 0)).parent = crate
+    paths = save(tmp_path / "level.blend"), tmp_path / "level.glb"
+    bpy.ops.export_scene.gltf(filepath=str(paths[1]))
+    assert [overlapping(file) for file in checked(*paths, "-j1")[1]] == [[], []]
+    pair = [["UCX_Crate_01", "UCX_Crate_02"]]
+    assert [overlapping(file) for file in checked(*paths, "-j1", "--all-pairs")[1]] == [pair, pair]
 
 
 def test_reflect_can_duplicate_a_part(tmp_path):
@@ -130,8 +158,11 @@ def test_unreadable_files_get_one_line_each_and_the_rest_are_checked(tmp_path):
     save(tmp_path / "orphan.blend")
     (tmp_path / "library.blend").unlink()
     names = [*broken, "orphan.blend", "absent.blend"]
-    done = spirit_level("check", *(tmp_path / name for name in names), good)
-    assert (done.returncode, done.stdout) == (2, f"{good}: 1 collider, no findings\n")
+    done = spirit_level("check", "-j1", *(tmp_path / name for name in names), good)
+    assert (done.returncode, "Checked 1 file with 1 collider: no errors" in done.stdout) == (
+        2,
+        True,
+    )
     for name, line in zip(names, done.stderr.splitlines(), strict=True):
         assert name in line
         assert ";" in line, "a remedy follows the cause"

@@ -25,7 +25,7 @@ def test_steps_and_layers_apply_to_a_scene(tmp_path):
     bpy.ops.spirit_level.assign_layer(layer="Pickups")
     path = save(tmp_path / "level.blend")
     assert overlapping(checked(path)[1][0]) == [["Coin-col", "Floor-col"]]
-    status, (file,) = checked(path, "--steps", 0.05, "--layers", "Default")
+    status, (file,) = checked(path, "--steps", 0.05, "--layers", "Default", "--plane", "xy")
     assert (status, file["colliders"]) == (1, 3)
     assert [(f["code"], f["height"]) for f in file["findings"]] == [("step", pytest.approx(0.02))]
 
@@ -42,10 +42,7 @@ def test_several_processes_give_the_same_report_of_a_godot_project(tmp_path):
         for n in (1, 2)
     )
     assert (alone.returncode, alone.stdout, alone.stderr) == (1, shared.stdout, shared.stderr)
-    assert ("level.blend: 2 colliders, 1 overlap" in alone.stdout, "model" in alone.stdout) == (
-        True,
-        False,
-    )
+    assert "Checked 3 files with 4 colliders (1 has none): 1 error, 1 note" in alone.stdout
     assert (tmp_path / "1.svg").read_text() == (tmp_path / "2.svg").read_text()
 
 

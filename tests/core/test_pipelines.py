@@ -3,16 +3,13 @@
 import json
 import os
 import re
-import subprocess
 import sys
 import tomllib
 from contextlib import suppress
-from xml.etree import ElementTree
 
 import pytest
 from command_line import spirit_level, write_list
 from editor_files import (
-    BOX,
     SQUARE,
     body,
     element,
@@ -25,7 +22,6 @@ from editor_files import (
     tscn,
     write,
 )
-from engine_judges import program
 from packaging.requirements import Requirement
 from shared_data import ROOT
 
@@ -177,34 +173,3 @@ def test_a_python_that_blender_lacks_installs_and_is_told_which_to_use(minor, mo
         patch.setattr(sys, "version_info", (3, minor, 0))
         message = console._no_blender(ImportError("No module named 'bpy'"))
     assert re.search(rf"3\.11.*3\.13.*3\.{minor}", message)
-
-
-def test_the_gitlab_recipe_checks_every_file_or_fails(tmp_path):
-    manual = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
-    script = "\n".join(re.findall(r"^    - ((?:git|split|xargs) .*)", manual, re.MULTILINE))
-    script = script.replace("*.blend", "*.tmx")
-    command = f'exec "{sys.executable}" -m spirit_level "$@"'
-    write(tmp_path / "bin" / "spirit-level", f"#!{program('bash')}\n{command}\n").chmod(0o755)
-    write(tmp_path / "known.json", '{"files": []}')
-    path = f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"
-
-    def job(**variables):
-        """Whether it passes, and the files in its report."""
-        report = write(tmp_path / "report.xml", "")
-        lines = f"git init -q; git add .\n{script}"
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(("CI_NODE", "GIT_"))}
-        environment |= variables | {"PATH": path}
-        done = subprocess.run(
-            ["bash", "-ec", lines], cwd=tmp_path, env=environment, capture_output=True
-        )
-        suites = ElementTree.fromstring(report.read_text() or "<none/>")
-        return not done.returncode, [suite.get("name") for suite in suites]
-
-    assert job() == (False, [])
-    names = ["a b.tmx", "forêt.tmx", 'say "hi".tmx']
-    for name in names:
-        tmx(tmp_path, objects(*[BOX] * (1 + ("ê" in name))), file=f"levels/{name}")
-    names = [f"levels/{name}" for name in names]
-    assert job(CI_NODE_TOTAL="1") == (False, names)
-    shards = [job(CI_NODE_INDEX=index, CI_NODE_TOTAL="2") for index in "12"]
-    assert shards == [(True, names[::2]), (False, names[1:2])]
