@@ -39,10 +39,13 @@ def fixable_findings(path: Path, report: FileReport, project: Project) -> list[F
     if not (offered and report.scene):
         return []
     fixes = [fix for _, fix in offered]
-    if report.scene.source is Source.TILED:
-        fixes = MapText(project.text(path)).fixable(fixes)
-    else:
-        fixes = fixable(path, fixes, project)
+    try:
+        if report.scene.source is Source.TILED:
+            fixes = MapText(project.text(path)).fixable(fixes)
+        else:
+            fixes = fixable(path, fixes, project)
+    except SpiritLevelError:
+        return []  # A file that cannot be edited has been checked all the same.
     possible = set(map(id, fixes))
     return [finding for finding, fix in offered if id(fix) in possible]
 

@@ -82,7 +82,8 @@ def test_levels_that_were_not_checked_are_counted_with_the_reason(tmp_path, chec
     status, out, _ = check()
     assert status == 0
     for words in (
-        "sky.tmx (it has no colliders)",
+        "in 2 files (it has no colliders)",
+        "sky.tmx: chosen: no layer",
         "rock.fbx",
         "packed.scn: passed over: it is a binary",
         "1 part unread",
