@@ -12,8 +12,14 @@ def _find(level: Level) -> Steps[list[Finding]]:
     flattened = {f.objects for f in level.shared(transform_faults) if f.code == "zero_scale"}
     if "zero_scale" in level.settings.ignore:
         flattened.clear()
-    problems = level.scene.problems
-    return [f for f in problems if f.code == "bad_collider" and f.objects not in flattened]
+    found = [f for f in level.scene.problems if f.code == "bad_collider"]
+    found = [finding for finding in found if finding.objects not in flattened]
+    nodes = {node.label: node for node in level.tree.nodes} if found else {}
+    return [
+        finding._replace(nodes=(node,)) if (node := nodes.get(finding.objects[0])) else finding
+        for finding in found
+        if nodes.get(finding.objects[0]) not in level.extra_copies
+    ]
 
 
 BAD_COLLIDER = Rule(

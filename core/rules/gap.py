@@ -63,7 +63,7 @@ def gaps(colliders: Sequence[Collider], pairs: Pairs, settings: Settings) -> Ite
     for pair in unexcused(colliders, pairs, settings):
         a, b = colliders[min(pair)], colliders[max(pair)]
         if a.solid and b.solid:
-            found = shared_extent(a.solid, b.solid) > -width and a.solid.measure(b.solid, -width)
+            found = shared_extent(a.solid, b.solid) > -width and a.solid.gap(b.solid, width)
         else:
             found = measure(a.shape, b.shape, -width)
         if found and settings.slack_between(a, b) < -found[0] < width:

@@ -36,7 +36,7 @@ class SolidFloors:
         self.is_level = all(a[2] == b[2] for a, b in sides)
 
     def touches(self, other: "SolidFloors", slack: float) -> bool:
-        return self.solid.measure(other.solid, -slack) is not None
+        return self.solid.gap(other.solid, slack) is not None
 
     def reaches(self, point: Vector, slack: float) -> bool:
         x, y, z = point

@@ -38,10 +38,10 @@ def drawings(target: Path, scratch: Path) -> None:
     _typed("spirit-level check levels --gaps 1 --steps 2 --svg cave.svg", scratch)
     (target / "cave.svg").write_bytes((scratch / "cave.svg").read_bytes())
 
-    session = _typed("spirit-level check levels --write-baseline known.json", scratch)
+    session = _typed("spirit-level check levels --strict --write-baseline known.json", scratch)
     session += ["", "# An edit pushes the bridge into the rock."]
     cave.write_text(cave.read_text(encoding="utf-8").replace('x="288"', 'x="285"'), "utf-8")
-    session += _typed("spirit-level check levels --baseline known.json", scratch)
+    session += _typed("spirit-level check levels --strict --baseline known.json", scratch)
     (target / "gate.svg").write_text(terminal(session), encoding="utf-8")
 
 

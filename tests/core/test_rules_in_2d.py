@@ -317,3 +317,13 @@ def test_faults_that_are_planted_in_a_real_scene_are_each_one_finding():
         for name in planted
     }
     assert blamed == planted
+
+
+def test_a_broken_shape_in_a_prefab_is_one_finding(tmp_path):
+    crossed = node(
+        "Shape", "CollisionPolygon2D", polygon="PackedVector2Array(0, 0, 9, 9, 9, 0, 0, 8)"
+    )
+    tscn(tmp_path, node("/Rock", "StaticBody2D"), crossed, file="rock.tscn")
+    rocks = (node(f"Rock{i}", instance=1, **at(40 * i)) for i in range(3))
+    path = tscn(tmp_path, link(1, "res://rock.tscn"), ROOT, *rocks)
+    assert found(path) == [("error", "bad_collider", "Rock0/Shape")]

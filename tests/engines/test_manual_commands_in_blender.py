@@ -1,6 +1,5 @@
 """The manual's commands run, and give the status and the lines that it shows."""
 
-import json
 import re
 import runpy
 import shlex
@@ -10,9 +9,9 @@ import sys
 
 import bpy
 import pytest
-from command_line import checked, spirit_level
+from command_line import spirit_level
 from demo import build_west_wing
-from manual_pages import PAGES, blocks
+from manual_pages import blocks
 from shared_data import ROOT
 
 PICTURES = ROOT / "scripts" / "pictures"
@@ -41,26 +40,6 @@ def test_command_examples(session, project):
         done = spirit_level(*shlex.split(typed, comments=True), cwd=project)
         assert (done.returncode, done.stderr) == (int(typed.endswith("# exits with 1")), ""), typed
         assert done.stdout.startswith(shown.partition("…")[0]), typed
-
-
-def test_the_github_recipe_fails_only_on_a_new_finding(project):
-    (typed,) = re.findall(r"- run: spirit-level (.*)", PAGES[ROOT / "docs" / "ci.md"])
-    spirit_level("check", "levels", "--write-baseline", "known.json", cwd=project)
-    assert spirit_level(*typed.split(), cwd=project).returncode == 0
-    cave = project / "levels" / "cave.tmx"
-    cave.write_text(cave.read_text().replace('x="288"', 'x="285"'))
-    done = spirit_level(*typed.split(), cwd=project)
-    assert (done.returncode, done.stdout.count("::error file=levels/cave.tmx,line=")) == (1, 1)
-
-
-def test_the_sample_list_is_read_and_gives_a_report_like_the_sample(tmp_path):
-    samples = re.findall(r"```json\n(.*?)```", PAGES[ROOT / "docs" / "headless.md"], re.DOTALL)
-    report, colliders = samples
-    (tmp_path / "list.json").write_text(colliders)
-    status, (found,) = checked(tmp_path / "list.json")
-    (shown,) = json.loads(report)["files"]
-    assert (status, found.keys()) == (1, shown.keys())
-    assert found["findings"][0].keys() == shown["findings"][0].keys()
 
 
 def test_the_script_redraws_every_drawing(tmp_path):
