@@ -56,14 +56,15 @@ class Prefabs:
         source = present(instancer.instance_collection)
         baked = IDENTITY if plan.rung is PLACE else plan.baked
         mirrors = determinant(plan.transform) < 0
-        parted = mirrors and self._copies.for_duplicates and not source.library
+        in_image = self._request.in_image or (mirrors and self._copies.for_duplicates)
+        parted = in_image and not source.library
         if baked is IDENTITY and not (
             parted or self._has_faults(source) or self._differs_by_team(source)
         ):
             return None, []
         readable = mirrors and self._request.places_signs
-        change = baked, self._request.goal, readable
-        content = self._copies.once(source, change, partial(self._derive, source, baked, readable))
+        derive = partial(self._derive, source, baked, readable, in_image)
+        content = self._copies.once(source, (baked, self._request.goal, readable, in_image), derive)
         notes = [
             Note(instancer.name, f"instances an object that {note.text}", detail=f'"{note.name}"')
             for note in self._notes.get(content, ())
@@ -106,7 +107,9 @@ class Prefabs:
                 slot.link, slot.material = "OBJECT", other
         return self._copies.of_collection(source, members.get, Role.COPY), members
 
-    def _derive(self, source: Collection, baked: Matrix, readable: bool) -> Collection:
+    def _derive(
+        self, source: Collection, baked: Matrix, readable: bool, in_image: bool
+    ) -> Collection:
         """The matrix is applied about the instance offset."""
         content, members = self._copy(source)
         offset = translation_matrix(source.instance_offset[:])
@@ -125,6 +128,7 @@ class Prefabs:
                 bystanders=frozenset(),
                 apart=frozenset(),
                 in_prefab=True,
+                in_image=in_image,
                 places_signs=readable,
             )
             result = self._edit(self._copies, inner)

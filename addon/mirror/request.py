@@ -41,6 +41,8 @@ class Request:
     """Among the objects, those that are only checked, since they depend on the others."""
     in_prefab: bool = False
     """The objects are a new copy of a prefab, on which nothing outside may have a hold."""
+    in_image: bool = False
+    """That prefab is a mirrored duplicate's, so it shares none of those inside it either."""
     forward: str = "Y"
     """The axis that markers face along."""
     share_meshes: bool = False

@@ -60,8 +60,8 @@ class SelfCheck:
             if obj in plans and obj not in faults:
                 fault = _fault(obj, plans[obj], self._before[moment], after, any_split)
                 if fault:
-                    when = "in renders" if rendered else frame is not None and f"on frame {frame}"
-                    details = (when, fault.detail)
+                    when = "" if frame is None else f"on frame {frame}"
+                    details = ("in renders" if rendered else when, fault.detail)
                     faults[obj] = fault._replace(detail=", ".join(filter(None, details)))
 
         for index, group in enumerate(self._groups):

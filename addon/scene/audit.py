@@ -68,8 +68,9 @@ def _signed(objects: list[Object]) -> list[Object]:
     if len(objects) * _BULK_GAIN < len(everything):
         return [obj for obj in objects if min(total_scale(obj)) < 0]
     scales = array_of(everything, "scale") * array_of(everything, "delta_scale")
-    signed = set(compress(everything, (scales < 0).any(1))) if (scales < 0).any() else ()
-    return [obj for obj in objects if obj in signed]
+    negative = scales.min(axis=1) < 0
+    signed = set(compress(everything, negative)) if negative.any() else ()
+    return [obj for obj in objects if obj in signed] if signed else []
 
 
 def _link(obj: Object, matrices: SceneMatrices) -> Link:

@@ -169,7 +169,7 @@ class Day:
             )
             for copy, source in copies.items():
                 ours, theirs = (_data_shown(bpy.data.objects[name]) for name in (copy, source))
-                assert not ours & theirs, (copy, self.log)
+                assert not ours & theirs, (copy, ours & theirs, self.log)
             pairs += [(source, copy, mirror) for copy, source in copies.items()]
             had |= {copy: had[source] for copy, source in copies.items()}
             self.owned |= copies.keys()
