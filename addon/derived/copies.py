@@ -50,6 +50,7 @@ class Copies:
         """As the edit began."""
         self._results: dict[tuple[ID | None, Hashable], Any] = {}
         self._shared: dict[ID, None] = {}
+        self._backstage: dict[Object, None] = {}
 
     def of(
         self,
@@ -94,6 +95,8 @@ class Copies:
         """In no collection, and referring to each other as their sources do."""
         copies = {source: self.of_unlinked(source, role) for source in sources}
         self.tie(copies)
+        for copy in copies.values():
+            self._put(self._backstage, copy, None)
         return copies
 
     def of_unlinked(self, source: Object, role: Role | None = None) -> Object:
@@ -133,6 +136,13 @@ class Copies:
             store = self.journal.made(bpy.data.collections.new(STORE))
             store.use_fake_user = True
         self.journal.link(store, block)
+
+    def side_of(self, obj: Object) -> str:
+        """A prefab's parts and stand-ins share no data with the followed copies in the level.
+
+        Nobody can select them, so Set Origin on such a copy would shift them all unseen.
+        """
+        return " backstage" if self._purpose and obj in self._backstage else ""
 
     def image_key(self, block: ID, family: str) -> str:
         """What a fresh image of a block of this family shares with all that could serve for it."""

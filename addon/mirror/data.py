@@ -29,7 +29,7 @@ def bake_data(
 ) -> Steps[dict[Object, Fault]]:
     """Returns the objects whose data could not take it."""
     faults: dict[Object, Fault] = {}
-    groups, results = _users_by_change(plans, plain), []
+    groups, results = _users_by_change(copies, plans, plain), []
     for done, ((source, change), users) in enumerate(groups.items()):
         yield done / len(groups)
         alone = source.users == len(users) and copies.may_change_in_place(source)
@@ -48,7 +48,7 @@ def bake_data(
 
 
 def _users_by_change(
-    plans: Mapping[Object, Plan], plain: Set[Object]
+    copies: Copies, plans: Mapping[Object, Plan], plain: Set[Object]
 ) -> dict[tuple[ID, DataChange], list[Object]]:
     baking = {
         obj: plan
@@ -66,11 +66,13 @@ def _users_by_change(
     for obj in plans:
         if obj in plain:
             if (data := obj.data) not in flipping:
-                change = _FLIP._replace(sculpted=data in sculpted)
+                change = _FLIP._replace(sculpted=data in sculpted, side=copies.side_of(obj))
                 flipping[data] = users.setdefault((data, change), [])
             flipping[data].append(obj)
         elif obj in baking and kind_of(obj).changes_data(obj, baked := baking[obj].baked):
-            change = DataChange(baked, tilts.get(obj, 0.0), obj.data in sculpted)
+            change = DataChange(
+                baked, tilts.get(obj, 0.0), obj.data in sculpted, copies.side_of(obj)
+            )
             users.setdefault((obj.data, change), []).append(obj)
     return users
 
@@ -88,7 +90,7 @@ def _baked_copy(
 
     # Only a flip is ever asked for again, or undone by another. A sculpt cannot be compared.
     reusable = change.matrix in (FLIP_X, FLIP_Y) and not change.sculpted
-    copy = bake(copies.of(source, Role.COPY if reusable else None, redo))
+    copy = bake(copies.of(source, Role.COPY if reusable else None, redo, change.side))
     if kind.adjust_data:
         edits = SettingEdits(copies.journal, copy)
         kind.adjust_data(edits, copy, change.matrix)

@@ -34,6 +34,7 @@ def _part(copies: Copies, obj: Object, side: str) -> None:
     data = obj.data
     if data is None or data.library:
         return
+    side += copies.side_of(obj)
     if data in copies.fresh:
         copies.fresh[data] = copies.fresh[data]._replace(side=side)
     else:

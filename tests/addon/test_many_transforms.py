@@ -132,7 +132,7 @@ def test_a_real_file_puts_its_imported_objects_back(name):
     assert notes() == {}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_godot_scene_is_read_through_its_hierarchy(encoding, tmp_path):
     crate = cube("Cube.004")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))

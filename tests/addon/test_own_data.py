@@ -175,6 +175,17 @@ def test_no_reflect_in_the_source_takes_the_mesh_of_a_copy(duplicating):
     assert fault(seen[source.name], seen[copy.name], mirror_matrix(**ACROSS_X)) == ""
 
 
+def test_a_symmetric_copy_shares_no_mesh_with_the_part_of_a_prefab():
+    half, content = collection("Half"), collection("Prefab", linked=False)
+    loose = cube("Loose", cube("Part", into=content).data, into=half)
+    select(instancer("Holder", content, into=half, location=(9, 0, 0)))
+    for _ in range(2):
+        bpy.ops.spirit_level.symmetrize(collection="Half")
+        meshes = {bpy.data.objects[name].data for name in ("Loose", "Loose.001", "Part.001")}
+        assert len(meshes) == len(bpy.data.meshes) == 3
+        loose.data.vertices[0].co.z -= 1
+
+
 def test_a_long_name_keeps_its_marker():
     source = cube()
     source.data.name = "W" * (bpy.types.ID.bl_rna.properties["name"].length_max - 5) + "-col"

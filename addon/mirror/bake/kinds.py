@@ -42,6 +42,8 @@ class DataChange(NamedTuple):
     """Added to a curve that others are bent along."""
     sculpted: bool = False
     """A Multires modifier keeps displacements in the mesh."""
+    side: str = ""
+    """Keeps apart objects that must not share it after all."""
 
 
 def _always(*_: object) -> bool:
