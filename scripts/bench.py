@@ -28,6 +28,7 @@ TABLES = {
         "symmetry": "bench_symmetry.rows",
         "tiled": "bench_formats.reading",
         "gltf": "bench_gltf.rows",
+        "godot": "bench_godot.project",
     },
     "Ten times the work": {
         "layouts": "bench_shapes.layouts",
@@ -36,6 +37,7 @@ TABLES = {
         "level_growth": "bench_scenes.level_growth",
         "chain": "bench_scenes.chain",
         "duplicate": "bench_edits.duplicate",
+        "godot_scenes": "bench_godot.large_scenes",
     },
     "Hard cases": {
         "solids": "bench_scenes.solids",
