@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 
 sys.path.append(str(Path(__file__).resolve().parent))
-from screen import drive, in_view, interrupt, pixels, press, run, window
+from screen import drive, in_view, interrupt, pixels, run, window
 
 COUNT = 30
 
@@ -69,7 +69,6 @@ def cancel_then_finish(name, operator, **options):
 
 
 def duplicate():
-    yield from press("ESC")  # The splash screen.
     yield from cancel_then_finish("duplicate", "reflect", duplicate=True)
 
 

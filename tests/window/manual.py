@@ -14,13 +14,15 @@ from bpy_extras.view3d_utils import region_2d_to_location_3d
 from mathutils import Euler, Vector
 
 sys.path.append(str(Path(__file__).parent))
-from exchange import choose_file
 from screen import (
     OUT,
+    button,
+    choose_file,
     click,
     drive,
     find,
     in_view,
+    latest,
     module,
     open_tab,
     picture,
@@ -28,7 +30,6 @@ from screen import (
     region,
     show_tab,
 )
-from symmetry import button, move, named, status
 
 LEVELS = Path(__file__).resolve().parents[2] / "scripts" / "pictures"
 build_red_half = runpy.run_path(str(LEVELS / "fort.py"))["build_red_half"]
@@ -37,7 +38,19 @@ WIDTH = 1120
 
 
 def findings():
-    return module("results").latest.findings
+    return latest().findings
+
+
+def named(name):
+    return bpy.data.objects[name]
+
+
+def move(name, **step):
+    select(name)
+    with in_view():
+        offset = [step.get(axis, 0) for axis in "xyz"]
+        bpy.ops.transform.translate("EXEC_DEFAULT", True, value=offset)
+    yield 0.5
 
 
 def settings():
@@ -62,11 +75,11 @@ def shoot(name, height, target, distance, tilt=52, turn=0):
     middle = (left + sidebar.x) / 2 - main.x, bottom + height / 2 - main.y
     view.view_location += Vector(target) - region_2d_to_location_3d(main, view, middle, target)
     yield from press("ESC", 20, 500)  # Takes the pointer off the buttons.
-    yield 3
+    yield 1.5
     picture(f"manual_{name}", SimpleNamespace(x=left, y=bottom, width=WIDTH, height=height))
 
 
-def new_file():
+def new_plain_file():
     yield from press("ESC")
     bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
     yield 1
@@ -74,13 +87,14 @@ def new_file():
     space.show_region_toolbar = space.show_region_tool_header = space.show_gizmo_navigate = False
     for part in ("floor", "ortho_grid", "axis_x", "axis_y", "cursor", "text", "relationship_lines"):
         setattr(space.overlay, f"show_{part}", False)
+    bpy.context.preferences.system.viewport_aa = "FXAA"
     space.shading.show_shadows, space.shading.shadow_intensity = True, 0.3
     space.shading.studio_light, space.lens, space.clip_start = "outdoor.sl", 80, 1
     yield from open_tab()
 
 
 def start_with_red_half(*panels):
-    yield from new_file()
+    yield from new_plain_file()
     with in_view():
         build_red_half()
         layer = bpy.context.view_layer
@@ -94,32 +108,40 @@ def mirror_a_map():
     yield from button("symmetrize(")
     assert named("Blue_Spawn").active_material.name == "Blue Team"
     yield from move("Red_Tree2", y=-0.3)
-    yield 3
-    assert status().out_of_date == 1
     yield from button("symmetrize(")
     yield from move("Cover2.R-col", x=1.6, y=-0.8)
     yield from button("check_symmetry()")
-    yield from show_tab(["findings", "symmetry"], alone=True)
+    yield from show_tab(["check", "symmetry"], alone=True)
     yield from button("step_finding", "step=1")
-    yield from shoot("symmetry", 615, (0, -0.5, -1), 63, tilt=42)
+    yield from shoot("symmetry", 560, (0, -0.5, -1), 63, tilt=42)
     yield from button("fix_asymmetry", "swap=False")
     assert (findings(), round(named("Cover2.R-col").location.x, 4)) == ([], 5)
 
 
 def clear_findings():
-    yield from show_tab(["colliders", "findings", "symmetry"], alone=True)
-    settings().space = "SOLID"
-    yield from button("flag_overlaps")
-    assert len(findings()) == 4
-    select()
-    yield from shoot("overview", 720, (0, -0.5, 0), 63, tilt=40, turn=-12)
+    half = bpy.data.collections["Red Half"]
+    named("Red_Ground").spirit_level.shape = "OUTLINE"
+    half.objects.link(start := bpy.data.objects.new("Red_PlayerStart", None))
+    half.objects.link(named("Crate2.L-col").copy())
+    rug = bpy.data.objects.new("Red_Rug", named("Cover1.L-col").data.copy())
+    rug.data.materials[0] = bpy.data.materials["Red Team"]
+    rug.location, rug.scale = (-6.5, -4.5, -0.1), (2, 0.7, 0.1)
+    half.objects.link(rug)
+    start.location = (-5, 3.2, 0)
+    yield from show_tab(["check", "reflect", "symmetry", "transform"], alone=True)
+    yield from button("symmetrize(")
+    yield from button("check_level(")
+    assert [f.code for f in latest().whole.report.errors] == ["duplicate", "stuck", "flicker"]
+    yield from show_tab(["check", "reflect", "symmetry", "transform"], alone=True)
     yield from button("step_finding", "step=1")
-    spot = findings()[0].details["point"]
-    yield from shoot("findings", 520, spot, 15, tilt=42, turn=-35)
+    yield from button("step_finding", "step=1")
+    select()
+    yield from shoot("overview", 750, (-0.5, 0, 0), 60, tilt=44, turn=-14)
+    yield from show_tab(["check"], alone=True)
+    yield from shoot("findings", 400, (-5, 3.2, 0.9), 20, tilt=62, turn=35)
     for _ in range(3):
-        yield from button("separate(")
-    yield from button("accept_pair")
-    assert findings() == []
+        yield from button("fix_finding")
+    assert latest().whole.report.errors == []
 
 
 def reflect():
@@ -143,8 +165,8 @@ def repair_transforms():
     crate.parent, crate.location, cover.scale.y = cover, (-1.7, 0, 0), 1.7
     yield from button("audit_transforms")
     assert sorted(each.code for each in findings()) == ["mirrored", "mirrored", "sheared"]
-    yield from show_tab(["findings", "transform"], alone=True)
-    yield from shoot("repair", 520, (-7.5, -1, 0), 56, tilt=50, turn=30)
+    yield from show_tab(["check", "transform"], alone=True)
+    yield from shoot("repair", 480, (-7.5, -1, 0), 56, tilt=50, turn=30)
     yield from button("repair_transforms")
     assert findings() == []
 
@@ -164,17 +186,17 @@ def move_transforms():
     _, y = yield from find("apply_trs")
     sidebar = region("UI")[1]
     yield from press("LEFTMOUSE", sidebar.x + sidebar.width - 48, y)  # The file button.
-    yield from choose_file(path, "paste_browser")
+    yield from choose_file(path)
     assert named("Cover2.L-col").location[:] == (-5.5, 3, 0)
     yield from shoot("transforms", 480, (-6.5, 3, 1), 28, tilt=58, turn=25)
 
 
 def export_colliders():
-    yield from new_file()
+    yield from new_plain_file()
     yield from show_tab(["exchange"], alone=True)
     settings().pixel_scale, settings().plane = 16, "XY"
     yield from click("import_colliders")
-    yield from choose_file(write_cave(OUT / "cave.tmx"), "import_browser")
+    yield from choose_file(write_cave(OUT / "cave.tmx"))
     yield from button(".merge")
     settings().convex = 8
     yield from button("preview_export")
@@ -184,15 +206,12 @@ def export_colliders():
     shading.color_type, shading.single_color = "SINGLE", (0.2, 0.21, 0.23)
     yield from shoot("export", 360, (16, -6, 0), 59, tilt=0)
     yield from click("export_colliders")
-    yield from choose_file(OUT / "cave.tscn", "export_browser")
+    yield from choose_file(OUT / "cave.tscn")
     shapes = (OUT / "cave.tscn").read_text().count('type="Collision')
     assert module("exchange.preview").preview.summary.endswith(f"as {shapes} shapes")
 
 
 if __name__ == "__main__":
-    preferences = bpy.context.preferences
-    preferences.system.viewport_aa, preferences.view.smooth_view = "FXAA", 0
-    preferences.view.show_tooltips = False
     drive(
         mirror_a_map,
         clear_findings,

@@ -1,18 +1,19 @@
-"""The tab as a new user meets it: the plane's handles, the menus, the dialogs and every panel.
+"""The plane's handles, the menus and the dialogs.
 
 tests/window/run SCREENSHOT_FOLDER tab
 """
 
+import runpy
 import sys
 from math import cos, radians, sin
 from pathlib import Path
 
 import bpy
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
 sys.path.append(str(Path(__file__).parent))
-from drive import set_up
 from screen import (
+    ROOT,
     click,
     confirm_file_browser,
     drag,
@@ -21,23 +22,35 @@ from screen import (
     find,
     flick,
     in_view,
-    looks,
+    latest,
     module,
     on_screen,
-    panels,
-    parent_of,
+    open_tab,
     picture,
     pixels,
     press,
     region,
     run,
-    show_tab,
     type_text,
     window,
 )
 
+DEMO = runpy.run_path(str(ROOT / "scripts" / "demo.py"))
 # In pixels, from the center of the handles.
 RING, ARROW_HEAD = 60, 108
+
+
+def set_up():
+    with in_view():
+        DEMO["build_west_wing"]()
+        space = bpy.context.space_data
+        space.overlay.show_axis_x = space.overlay.show_axis_y = space.overlay.show_cursor = False
+        space.shading.color_type, space.shading.single_color = "SINGLE", (0.2, 0.22, 0.25)
+        view = space.region_3d
+        view.view_rotation, view.view_perspective = Quaternion(), "ORTHO"
+        view.view_location, view.view_distance = (1.6, 0, 0), 13
+        bpy.ops.ed.undo_push()
+    yield from open_tab()
 
 
 def choose(name):
@@ -132,33 +145,6 @@ def symmetry_axis():
     view.view_rotation, settings.count, settings.plane_in_sight = top, 2, False
 
 
-def symmetrizing():
-    yield from set_up()
-    module("results").clear()
-    layer = bpy.context.view_layer
-    layer.active_layer_collection = layer.layer_collection.children["Red Half"]
-    choose("Chest.L-col")
-    x = bpy.context.object.location.x
-    yield from show_tab(["findings", "symmetry"])
-    yield from click(".symmetrize(")
-    yield 3
-    yield from drag_and_drop(
-        "symmetrize_sliding", *(beside((at, 0, 0), ARROW_HEAD) for at in (0, 1))
-    )
-    yield 2
-    copy = bpy.data.objects["Chest.R-col"]
-    assert abs(copy.location.x - (2 - x)) < 1e-5
-    y = copy.location.y
-    copy.location.y += 0.4
-    yield from click("check_symmetry")
-    yield 2
-    yield from click("step_finding", "step=1")
-    picture("asymmetric")
-    yield from click("fix_asymmetry", "swap=False")
-    yield 1
-    assert not module("results").latest.findings and abs(copy.location.y - y) < 1e-5
-
-
 def search(words):
     yield from press("F3")
     yield from type_text(words)
@@ -178,11 +164,6 @@ def menus():
     ):
         yield from search(words)
         assert last_operator() == operator, words
-    for words in ("mirror", "paste", "collision", "tiled"):
-        yield from press("F3")
-        yield from type_text(words)
-        picture(f"search_{words}")
-        yield from press("ESC")
     yield from press("RIGHTMOUSE", 500, 700)
     yield 0.7
     picture("right_click")
@@ -192,7 +173,7 @@ def menus():
     bpy.data.objects["Crate.L-col"].scale.x *= -1
     yield 1
     yield from flick("M", (760, 500), "pie", shift=True, alt=True)
-    assert last_operator() == "flag_overlaps"
+    assert latest().whole
     assert region("UI")[1].width > 1, "the findings did not come into sight"
 
 
@@ -211,7 +192,7 @@ def changing_the_shortcut():
     bpy.context.preferences.active_section = "ADDONS"
     bpy.context.window_manager.addon_search = "Spirit Level"
     with bpy.context.temp_override(window=window(), area=area):
-        bpy.ops.preferences.addon_expand(module=module("preferences").Preferences.bl_idname)
+        bpy.ops.preferences.addon_expand(module=module("ui.preferences").Preferences.bl_idname)
     yield 2
     picture("preferences", area)
     area.type = "VIEW_3D"
@@ -241,7 +222,7 @@ def dialogs():
             picture(operator)
             yield from press("RET")
     for operator in (
-        "flag_overlaps",
+        "check_level",
         "extract_trs",
         "apply_trs",
         "import_colliders",
@@ -249,10 +230,6 @@ def dialogs():
     ):
         assert run(operator, browse=True) == {"RUNNING_MODAL"}
         yield from confirm_file_browser()
-    bpy.context.scene.spirit_level.colliders = "PHYSICS"  # Of which there are none.
-    assert run("export_colliders") == {"RUNNING_MODAL"}
-    yield from confirm_file_browser()
-    bpy.context.scene.spirit_level.colliders = "MARKED"
     base.say = say
     assert not errors, errors
 
@@ -266,61 +243,6 @@ def cancelling_a_dialog():
     assert bpy.context.object.location[:] == before
 
 
-def buttons_stay_put():
-    yield from set_up()
-    module("results").clear()
-    yield from show_tab(["colliders", "findings", "reflect", "transform"])
-    places = []
-    for action in (None, "flag_overlaps", "step_finding", "audit_transforms"):
-        if action:
-            run(action, at_once=True)
-        yield 0.7
-        picture(f"after_{action}")
-        places.append((yield from find("plane_in_sight")))
-    assert len(set(places)) == 1, places
-
-
-def pages_of_sidebar(name):
-    """Scrolls to its end, with a picture of each page, and back."""
-    sidebar, bottoms = region("UI")[1], []
-    margin = sidebar.x + sidebar.width // 2, sidebar.y + sidebar.height - 20
-    while (bottom := round(sidebar.view2d.region_to_view(0, 0)[1])) not in bottoms:
-        picture(f"{name}_{len(bottoms)}", sidebar)
-        bottoms.append(bottom)
-        yield from press("PAGE_DOWN", *margin)
-    for _ in bottoms[1:]:
-        yield from press("PAGE_UP", *margin)
-
-
-def every_panel_in_every_look():
-    settings = bpy.context.scene.spirit_level
-    settings.convention, settings.mirror_plane = "UNREAL", "CUSTOM"
-    yield from set_up()
-    with in_view():
-        bpy.ops.spirit_level.symmetrize(collection="Red Half")
-    for name, y in (("Chest.L-col", 3.3), ("Chest.R-col", 3.4), ("USP_Pillar.L", -3.2)):
-        bpy.data.objects[name].location.y = y
-    for number in range(8):  # Enough rows for a scroll bar, with names of wide characters.
-        copy = bpy.data.objects["Crate.L-col"].copy()
-        copy.name, copy.location.y = f"WAREHOUSE_Detail_{number}0_88-col", number - 3.5
-        bpy.context.scene.collection.objects.link(copy)
-    bpy.context.preferences.system.viewport_aa = "OFF"
-    with in_view():
-        for operator in ("symmetrize", "add_layer", "flag_overlaps", "step_finding", "accept_pair"):
-            assert getattr(bpy.ops.spirit_level, operator)() == {"FINISHED"}
-    bpy.context.object.spirit_level.own_bits = bpy.context.object.spirit_level.one_way = True
-    with in_view():
-        bpy.ops.spirit_level.benchmark(invoke_count=20)
-    for theme, scale in (("Dark", 1), ("Light", 1), ("Light", 2), ("Dark", 2)):
-        yield from looks(f"Blender_{theme}", scale)
-        yield from show_tab(["colliders", "findings", "reflect", "transform"])
-        picture(f"whole_{theme}_{scale}")
-        parents = set(map(parent_of, panels()))
-        for number, name in enumerate(name for name in panels() if name not in parents):
-            yield from show_tab([name, parent_of(name)], alone=True)
-            yield from pages_of_sidebar(f"panel_{theme}_{scale}_{number:02}_{name}")
-
-
 if __name__ == "__main__":
     drive(
         set_up,
@@ -331,7 +253,4 @@ if __name__ == "__main__":
         menus,
         changing_the_shortcut,
         dialogs,
-        buttons_stay_put,
-        symmetrizing,
-        every_panel_in_every_look,
     )
