@@ -115,7 +115,7 @@ def _images() -> dict[Object, str]:
     tokens, images = Tokens(), {}
     for source in sources:
         with suppress(SpiritLevelError):  # `outdated_copies` tells of a ledger that is damaged.
-            for links in read_ledger(source).links.values():
+            for links in read_ledger(source).entries.values():
                 for token, entry in links.items():
                     original, copy = tokens.find(token), tokens.find(entry.copy)
                     if original and isinstance(copy, Object) and not entry.detached:
