@@ -1,6 +1,6 @@
 """Reflecting objects and all their descendants across a plane."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -13,10 +13,12 @@ from ...core.errors import GeometryError
 from ...core.maths.linalg import Matrix, chain, inverse, is_finite
 from ...core.maths.reflection import householder
 from ...core.progress import Steps, finish
-from ..access import current_layer, current_scene
+from ...core.scene.marks import UNREAL_PREFIX, is_collision_only, name_stem
+from ..access import current_layer, current_scene, present
 from ..derived.records import Origins
 from ..notes import Note, Outcome
 from ..scene.matrices import SceneMatrices
+from ..scene.props import Props
 from ..scene.relations import (
     Use,
     children_by_parent,
@@ -56,6 +58,10 @@ def reflect_in_steps(
         mirrors = (
             _in_parent_spaces(family, plane) if in_parent_space else dict.fromkeys(family, plane)
         )
+        pieces = _loose_colliders(mirrors.keys())
+        if pieces:
+            for obj in parents_first(_with_descendants(pieces)):
+                mirrors.setdefault(obj, mirrors[pieces.get(obj) or present(obj.parent)])
         request = Request(goal, mirrors, duplicate, keep_modifiers, forward=forward)
         result = yield from edit_in_steps(journal, request)
         if duplicate:
@@ -65,6 +71,8 @@ def reflect_in_steps(
         left = {obj: NO_PLACE for obj in family if obj not in mirrors} | result.left
         notes = [fault.note(obj.name, verb) for obj, fault in left.items()]
         images = set(result.images.values())
+        text = "was reflected too, because it is the collider of a selected object"
+        notes += [Note(result.images[o].name, text, False) for o in pieces if o in result.images]
         notes += loose_ties(result.images)
         return Outcome(len(images), [*notes, *result.notes, *_metaballs(images), *_bodies(images)])
 
@@ -80,6 +88,27 @@ def _with_descendants(objects: Iterable[Object]) -> list[Object]:
             obj for obj in children if obj not in backstage and not origins.is_stand_in(obj)
         ]
     return with_descendants(objects, children_by_parent(children))
+
+
+def _loose_colliders(movers: Set[Object]) -> dict[Object, Object]:
+    """Each with its mover: those that only their name ties to it, as `UCX_Crate_01` to `Crate`."""
+    objects = current_scene().objects
+    named = [
+        obj
+        for obj in objects
+        if obj not in movers and (UNREAL_PREFIX.match(obj.name) or is_collision_only(obj.name))
+    ]
+    if not named:
+        return {}
+    props, names = Props(objects), set(objects.keys())
+
+    def is_twins(piece: Object, head: Object) -> bool:
+        """Shift+D gives `Crate.001` a piece `UCX_Crate_01.001`, whose name still says `Crate`."""
+        number = piece.name.removeprefix(name_stem(piece.name))
+        return bool(number) and head.name + number in names
+
+    heads = {piece: props.head(piece) for piece in named}
+    return {p: head for p, head in heads.items() if head in movers and not is_twins(p, head)}
 
 
 def _in_parent_spaces(family: list[Object], plane: Matrix) -> dict[Object, Matrix]:

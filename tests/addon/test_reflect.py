@@ -256,3 +256,17 @@ def test_the_mirror_image_survives_gltf(scene, tmp_path):
         name: fault(seen, after[name], MIRROR, any_split=True) for name, seen in before.items()
     }
     assert {name: problem for name, problem in faults.items() if problem} == {}
+
+
+@pytest.mark.parametrize("name", ["UCX_Crate_01", "Crate-colonly"])
+@pytest.mark.parametrize("duplicate", [False, True])
+def test_a_collider_that_only_its_name_ties_to_a_prop_goes_along(name, duplicate):
+    crate, piece = (cube(label, location=(-6, 1, 0)) for label in ("Crate", name))
+    cube("Tag", parent=piece)
+    others = [cube(f"{label}.007", location=(-9, 1, 0)) for label in ("Crate", name)]
+    reflect(crate, normal=(1, 0, 0), point=(0, 0, 0), duplicate=duplicate)
+    bpy.context.view_layer.update()
+    across = [obj for obj in bpy.data.objects if obj.matrix_world.translation.x > 0]
+    assert sorted(obj.name[:3] for obj in across) == sorted(["Cra", name[:3], "Tag"])
+    assert [obj.location.x for obj in others] == [-9, -9]
+    assert (piece.location.x, len(notes())) == (-6 if duplicate else 6, 1)
