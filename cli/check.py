@@ -18,7 +18,7 @@ from ..core.reports.github import github_report, job_summary
 from ..core.reports.junit import junit_report
 from ..core.reports.page import html_pieces
 from ..core.reports.plain import counted, json_report, total
-from ..core.reports.records import FIXABLE, FileRecord, Run
+from ..core.reports.records import FileRecord, Run
 from ..core.reports.svg import svg_pieces
 from ..core.reports.text import text_report
 from ..core.scene.scene import Scene
@@ -94,17 +94,9 @@ def _check_requests(requests: Sequence[Request], flags: Mapping[str, Any]) -> No
 
 
 def _rewrites(jobs: Sequence[Job], found: Gathering, console: Console) -> dict[Path, Rewrite]:
-    read = {file.path: file for file in found.files if not file.has_failed}
-    flagged = {
-        Path(path)
-        for path, file in read.items()
-        if any(FIXABLE in it.details for it in file.findings)
-    }
-    return (
-        rewrites([job for job in jobs if str(job.path) in read], flagged, console)
-        if flagged
-        else {}
-    )
+    read = {file.path for file in found.files if not file.has_failed}
+    sound = [job for job in jobs if str(job.path) in read]
+    return rewrites(sound, found.with_fixes, console) if found.with_fixes else {}
 
 
 def _run_of(

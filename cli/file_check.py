@@ -19,7 +19,7 @@ from ..core.reports.records import FileRecord, PassedOver, record_of
 from ..core.reports.svg import level_map
 from ..core.rules.registry import report_order
 from .console import Console, NoBlenderError
-from .fixing import fixable_findings
+from .fixing import fixable_findings, offers_fixes
 from .inputs import scenes_of
 from .selection import Job
 
@@ -38,6 +38,7 @@ class Outcome(NamedTuple):
     """One for each finding."""
     maps: Sequence[tuple[str, int]] = ()
     known: Sequence[Known] = ()
+    offers_fixes: bool = False
 
 
 class FileChecker:
@@ -77,7 +78,7 @@ class FileChecker:
                 record.warnings = [*record.warnings, "it holds 2D shapes, so it is checked flat"]
             pictures = _pictures(reports) if self._wants.pictures else []
             maps = [level_map(report) for report in reports] if self._wants.map else []
-        return Outcome(record, pictures, maps, known)
+        return Outcome(record, pictures, maps, known, job.may_fix and offers_fixes(whole))
 
     def _passed_over(self, job: Job, error: SpiritLevelError) -> PassedOver | None:
         path, suffix = str(job.path), job.path.suffix.lower()

@@ -2,12 +2,13 @@
 
 import codecs
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.check.findings import Finding
+from ..core.check.findings import Finding, Severity
 from ..core.check.report import FileReport
 from ..core.edit.changes import Fix
 from ..core.errors import SpiritLevelError
@@ -23,9 +24,6 @@ from ..core.scene.scene import Source
 from .console import Console
 from .selection import Job
 
-# One fix may uncover another, as two props become twins once one has lost a doubled child.
-_MOST_ROUNDS = 20
-
 
 class Rewrite(NamedTuple):
     before: str
@@ -35,7 +33,8 @@ class Rewrite(NamedTuple):
 
 
 def fixable_findings(path: Path, report: FileReport, project: Project) -> list[Finding]:
-    offered = _safe_fixes(report)
+    """Among the errors. Notes are fixed too, but there may be thousands to judge."""
+    offered = [pair for pair in _safe_fixes(report) if pair[0].severity is Severity.ERROR]
     if not (offered and report.scene):
         return []
     fixes = [fix for _, fix in offered]
@@ -50,6 +49,10 @@ def fixable_findings(path: Path, report: FileReport, project: Project) -> list[F
     return [finding for finding, fix in offered if id(fix) in possible]
 
 
+def offers_fixes(report: FileReport) -> bool:
+    return bool(_safe_fixes(report))
+
+
 def _safe_fixes(report: FileReport) -> list[tuple[Finding, Fix]]:
     if not (report.scene and report.scene.source in (Source.GODOT, Source.TILED)):
         return []
@@ -58,27 +61,31 @@ def _safe_fixes(report: FileReport) -> list[tuple[Finding, Fix]]:
 
 
 def rewrites(jobs: Sequence[Job], flagged: set[Path], console: Console) -> dict[Path, Rewrite]:
-    """Of the flagged levels and their users. Prefabs go first, as a level's fix builds on them."""
-    links, sources = Links(), {normalised(path) for path in flagged}
-    uses = {job.path: links.used_by(job.path) for job in jobs if job.may_fix}
-    due = [job for job in jobs if job.path in flagged or uses.get(job.path, set()) & sources]
-    texts: dict[Path, str] = {}
-    found: dict[Path, Rewrite] = {}
-    project = Project()
-    for job in sorted(due, key=lambda job: len(uses[job.path])):
-        console.progress(f"fixing {job.path}")
-        fixed = 0
-        for _ in range(_MOST_ROUNDS):
-            text, count = _fixed_once(job, project)
-            if not count:
-                break
-            texts[normalised(job.path)], fixed = text, fixed + count
+    """Prefabs go first, as a level's fix builds on them.
+
+    One fix may uncover another, in its own file, its users or its prefabs: two props become twins
+    once one has lost a doubled child. So all of those are looked at again, until nothing changes.
+    """
+    links, levels = Links(), {normalised(job.path): job for job in jobs if job.may_fix}
+    uses = {path: links.used_by(path) for path in levels}
+    offering = {normalised(path) for path in flagged}
+    waiting, texts, counts, project = set(offering), dict[Path, str](), Counter[Path](), Project()
+    while waiting:
+        waiting.remove(path := min(waiting, key=lambda path: (len(uses[path]), path)))
+        console.progress(f"fixing {levels[path].path}")
+        text, count = _fixed_once(levels[path], project)
+        if count and text != project.text(path):
+            texts[path] = text
+            counts[path] += count
             project = Project(texts)
-        if fixed:
-            data = job.path.read_bytes()
-            mark = "\ufeff" if data.startswith(codecs.BOM_UTF8) else ""
-            found[job.path] = Rewrite(data.decode(), mark + texts[normalised(job.path)], fixed)
-    return found
+            waiting |= {path, *(it for it in levels if path in uses[it]), *(uses[path] & offering)}
+    return {levels[path].path: _rewrite(path, text, counts[path]) for path, text in texts.items()}
+
+
+def _rewrite(path: Path, text: str, fixed: int) -> Rewrite:
+    data = path.read_bytes()
+    mark = "\ufeff" if data.startswith(codecs.BOM_UTF8) else ""
+    return Rewrite(data.decode(), mark + text, fixed)
 
 
 def _fixed_once(job: Job, project: Project) -> tuple[str, int]:

@@ -1,6 +1,7 @@
 """The outcomes of a run, as they come in. Drawings wait on disk, so that memory stays flat."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import BinaryIO
 
 from ..core.check.baseline import Known
@@ -20,13 +21,16 @@ class Gathering:
         self.map_heights: list[int] = []
         self.passed_over: list[PassedOver] = []
         self.known: dict[str, list[Known]] = {}
+        self.with_fixes: set[Path] = set()
         files: list[FileRecord] = []
-        for record, pictures, maps, known in outcomes:
+        for record, pictures, maps, known, offers_fixes in outcomes:
             if isinstance(record, PassedOver):
                 self.passed_over.append(record)
                 continue
             files.append(record)
             self.known[record.path] = [*known]
+            if offers_fixes:
+                self.with_fixes.add(Path(record.path))
             self._pictures.update(
                 zip(map(id, record.findings), map(self._put, pictures), strict=False)
             )

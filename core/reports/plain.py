@@ -57,12 +57,12 @@ def total(run: Run) -> str:
         scope += f", passed over {kinds.total():,} ({listed})"
     errors = sum(len(file.errors) for file in checked)
     verdict = counted(errors, "error") if errors else "no errors"
-    fixable = sum(FIXABLE in finding.details for file in checked for finding in file.findings)
+    if fixable := sum(FIXABLE in it.details for file in checked for it in file.errors):
+        verdict += f" ({fixable:,} fixable with --fix)"
     counts = (
         (len(run.files) - len(checked), "file could not be read", "files could not be read"),
         (run.fixed, "fixed", "fixed"),
         (sum(len(file.notes) for file in checked), "note", "notes"),
-        (fixable, "fixable with --fix", "fixable with --fix"),
         (sum(file.excused for file in checked), "excused", "excused"),
         (sum(file.known for file in checked), "in the baseline", "in the baseline"),
         (sum(len(file.unread) for file in checked), "part unread", "parts unread"),

@@ -36,7 +36,10 @@ def test_text_has_each_error_at_its_line_a_few_notes_and_one_total(game, check):
     assert '"Copy"' in (game / "level.tscn").read_text().splitlines()[int(at) - 1]
     assert (status, err, out.count("note (overlap)"), "20 overlaps" in out) == (1, "", 4, True)
     assert len(lines) < 12
-    assert re.fullmatch(r"Checked 31 files with 23 colliders.*: 1 error, 20 notes.*", lines[-1])
+    assert re.fullmatch(
+        r"Checked 31 files with 23 colliders.*: 1 error \(1 fixable with --fix\), 20 notes",
+        lines[-1],
+    )
     assert check("--verbose")[1].count("note (overlap)") == 20
 
 

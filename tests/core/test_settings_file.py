@@ -108,7 +108,7 @@ def test_what_is_excused_is_counted(tmp_path, check):
     groups = node("Variants", "Node2D"), node("Own", "Node2D", position="Vector2(99, 0)", **marked)
     twins = (body(f"{group}/{name}") for group in ("Variants", "Own") for name in "AB")
     tscn(tmp_path, SQUARE, node("/L", "Node2D"), *groups, *twins)
-    assert check()[1].endswith("1 error, 1 fixable with --fix, 1 excused\n")
+    assert check()[1].endswith("1 error (1 fixable with --fix), 1 excused\n")
     write(tmp_path / "spirit-level.toml", 'ignore_objects = ["Variants\\*"]')
     assert check()[1].endswith("no errors, 2 excused\n")
 
