@@ -72,6 +72,8 @@ def _in_prefab(group: list[Finding], prefab: str, paths: tuple[str, ...]) -> Fin
 
 def _without_images(level: Level, findings: list[Finding]) -> list[Finding]:
     """That on the source's side stays, since an update carries its fix across."""
+    if not (level.settings.symmetry or any(_count_images(level, f) for f in findings)):
+        return findings
     groups: dict[Hashable, list[list[Finding]]] = {}
     for finding in sorted(findings, key=lambda finding: _count_images(level, finding)):
         candidates = groups.setdefault(_cause_across_sides(level, finding), [])
@@ -97,8 +99,9 @@ def _cause_across_sides(level: Level, finding: Finding) -> Hashable:
     sizes = tuple(
         float(f"{finding.details[key]:.2g}") for key in _MEASURES if key in finding.details
     )
-    if level.settings.symmetry:
-        return sizes
+    if symmetry := level.settings.symmetry:
+        middle = _middle(level, finding)
+        return sizes, middle and f"{dist(middle, symmetry.point):.3g}"
     nodes = level.nodes_of(finding)
     return (
         (sizes, *sorted(_source_of(node) or node.name for node in nodes)) if nodes else id(finding)

@@ -53,7 +53,7 @@ class Level:
 
     @cached_property
     def stacks(self) -> list[Stack]:
-        if "duplicate" in self.settings.ignore or self.settings.all_pairs:
+        if "duplicate" in self.settings.ignore:
             return []
         return find_stacks(self.tree, self.settings.slack)
 
@@ -75,7 +75,7 @@ class Level:
     def colliders(self) -> Sequence[Collider]:
         extras = {id(collider) for node in self.extra_copies for collider in node.colliders}
         colliders = self.scene.colliders
-        if extras:
+        if extras and not self.settings.all_pairs:
             colliders = [collider for collider in colliders if id(collider) not in extras]
         return sorted(colliders, key=collider_order)
 

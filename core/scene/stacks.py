@@ -132,20 +132,25 @@ class _Search:
                 return False
         return True
 
-    def _is_alike_below(self, a: Node, b: Node, with_shapes: bool) -> bool:
-        if with_shapes and not self._have_same_shapes(a.colliders, b.colliders):
-            return False
-        ours, theirs = self._tree.children(a), self._tree.children(b)
-        return len(ours) == len(theirs) and all(
-            self._is_same(p, q, with_shapes) for p, q in zip(ours, theirs, strict=True)
-        )
+    def _is_alike_below(self, first: Node, second: Node, with_shapes: bool) -> bool:
+        """A prefab's shapes are not compared, since an instance may switch them off."""
+        waiting = [(first, second, with_shapes)]
+        for a, b, with_shapes in waiting:
+            ours, theirs = self._tree.children(a), self._tree.children(b)
+            if len(ours) != len(theirs) or not all(map(self._is_alike, ours, theirs)):
+                return False
+            if with_shapes and not self._have_same_shapes(a.colliders, b.colliders):
+                return False
+            waiting += (
+                (p, q, with_shapes and not p.prefab) for p, q in zip(ours, theirs, strict=True)
+            )
+        return True
 
-    def _is_same(self, a: Node, b: Node, with_shapes: bool) -> bool:
+    def _is_alike(self, a: Node, b: Node) -> bool:
         return (
             (a.kind, a.prefab, a.traits) == (b.kind, b.prefab, b.traits)
             and self._in_one_place(a, b)
             and _look_alike(a, b)
-            and self._is_alike_below(a, b, with_shapes and not a.prefab)
         )
 
     def _have_same_shapes(self, ours: Sequence[Collider], theirs: Sequence[Collider]) -> bool:
@@ -181,7 +186,10 @@ class _Search:
             return False
         theirs = self._tree.children(original)
         return bool(copy.prefab or not _is_drawn(copy)) or all(
-            any(self._is_same(child, other, True) for other in theirs)
+            any(
+                self._is_alike(child, it) and self._is_alike_below(child, it, not it.prefab)
+                for it in theirs
+            )
             for child in self._tree.children(copy)
         )
 
