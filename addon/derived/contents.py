@@ -98,9 +98,9 @@ def _looks(struct: Any, key: str) -> Any:
 
 def properties_of(struct_type: Any) -> list[Any]:
     """Not cached for all, as the inputs of a node tree have a type that is made afresh."""
-    name = struct_type.identifier
-    kept = _kept_keys(name, tuple(_ancestry(struct_type)), tuple(struct_type.properties.keys()))
-    return [struct_type.properties[key] for key in kept]
+    listed = dict(struct_type.properties.items())  # Looking each up would search them all.
+    kept = _kept_keys(struct_type.identifier, tuple(_ancestry(struct_type)), tuple(listed))
+    return [listed[key] for key in kept]
 
 
 @cache

@@ -48,7 +48,8 @@ class Judge:
         return {(o["number"], part): o for part, root in enumerate(roots) for o in root.objects}
 
     def looks(self):
-        return {key: look_of(obj) for key, obj in self.objects().items()}
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        return {key: look_of(obj, depsgraph) for key, obj in self.objects().items()}
 
     def note(self, objects, *what):
         for key, obj in self.objects().items():

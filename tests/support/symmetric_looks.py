@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import bpy
 import numpy as np
 from world_geometry import _read as read
 
@@ -36,8 +35,8 @@ class Look(NamedTuple):
         return found | ({"materials"} if self.materials != other.materials else set())
 
 
-def look_of(obj):
-    shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+def look_of(obj, depsgraph):
+    shown = obj.evaluated_get(depsgraph)
     mesh = shown.data
     vertices = read(mesh.loops, "vertex_index", 1, np.int32)[:, 0]
     sizes = read(mesh.polygons, "loop_total", 1, np.int32)[:, 0]
@@ -51,8 +50,8 @@ def look_of(obj):
         read(mesh.polygons, "normal", 3)[faces].astype(float),
         read(mesh.attributes["UVMap"].data, "vector", 2)[order],
         read(mesh.attributes["Tint"].data, "color", 4)[vertices],
-        [slots[min(index, len(slots) - 1)] for index in indices],
-    ).under(np.array(shown.matrix_world))
+        [slots[index] for index in indices.clip(max=len(slots) - 1).tolist()],
+    ).under(np.array([row[:] for row in shown.matrix_world]))
 
 
 def is_affine_image(ours, theirs):

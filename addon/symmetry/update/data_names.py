@@ -39,7 +39,10 @@ def name_data(
         wish = changes.recipe.teams.name(model.name, turn)
         is_users = former and ours and name_stem(former.name) != name_stem(ours)
         conflicts = set(entry.conflicts)
-        if former and is_users and (turn, token) not in resets:
+        if data != former and data not in tally.made:  # A linked duplicate's, which has its name.
+            conflicts.discard(DATA_NAME)
+            given[turn, token] = data
+        elif former and is_users and (turn, token) not in resets:
             names.inherit(data, former)
             if name_stem(was) != name_stem(model.name):
                 conflicts.add(DATA_NAME)
