@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ..check.findings import Finding, Severity
 from ..scene.collider import Collider
 from ..scene.physics import BodyKind
-from .geometry import Box, grown_box, sides_of
+from .geometry import Box, sides_of
 from .level import Level
 from .pairs import near_pairs
 
@@ -34,20 +34,16 @@ def floor_pairs(level: Level) -> list[tuple[int, int]]:
         return []  # It is seen from above.
     margin, colliders, is_cell = floor_margin(level), level.colliders, level.is_cell
     # Nobody nudges a cell, so what lies between two is their tile set's design.
-    loose = [i for i, c in enumerate(colliders) if not is_cell[i] and _is_floor(level, c)]
-    tops = [_top_face(level, colliders[index]) for index in loose]
-    pairs = [(loose[i], loose[j]) for i, j in near_pairs(tops, margin)]
-    if any(is_cell):
-        for index, top in zip(loose, tops, strict=True):
-            reach = grown_box(top, margin)
-            pairs += (
-                (index, other)
-                for other in level.indices_near(reach)
-                if is_cell[other]
-                and abs(top_of(level, colliders[other]) - top[up]) < margin
-                and _is_floor(level, colliders[other])
-            )
-    return pairs
+    floors = [i for i, cell in enumerate(is_cell) if not cell and _is_floor(level, colliders[i])]
+    if floors and any(is_cell):
+        boxes = level.boxes
+        top = 1 if scene.upward < 0 else len(boxes[0]) // 2 + up
+        heights = {boxes[i][top] // margin + step for i in floors for step in (-1, 0, 1)}
+        level_with = (i for i, box in enumerate(boxes) if box[top] // margin in heights)
+        floors += [i for i in level_with if is_cell[i] and _is_floor(level, colliders[i])]
+    tops = [_top_face(level, colliders[index]) for index in floors]
+    pairs = ((floors[i], floors[j]) for i, j in near_pairs(tops, margin))
+    return [(i, j) for i, j in pairs if not (is_cell[i] and is_cell[j])]
 
 
 def _is_floor(level: Level, collider: Collider) -> bool:

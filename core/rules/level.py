@@ -104,18 +104,18 @@ class Level:
         self._scans += 1
         if self._scans > _MOST_SCANS:
             return self._index.meeting((x0, y0, 0, x1, y1, 0))
-        boxes = enumerate(self._boxes)
+        boxes = enumerate(self.boxes)
         return [i for i, (a, b, c, d) in boxes if a <= x1 and c >= x0 and b <= y1 and d >= y0]
 
     @cached_property
-    def _boxes(self) -> list[Box]:
+    def boxes(self) -> list[Box]:
         return [collider.shape.bounds for collider in self.colliders]
 
     @cached_property
     def _index(self) -> BoxIndex:
         if self.scene.is_solid:
-            return BoxIndex(self._boxes)
-        return BoxIndex([(a, b, 0, c, d, 0) for a, b, c, d in self._boxes])
+            return BoxIndex(self.boxes)
+        return BoxIndex([(a, b, 0, c, d, 0) for a, b, c, d in self.boxes])
 
     def unread_in(self, box: Box) -> Unread | None:
         """Something that may collide there, unknown to the check."""
@@ -125,7 +125,7 @@ class Level:
     def body_of(self, collider: Collider) -> Node | None:
         """What its author would select to move it."""
         holder = self.tree.holder(collider)
-        return holder and next((node for node in holder.lineage() if node.is_body), holder)
+        return next((node for node in holder.lineage() if node.is_body), holder) if holder else None
 
     def is_scenery(self, collider: Collider) -> bool:
         """Doors and platforms that keys move count too: they slide through walls by design."""

@@ -57,9 +57,11 @@ def _unsettled(level: Level, pairs: Pairs, found: Container[Hashable]) -> Pairs:
     """Two layers may share thousands of cells, and the first says it all."""
     colliders, is_cell = level.colliders, level.is_cell
     for i, j in pairs:
-        layers = frozenset(((colliders[i].layer,), (colliders[j].layer,))) if found else None
-        if not (is_cell[i] and is_cell[j] and (layers, False) in found):
-            yield i, j
+        if is_cell[i] and is_cell[j]:
+            a, b = colliders[i], colliders[j]
+            if a.place is b.place or (found and (_bodies(a, b), False) in found):
+                continue
+        yield i, j
 
 
 def _weighed(level: Level, finding: Finding) -> Finding:

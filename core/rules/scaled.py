@@ -22,6 +22,7 @@ from .transforms import is_square
 _ROUNDING = 1e-3
 # A player feels a collider that is off by this share of its size, and by this much.
 _FELT_SHARE, _FELT_METRES = 0.2, 0.05
+_UNTURNED = (1, 0, 0, 0, 1, 0, 0, 0, 1)
 _ROUND = ("sphere", "capsule", "cylinder")
 
 
@@ -65,6 +66,8 @@ def _is_resized(level: Level, matrix: Matrix) -> bool:
 
 
 def _distortion(level: Level, matrix: Matrix) -> str:
+    if matrix[0][:3] + matrix[1][:3] + matrix[2][:3] == _UNTURNED:
+        return ""
     if not is_square(matrix) and decompose_affine(matrix).skew > _ROUNDING:
         return "sheared"
     if _unevenness(_lengths(level, matrix)) > _ROUNDING:
