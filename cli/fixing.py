@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..core.check.findings import Finding, Severity
 from ..core.check.report import FileReport
+from ..core.collector import collector_paused
 from ..core.edit.changes import Fix
 from ..core.errors import SpiritLevelError
 from ..core.formats.godot.edit.fixes import fixable, fixed_text
@@ -69,16 +70,20 @@ def rewrites(jobs: Sequence[Job], flagged: set[Path], console: Console) -> dict[
     links, levels = Links(), {normalised(job.path): job for job in jobs if job.may_fix}
     uses = {path: links.used_by(path) for path in levels}
     offering = {normalised(path) for path in flagged}
-    waiting, texts, counts, project = set(offering), dict[Path, str](), Counter[Path](), Project()
+    waiting, texts, counts = set(offering), dict[Path, str](), Counter[Path]()
     while waiting:
-        waiting.remove(path := min(waiting, key=lambda path: (len(uses[path]), path)))
-        console.progress(f"fixing {levels[path].path}")
-        text, count = _fixed_once(levels[path], project)
-        if count and text != project.text(path):
-            texts[path] = text
-            counts[path] += count
-            project = Project(texts)
-            waiting |= {path, *(it for it in levels if path in uses[it]), *(uses[path] & offering)}
+        # Levels that wait for no prefab cannot affect each other, and so share what was parsed.
+        ready = [path for path in waiting if not (uses[path] & waiting) - {path}] or [min(waiting)]
+        project = Project(dict(texts))
+        waiting.difference_update(ready)
+        for path in sorted(ready):
+            console.progress(f"fixing {levels[path].path}")
+            text, count = _fixed_once(levels[path], project)
+            if count and text != project.text(path):
+                texts[path] = text
+                counts[path] += count
+                users = (user for user in levels if path in uses[user])
+                waiting |= {path, *users, *(uses[path] & offering)}
     return {levels[path].path: _rewrite(path, text, counts[path]) for path, text in texts.items()}
 
 
@@ -88,6 +93,7 @@ def _rewrite(path: Path, text: str, fixed: int) -> Rewrite:
     return Rewrite(data.decode(), mark + text, fixed)
 
 
+@collector_paused()
 def _fixed_once(job: Job, project: Project) -> tuple[str, int]:
     """The new text, and how many findings that mends."""
     try:
