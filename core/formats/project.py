@@ -34,6 +34,7 @@ class Project:
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._size = self._level = 0
         self._files: dict[tuple[Path, str], Path | None] = {}
+        self._godot_files: dict[tuple[str, str, str], Path | None] = {}
         self._roots: dict[Path, Path | None] = {}
         self._uids: dict[Path, str] = {}
         self._by_uid: dict[Path, dict[str, Path]] = {}
@@ -76,6 +77,12 @@ class Project:
     def godot_file(self, folder: Path, reference: str, uid: str = "") -> Path | None:
         """What a file in `folder` refers to. A known uid wins, as a path is stale after a move."""
         root = self.godot_root(folder)
+        key = str(root if root and reference.startswith("res://") else folder), reference, uid
+        if key not in self._godot_files:
+            self._godot_files[key] = self._godot_file(folder, root, reference, uid)
+        return self._godot_files[key]
+
+    def _godot_file(self, folder: Path, root: Path | None, reference: str, uid: str) -> Path | None:
         if reference.startswith("uid://"):
             uid = reference
         path = self._by_godot_path(folder, root, reference)

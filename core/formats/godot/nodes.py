@@ -2,8 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from itertools import groupby
 from math import radians
-from pathlib import PurePosixPath
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...collector import collector_paused
@@ -74,11 +75,12 @@ def _own(fields: Fields) -> _Own:
     physics, scale = physics_of(fields), None
     if fields.type.endswith("2D") and fields.value("scale") is not None:
         scale = *fields.vector("scale"), 1.0
+    ignored = metadata_of(fields, IGNORE_PROPERTY)
     return _Own(
         physics and _ROLES[physics.kind],
         _shape_kind(fields),
         traits_of(fields),
-        ignored_codes(metadata_of(fields, IGNORE_PROPERTY)),
+        frozenset() if ignored is None else ignored_codes(ignored),
         scale,
         _light(fields),
         _is_sprite(fields),
@@ -104,8 +106,8 @@ def _is_sprite(fields: Fields) -> bool:
 def scene_nodes(reading: Reading, colliders: Sequence[Collider], space: Space) -> list[Node]:
     """Nodes of the other space are there to hold the tree together, but are no spawns or bodies."""
     held: dict[str, list[Collider]] = {}
-    for collider in colliders:
-        held.setdefault(collider.place.node if collider.place else "", []).append(collider)
+    for path, run in groupby(colliders, attrgetter("place.node")):
+        held.setdefault(path, []).extend(run)
     nodes: dict[Placed | None, Node] = {}
     in_controls: set[Placed] = set()
     for placed in reading.nodes:
@@ -160,11 +162,12 @@ def _is_spawn(placed: Placed) -> bool:
     is_marker = kind in MARKERS
     if parent is None or not (is_marker or kind in EMPTIES):
         return False
-    children = placed.children.values()
-    if not is_marker and any(_is_more_than_a_sign(child) for child in children):
+    node = placed.node
+    names = node.name, node.prefab.rpartition("/")[2].partition(".")[0], *node.groups
+    is_named = any(map(says_spawn, names))
+    if is_named and not is_marker and any(map(_is_more_than_a_sign, placed.children.values())):
         return False
-    names = placed.node.name, PurePosixPath(placed.node.prefab).stem, *placed.node.groups
-    if any(map(says_spawn, names)):
+    if is_named:
         # A bare node at the origin is where a script puts what it spawns.
         return is_marker or any(row[3] for row in placed.local[:3]) or not _is_folder(placed)
     return is_marker and parent.fields.type in (*EMPTIES, "Node") and _lists_spawns(parent)

@@ -162,7 +162,7 @@ class Fields:
         self.made: dict[object, Any] = {}
         self._holders: dict[str, tuple[Mapping[str, Any], Document]] = {}
         for layer in reversed(layers):
-            self._holders.update(dict.fromkeys(layer[0], layer))
+            self._holders |= dict.fromkeys(layer[0].keys(), layer)
 
     @property
     def is_godot_3(self) -> bool:
@@ -175,10 +175,14 @@ class Fields:
         return self.find(key)[0] if key in self._holders else None
 
     def flag(self, key: str, default: bool = False) -> bool:
-        return default if (value := self.value(key)) is None else bool(value)
+        if key not in self._holders or (value := self.value(key)) is None:
+            return default
+        return bool(value)
 
     def number(self, key: str, default: float = 0.0) -> float:
-        return default if (value := self.value(key)) is None else _checked([value], key)[0]
+        if key not in self._holders or (value := self.value(key)) is None:
+            return default
+        return _checked([value], key)[0]
 
     def integer(self, key: str, default: int = 0) -> int:
         return int(self.number(key, default))

@@ -6,7 +6,7 @@ and parsed when it is looked up.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, KeysView, Mapping
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -87,6 +87,9 @@ class Properties(Mapping[str, Any]):
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.spans)
+
+    def keys(self) -> KeysView[str]:
+        return self.spans.keys()
 
     def __len__(self) -> int:
         return len(self.spans)

@@ -30,7 +30,7 @@ def traits_of(fields: Fields) -> Hashable:
 def _layer_traits(
     properties: Mapping[str, object], document: Document, depth: int
 ) -> dict[str, Hashable]:
-    if not isinstance(properties, Properties):  # Of a model, where each resource has a key.
+    if type(properties) is not Properties:  # Of a model, where each resource has a key.
         return {key: _imported(value) for key, value in properties.items() if key not in _NO_TRAIT}
     known = document.made.setdefault(_layer_traits, {})
     if id(properties) not in known:

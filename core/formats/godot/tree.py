@@ -54,6 +54,7 @@ class _Builder:
     def __init__(self, document: Document, holders: tuple[Document, ...]) -> None:
         """`holders` end with the document itself. With none, it follows no link."""
         self._document, self._holders = document, holders
+        self._file = document.path.name
         self._warnings: dict[str, None] = {}
         self._instances: dict[Link, TreeNode] = {}
 
@@ -79,7 +80,7 @@ class _Builder:
         if len(path) >= MAX_NODE_DEPTH:
             limit = f"the limit of {MAX_NODE_DEPTH} nodes"
             raise ParseError(f'line {section.line}: "{name}" is nested deeper than {limit}')
-        where = f'"{written}/{name}" in {self._document.path.name}'
+        where = f'"{written}/{name}" in {self._file}'
         parent = self._own(path)
         if not parent and (found := self._by_id_path(section.attributes.get("parent_id_path"))):
             parent, path = self._own(found), found

@@ -42,7 +42,7 @@ class Placed:
 
     @property
     def place(self) -> Place:
-        x, y, z = self.world[:3]
+        x, y, z, _ = self.world
         position = (x[3], y[3], z[3]) if self.space is Space.SOLID else (x[3], y[3])
         return Place(self.line, position, self.path)
 
@@ -144,7 +144,7 @@ def _place(
         parent,
         space,
         local,
-        chain(above, local),
+        above if local is IDENTITY else chain(above, local),
         is_top_level,
         section,
         line,
