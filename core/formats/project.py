@@ -12,8 +12,8 @@ from .text_files import read_text
 
 _Parsed = TypeVar("_Parsed")
 
-# Of files on disk. What is made from them takes several times as much.
-_KEPT_BYTES = 6_000_000
+# Of files on disk. What is made from them takes about ten times as much.
+_KEPT_BYTES = 2_000_000
 _DECLARES_UID = (".tscn", ".tres", ".escn")
 _OWN_UID = re.compile(rb'(?:\[gd_[^\]]*\b|\n)uid\s*=\s*"(uid://\w+)"')
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import cache
 from math import atan2
 
 from ...errors import GeometryError, ParseError
@@ -26,7 +27,7 @@ from ..figures import (
 from . import tiles_3, tiles_4
 from .classes import SHAPES_2D, TILE_MAPS, VIEWPORTS, is_laid_out_at_run_time
 from .reading import Body, Reading, body_of
-from .resources import Fields, Link, UnsupportedError, kept
+from .resources import Fields, Link, UnsupportedError
 from .shapes_2d import polygon_of, shape_of
 from .tiles import Tile, TileLayer
 from .transforms import affine_of
@@ -44,6 +45,7 @@ class FlatColliders:
     def __init__(self, reading: Reading) -> None:
         self._reading, self._builder = reading, reading.builder
         self._cells_by_size: Counter[float] = Counter()
+        self._layers_of = cache(_layers_of)  # The instances of a scene share their fields.
         self._seen_above: set[Placed] = set()
 
     @property
@@ -112,7 +114,7 @@ class FlatColliders:
         )
         a, b, _, c, d, _ = affine_of(placed.world)
         side = min(size) * abs(a * d - b * c) ** 0.5
-        for layer, uses in _layers_of(fields):
+        for layer, uses in self._layers_of(fields):
             self._cells_by_size[side if side > 0 else _USUAL_TILE] += len(layer.cells)
             if self._cells_by_size.total() > MAX_SCENE_CELLS:
                 raise ParseError(f"it takes the scene over the limit of {MAX_SCENE_CELLS:,} cells")
@@ -212,7 +214,6 @@ def _simulated(body: Body) -> Affine:
     return transform
 
 
-@kept
 def _layers_of(node: Fields) -> list[tuple[TileLayer, Counter[Hashable]]]:
     """Each with how many of its cells hold each tile."""
     tile_set = node.resource("tile_set")

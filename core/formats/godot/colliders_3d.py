@@ -113,7 +113,7 @@ class SolidColliders:
         drawn: list[tuple[Drawing, Matrix]] = []
         for piece in csg.pieces_of(root, IDENTITY, reading.helpers):
             if error := piece.error:
-                bounds = piece.solid and piece.solid.bounds
+                bounds = piece.solid.bounds if piece.solid else None
                 reading.leave_unread(piece.placed, error, bounds, collides)
             elif piece.drawing and piece.solid:
                 drawn.append((piece.drawing, piece.within_root))

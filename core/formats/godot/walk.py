@@ -48,7 +48,7 @@ class Placed:
 
     def family(self) -> Iterator["Placed"]:
         """Itself, and all below it."""
-        waiting = [self]
+        waiting: list[Placed] = [self]
         while waiting:
             yield (member := waiting.pop())
             waiting += reversed(member.children.values())
