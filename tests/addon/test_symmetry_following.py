@@ -245,3 +245,15 @@ def test_setting_every_origin_in_a_level_with_prefabs_and_text_is_no_conflict(le
     named("Rock").location.z += 1
     symmetrize()
     assert not notes()
+
+
+def test_a_dent_in_a_copy_outlasts_a_time_in_which_its_source_was_keyed(level):
+    dent(copy := named("Crate.001"))
+    dented = copy.data.vertices[1].co[:]
+    key(crate := named("Crate"), "location", {9: (-4, -3, 5), 1: (-4, -3, 0)})
+    symmetrize()
+    crate.animation_data_clear()
+    symmetrize()
+    crate.data.vertices[5].co.x += 0.2
+    symmetrize()
+    assert (copy.data.vertices[1].co[:], list(notes())) == (dented, ["Crate.001"])

@@ -47,12 +47,13 @@ def follow_accepted_pairs(journal: Journal, changes: SourceChanges) -> None:
         for turn in changes.recipe.symmetry.turns
     )
     known = {*given, *(_Pair(b, a, details) for a, b, details in given)}
-    wanted = [p for p in dict.fromkeys(images) if p not in known and p.first != p.second]
+    wanted = dict.fromkeys(p for p in images if p not in known and p.first != p.second)
     for index in sorted(listed, reverse=True):
         if listed[index] not in known and listed[index] not in wanted:
             journal.on_failure(partial(_insert, accepted, listed[index], index))
             accepted.remove(index)
-    for pair in (pair for pair in wanted if pair not in listed.values()):
+    present = set(listed.values())
+    for pair in (pair for pair in wanted if pair not in present):
         journal.on_failure(partial(accepted.remove, len(accepted)))
         _insert(accepted, pair, len(accepted))
     ledger.accepted = sorted(map(key_of, wanted))

@@ -99,7 +99,8 @@ class Merger:
             self._transfer(lacking, image, copy)  # Joining the simulation makes a rigid body.
             lacking = self._lacking(copy, lacking, pair.theirs.digests)
         self._count(pair, copy, verdict, copy.data != old_data)
-        is_reshaped = not takes_shape and (course.copy_reshaped or stays_apart)
+        was_reshaped = course.copy_reshaped if course.is_tracked else shape in kept
+        is_reshaped = not takes_shape and (was_reshaped or stays_apart)
         return self._result(copy, course, verdict.conflicts | refused | lacking, is_reshaped)
 
     def _place(
