@@ -256,4 +256,4 @@ def test_a_dent_in_a_copy_outlasts_a_time_in_which_its_source_was_keyed(level):
     symmetrize()
     crate.data.vertices[5].co.x += 0.2
     symmetrize()
-    assert (copy.data.vertices[1].co[:], list(notes())) == (dented, ["Crate.001"])
+    assert (named("Crate.001").data.vertices[1].co[:], list(notes())) == (dented, ["Crate.001"])
