@@ -39,7 +39,7 @@ __all__ = [
 ]
 
 
-def open_scene(path: Path, _whole: bool = True) -> list[str]:
+def open_scene(path: Path) -> list[str]:
     """With the file's scripts disabled. Returns warnings."""
     if not hasattr(bpy.types.Scene, "spirit_level"):
         register()

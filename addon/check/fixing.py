@@ -10,7 +10,7 @@ from ...core.errors import GeometryError, SpiritLevelError
 from ...core.maths.linalg import Matrix, chain, inverse, translation_matrix
 from ...core.maths.trs import decompose_affine
 from ...core.scene.node import Node
-from ..access import collider_settings, current_layer, current_scene
+from ..access import collider_settings, current_layer, current_scene, present
 from ..notes import LINKED
 from ..scene.animation import animated_paths
 from ..scene.appearance import same_place
@@ -66,7 +66,7 @@ def _put(journal: Journal, obj: Object, world: Matrix) -> None:
         raise refusal("it is marked as fixed")
     if "location" in animated_paths(obj):
         raise refusal("its location is animated; move its keys")
-    matrices, before = SceneMatrices([obj]), obj.location.copy()
+    matrices, before = SceneMatrices([obj]), obj.location[:]
     try:
         basis = chain(inverse(chain(matrices.anchor(obj), parent_inverse(obj))), world)
     except GeometryError:
@@ -75,7 +75,7 @@ def _put(journal: Journal, obj: Object, world: Matrix) -> None:
     write_location(journal, obj, parts.translation)
     if not same_place(_unmoved(own), _unmoved(basis)):
         write_rotation_and_scale(journal, obj, parts)
-    steps = zip(obj.lock_location, before, obj.location, strict=True)
+    steps = zip(obj.lock_location, before, obj.location[:], strict=True)
     if any(is_locked and abs(old - new) > 1e-6 for is_locked, old, new in steps):
         raise refusal("its location is locked")
     current_layer().update()
@@ -104,9 +104,10 @@ def _delete(journal: Journal, objects: Sequence[Object]) -> None:
                 "uses it; point that at the original, or delete the original instead"
             )
     scene, homes = current_scene(), homes_by_object()
-    here = {scene.collection, *scene.collection.children_recursive}
+    root = present(scene.collection)
+    here = {root, *root.children_recursive}
     if world := scene.rigidbody_world:
-        here |= {world.collection, world.constraints}
+        here.update(home for home in (world.collection, world.constraints) if home)
     for obj in family:
         if here.issuperset(homes[obj]):
             journal.discard([obj])

@@ -32,7 +32,7 @@ def bring_into_sight(focus: Focus) -> None:
     margin = 0 if focus.plane else max(0, _LEAST_SIZE * metre() - size_of(focus.region)) / 3
     box = [value + (margin if index > 2 else -margin) for index, value in enumerate(focus.region)]
     frame_box(box)
-    now = Vector(view.view_rotation @ Vector((0, 0, 1)))
+    now = view.view_rotation @ Vector((0, 0, 1))
     if focus.plane and abs(now[focus.plane[2]]) < _LEAST_FACING:
         view.view_rotation = _rotation_from(Vector(_FACE_ON[focus.plane[2]]))
         frame_box(box)
@@ -74,8 +74,10 @@ def room_towards(focus: Focus, direction: Vector, reach: float) -> float:
         hit, place, normal, _, obj, _ = current_scene().ray_cast(depsgraph, origin, direction)
         if not hit:
             return reach
-        done = (Vector(place) - start).length + step
-        if obj.display_type in ("WIRE", "BOUNDS") or (own and holds_point(own, place[:])):
+        done = (place - start).length + step
+        if obj.display_type in ("WIRE", "BOUNDS") or (
+            own and holds_point(own, (place.x, place.y, place.z))
+        ):
             continue
         if not (own and normal.dot(direction) > 0 and obj.name in focus.finding.objects):
             return min(done, reach)

@@ -22,6 +22,7 @@ from . import results
 from .changes import Changes
 from .drawing import Drawing
 from .level import SceneLevel
+from .whole import Whole
 
 # Seconds between looks at hidden objects, whose changes Blender does not report.
 _IDLE_INTERVAL = 0.5
@@ -113,7 +114,7 @@ class Monitor:
             self._remember({} if is_imported else {k: getattr(level.asked, k) for k in _READING})
         self.out_of_date = False
         results.list_whole(
-            results.Whole(report, level, again, is_live, current_scene().session_uid, is_imported)
+            Whole(report, level, again, is_live, current_scene().session_uid, is_imported)
         )
 
     def _remember(self, overrides: dict[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 from bpy.props import (
@@ -19,7 +19,6 @@ from ...core.bench.summary import Results
 from ...core.check.causes import cause_of
 from ...core.check.findings import Finding, Severity
 from ...core.check.ranking import Group, Ranking
-from ...core.check.report import FileReport
 from ...core.maths.linalg import Vec3
 from ...core.rules.registry import CODES, COLLIDER_CODES
 from ...core.rules.transforms import TRANSFORM_CODES
@@ -32,27 +31,13 @@ from .focus import Focus, focus_on
 from .framing import bring_into_sight
 from .level import SceneLevel
 from .rows import Heading, Line, NoteRow, fill_with_notes, label_of_code
+from .whole import Whole
 
 # Blender goes over a whole list to redraw it, so each rule's worst are listed. Counts cover all.
 MAX_ROWS = 500
 
 Ghosts = Callable[[Finding], list[Vec3]]
 """The lines of an outline where a finding's object ought to be."""
-
-
-class Whole(NamedTuple):
-    """What Check Level came to."""
-
-    report: FileReport
-    level: SceneLevel
-    again: Callable[[], SceneLevel]
-    """Checks and lists once more."""
-    under_live: bool
-    """Whether Live was on already. Turning it on gives it the list."""
-    scene: int
-    """Its `session_uid`."""
-    is_imported: bool
-    """Whether the findings are those of a file that was imported, and are mended there."""
 
 
 class Latest:

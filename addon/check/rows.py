@@ -36,7 +36,7 @@ class NoteRow(PropertyGroup):
 
 class Heading(NamedTuple):
     group: Group
-    count: int
+    size: int
     is_open: bool
 
     @property

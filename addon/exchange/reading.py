@@ -16,7 +16,7 @@ from ...core.reports.plain import counted
 from ...core.scene.marks import marked_shape, says_collider
 from ...core.scene.scene import Scene, Source
 from ...core.scene.tree import Tree
-from ..access import current_scene
+from ..access import current_scene, present
 from ..check.level import SceneLevel
 from ..derived.tokens import Tokens
 from ..scene.colliders.options import OPTION_KEYS, options_of
@@ -125,7 +125,7 @@ def _images() -> dict[Object, str]:
 
 def _unread(objects: Sequence[Object], helpers: Helpers) -> Iterator[Unread]:
     for obj in objects:
-        if obj.type == "MESH" and not (obj.library or obj.data.library):
+        if obj.type == "MESH" and not (obj.library or present(obj.data).library):
             continue
         blocks = (obj, obj.data, obj.instance_collection)
         if obj in helpers.in_scene:

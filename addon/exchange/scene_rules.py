@@ -81,8 +81,10 @@ def accept_pairs(journal: Journal, level: Scene, objects: Sequence[Object]) -> N
     """`objects` has one for each of the level's colliders."""
     rules = level.settings
     for pairs, key in ((rules.accepted, "name"), (rules.accepted_parts, "label")):
+        if not pairs:
+            continue
         called: dict[str, list[Object]] = {}
-        for collider, obj in zip(level.colliders, objects, strict=True) if pairs else ():
+        for collider, obj in zip(level.colliders, objects, strict=True):
             called.setdefault(getattr(collider, key), []).append(obj)
         for first, second in sorted(pairs):
             for a, b in product(called.get(first, ()), called.get(second, ())):

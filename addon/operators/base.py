@@ -72,7 +72,9 @@ class BaseOperator(Operator):
 
     def take_defaults(self, context: Context) -> None:
         # In a scene with no settings, the panel shows the operator's own defaults.
-        for key, setting in self.panel_defaults.items() if has_settings(current_scene()) else ():
+        if not has_settings(current_scene()):
+            return
+        for key, setting in self.panel_defaults.items():
             if not self.given(key):
                 setattr(self, key, getattr(scene_settings(), setting))
 

@@ -24,7 +24,7 @@ from ..check.focus import chosen_fix
 from ..check.level import SceneLevel
 from ..check.live import monitor
 from ..check.rows import message_of
-from ..check.verdict import verdict_of
+from ..check.whole import verdict_of
 from ..exchange.reading import reading_level, whole_scene
 from ..mirror.repair import repair_in_steps
 from ..notes import Note, Outcome

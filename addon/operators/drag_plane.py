@@ -61,7 +61,7 @@ class DragPlane(Operator):
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
-        return "Turn the plane. Hold Ctrl to snap" * properties.turns
+        return "Turn the plane. Hold Ctrl to snap" if properties.turns else ""
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         self._guide = present(shown_guide())

@@ -104,7 +104,10 @@ class AssignLayer(BaseOperator):
             monitor.check()
         linked = len(context.selected_objects) - len(objects)
         message = f'put {counted(len(objects), "object")} on "{name}"'
-        self.say("WARNING" if linked else "INFO", message + f"; {linked} are linked" * bool(linked))
+        if linked:
+            self.say("WARNING", f"{message}; {linked} more are linked from a library, and stay")
+        else:
+            self.say("INFO", message)
 
 
 CLASSES = (AddLayer, RemoveLayer, AssignLayer)

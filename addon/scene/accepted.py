@@ -58,7 +58,7 @@ def without_accepted(findings: list[Finding], accepted: _Accepted | None = None)
 
 def places_of(obj: Object, part: str) -> Iterator[str]:
     """For each prefab on the way to the part: which of how many members leads there."""
-    for name in part.split(PART_SEPARATOR) if part else ():
+    for name in filter(None, part.split(PART_SEPARATOR)):
         content = instanced_collection(obj)
         index = content.all_objects.find(name) if content else -1
         if content is None or index < 0:

@@ -77,8 +77,8 @@ def evaluated_pieces(
     pieces: dict[Object, list[Piece]] = {obj: [] for obj in actors}
     owners = {actor: obj for obj, actor in actors.items() if makes_instances(actor)}
     known: dict[int, _Data] = {}
-    instance: Any
-    for instance in depsgraph.object_instances if owners else ():
+    instances: Any = depsgraph.object_instances if owners else ()
+    for instance in instances:
         owner = owners.get(instance.parent.original) if instance.is_instance else None
         if owner:
             # The iterator reuses its items, so all must be read before it moves on.

@@ -98,7 +98,7 @@ def _nodes_in_use(tree: NodeTree) -> Iterator[Any]:
 
 
 def _described(node: Any) -> tuple[object, ...]:
-    values = [
+    values: list[Any] = [
         getattr(socket, "default_value", None) for socket in node.inputs if not socket.is_linked
     ]
     if node.type in ("RGB", "VALUE"):

@@ -8,9 +8,9 @@ from ...core.reports.plain import counted, printable, tally_of_codes
 from ...core.rules.registry import RULES
 from ..access import current_scene
 from ..check.live import monitor
-from ..check.results import MAX_ROWS, Whole, latest
+from ..check.results import MAX_ROWS, latest
 from ..check.rows import Heading, label_of_code, message_of
-from ..check.verdict import verdict_of
+from ..check.whole import Whole, verdict_of
 from ..operators.check_symmetry import fixes_for, why_unfixable
 from ..units import length_text
 from .base import Line
@@ -31,7 +31,7 @@ def _said() -> Iterator[Line]:
         yield from _of_active(latest.active_findings[0])
         return
     yield from _of_whole(latest.whole) if latest.whole else _of_others()
-    if any(isinstance(line, Heading) and line.count > MAX_ROWS for line in latest.lines):
+    if any(isinstance(line, Heading) and line.size > MAX_ROWS for line in latest.lines):
         yield f"Only the worst {MAX_ROWS} of each kind are listed", "INFO"
 
 

@@ -54,9 +54,9 @@ class SPIRIT_LEVEL_UL_findings(UIList):
         line = active_row(latest.lines, index)
         if isinstance(line, Heading):
             layout.alert = not line.is_note
-            count = f"{line.count:,} {'note' if line.count == 1 else 'notes'}"
+            count = f"{line.size:,} {'note' if line.size == 1 else 'notes'}"
             arrow = "DOWNARROW_HLT" if line.is_open else "RIGHTARROW"
-            draw_row(layout, [line.label], count if line.is_note else f"{line.count:,}", arrow)
+            draw_row(layout, [line.label], count if line.is_note else f"{line.size:,}", arrow)
         elif line is not None:
             findings = latest.listed[line]
             draw_row(layout, subjects_of(findings), amount_of(findings), "NONE", is_optional=True)

@@ -19,7 +19,8 @@ from ..access import (
 from ..check.drawing import Drawing
 from ..check.focus import Focus, marks_of
 from ..check.live import monitor
-from ..check.results import Whole, latest
+from ..check.results import latest
+from ..check.whole import Whole
 from ..exchange.preview import preview
 from ..scene.guides import Guide, shown_guide
 from .preferences import preference

@@ -69,7 +69,7 @@ def guess_layout(boxes: Sequence[Box], spawns: Sequence[Vec3] = (), metre: float
     """2D only where most are flat and face one way, and the level has no depth beside them."""
     sized = [box for box in boxes if box[:3] != box[3:]]
     if not sized:
-        return Layout("FLAT" if boxes else "SOLID", "XY")
+        return Layout("SOLID", _plane_of_solids(boxes) if boxes else "XY")
     thin = [_thin_axes(box) for box in sized]
     # A line lies in two planes, and speaks for neither against a face.
     votes = Counter(axis for axes in thin for axis in axes)
@@ -84,7 +84,9 @@ def guess_layout(boxes: Sequence[Box], spawns: Sequence[Vec3] = (), metre: float
             box[2] < depth + slack if 2 in axes else box[2] < depth - slack / 10
             for box, axes in zip(sized, thin, strict=True)
         )
-        has_depth = has_depth or any(box[5] < depth - slack for box in sized)
+        has_depth = has_depth or any(
+            box[5] < depth - slack or box[2] > depth + slack for box in boxes
+        )
     else:
         # Seen from the side, flat shapes at other depths are backdrops.
         others = (box for box, axes in zip(sized, thin, strict=True) if axis not in axes)

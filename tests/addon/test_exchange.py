@@ -198,7 +198,11 @@ def test_an_import_that_fails_midway_changes_nothing(tmp_path, monkeypatch):
         ("a.tmx", "<map", "a.tmx"),
         ("a.tscn", '[gd_scene format=3]\n[node name="A" type="Node2D"]', "no collider"),
         ("a.json", json.dumps({"colliders": [rect("Far", 1e30, 0)]}), '"Far" lies too far'),
-        ("a.json", json.dumps({"colliders": [{"name": "Odd"}]}), '"Odd" cannot be read'),
+        (
+            "a.json",
+            json.dumps({"colliders": [{"name": "Odd", "type": "rect"}]}),
+            '"Odd" cannot be read',
+        ),
     ],
 )
 def test_a_file_that_cannot_be_imported_is_refused_with_the_cause(name, text, cause, tmp_path):

@@ -161,6 +161,16 @@ def test_crates_on_a_floor_are_checked_in_3d(count, tiles, call):
     assert not bpy.context.scene.spirit_level.is_property_set("space")
 
 
+def test_empties_as_colliders_have_depth_unless_they_lie_in_a_flat_level():
+    for name, z in (("UBX_Low", 0), ("UBX_High", 5)):
+        add(name, empty_display_type="CUBE", location=(0, 0, z))
+    assert read()[0].is_solid
+    tile("Wall", 9)
+    assert read()[0].is_solid
+    bpy.data.objects["UBX_High"].location = (3, 0, 0)
+    assert not read()[0].is_solid
+
+
 def test_a_choice_that_was_saved_stays():
     floor_with_crates(10)
     bpy.context.scene.spirit_level.space = "FLAT"

@@ -34,7 +34,7 @@ class BoxMaker:
         model: Model | None,
         world: Matrix,
     ) -> None:
-        # An empty is a marker of any size, and says nothing of the level's depth.
+        # An empty is drawn as a cube or a sphere in a 2D level too, so only its place counts.
         if model is None or kind == "POINT" or not len(model.triangles) + len(model.loose_edges):
             self.boxes.append(column(world, 3) * 2)
         elif np.isfinite(points := transformed(model.points, world)).all():

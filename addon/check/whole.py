@@ -1,7 +1,24 @@
-"""What Check Level came to, in a few words."""
+"""The result of Check Level."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from ...core.check.report import FileReport
 from ...core.reports.plain import counted
+from .level import SceneLevel
+
+
+class Whole(NamedTuple):
+    report: FileReport
+    level: SceneLevel
+    again: Callable[[], SceneLevel]
+    """Checks and lists once more."""
+    under_live: bool
+    """Whether Live was on already. Turning it on gives it the list."""
+    scene: int
+    """Its `session_uid`."""
+    is_imported: bool
+    """Whether the findings are those of a file that was imported, and are mended there."""
 
 
 def verdict_of(report: FileReport) -> str:
