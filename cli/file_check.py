@@ -1,8 +1,10 @@
 """Checking one file, of any kind: read its scenes, apply the settings, run the rules."""
 
+import gc
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from ..core.check.baseline import Known, known_of
@@ -22,6 +24,8 @@ from .console import Console, NoBlenderError
 from .fixing import fixable_findings, offers_fixes
 from .inputs import scenes_of
 from .selection import Job
+
+_FULL_SWEEP_FILES = 100
 
 
 class Wants(NamedTuple):
@@ -44,11 +48,15 @@ class Outcome(NamedTuple):
 class FileChecker:
     def __init__(self, wants: Wants, console: Console) -> None:
         self._wants, self._console, self._project = wants, console, Project()
+        self._numbers = count(1)
 
     def check(self, job: Job) -> Outcome:
         try:
             with collector_paused():
-                return self._check(job)
+                outcome = self._check(job)
+                # The scene is young, and only the documents that the project has dropped are old.
+                gc.collect(0 if next(self._numbers) % _FULL_SWEEP_FILES else 2)
+            return outcome
         except SpiritLevelError as error:
             return Outcome(
                 self._passed_over(job, error) or FileRecord(str(job.path), error=str(error))
@@ -87,7 +95,7 @@ class FileChecker:
         if isinstance(error, NoSuchLayerError):
             return PassedOver(path, "without those layers", str(error))
         if isinstance(error, NotALevelError) or (suffix == ".json" and _is_other_json(job)):
-            return PassedOver(path, "not levels")
+            return PassedOver(path, "with no level")
         # A Godot project holds these as art, and would never be clean if they failed it.
         is_art = not job.is_named and self._project.godot_root(normalised(job.path).parent)
         if is_art and (isinstance(error, NoBlenderError) or suffix == ".scn"):

@@ -85,7 +85,7 @@ class Selection:
         if self._is_excluded(path):
             self._passed[normalised(path)] = PassedOver(str(path), "excluded")
         elif suffix in _ONLY_PARTS and path.is_file():
-            self._passed[normalised(path)] = PassedOver(str(path), "not levels")
+            self._passed[normalised(path)] = PassedOver(str(path), "with no level")
         else:
             is_in_project = project_folder(path) is not None and path.exists()
             is_doubtful = suffix in _UNREAD_LEVELS and not Project().godot_root(

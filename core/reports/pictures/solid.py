@@ -109,7 +109,10 @@ class SolidArtist:
         points: list[Sequence[float]] = [
             self._upright(point) for part in (*figure.triangles, *figure.lines) for point in part
         ]
-        points = points or [corner for surface in culprits for corner in corners(surface.box)]
+        if points and not figure.triangles:
+            least *= 1.7  # A spawn is shown with the ground that it has, or misses.
+        firsts = [surface for surface, look in culprits.items() if look is Look.FIRST] or culprits
+        points = points or [corner for surface in firsts for corner in corners(surface.box)]
         points = points or [self._upright(node.position) for node, _ in cast.marked]
         if not (points := points or ([spot] if spot else [])):
             return None
