@@ -270,3 +270,13 @@ def test_damage_raises_nothing_but_our_own_error(tmp_path):
             continue
         read_whole += all(it.drawing.mesh.bounds for it in level.tree.nodes if it.drawing)
     assert read_whole > 50
+
+
+def test_a_position_of_nan_spoils_the_scene_only_where_it_holds_geometry(tmp_path):
+    text = level_text()
+    add_box(text, "Wall")
+    text.node("Eye", "Camera3D", transform=transform(origin=[float("nan")] * 3))
+    assert codes(read(text, tmp_path)) == []
+    add_box(text, "Eye/Wall")
+    with pytest.raises(ParseError, match='node "Eye": a transform must be 12 numbers'):
+        read(text, tmp_path)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from editor_files import SQUARE, body, node, tscn
 from godot_judge import differences, judged
-from godot_samples import Text, seeded_project, transform
+from godot_samples import SHAPES, Text, seeded_project, transform
 from programs import ask_godot4
 from scipy.spatial.transform import Rotation
 from shared_data import data_path
@@ -95,6 +95,33 @@ def test_array_meshes_that_godot_saves_are_read(tmp_path):
         slots = drawn.drawing.mesh.triangles.slots
         assert slots.count(0) == slots.count(1) > 0
         assert len(set(drawn.drawing.materials)) == 2
+
+
+_EXPORT = """
+extends SceneTree
+
+func _initialize():
+    for file in OS.get_cmdline_user_args():
+        var document = GLTFDocument.new()
+        var state = GLTFState.new()
+        document.append_from_scene(load("res://" + file).instantiate(), state)
+        document.write_to_filesystem(state, "res://" + file + ".glb")
+    print("RESULT 1")
+    quit()
+"""
+
+
+def test_models_that_godot_exports_keep_their_bodies(tmp_path):
+    names = seeded_project(tmp_path, 4, 3, ("body", "instance"), SHAPES[:6])
+    ask_godot4(tmp_path, _EXPORT, *names)
+    text = Text()
+    text.node("Level", "Node3D")
+    for number, name in enumerate(names):
+        text.node(f"Model{number}", scene=f"{name}.glb", transform=transform(origin=(1, 2, 3)))
+    level = read_level(text.save(tmp_path / "models.tscn"))
+    answer = judged(tmp_path, ["models.tscn"], imports=True)[0]["models.tscn"]
+    assert len(answer["shapes"]) > 40
+    assert (differences(level, answer), level.unread) == ([], [])
 
 
 _SHAPES_AFTER_A_STEP = """

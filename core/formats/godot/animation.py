@@ -8,7 +8,14 @@ from ...errors import SpiritLevelError
 from .resources import Fields, kept
 from .syntax import Call
 
-_FOLLOWERS = ("PathFollow", "BoneAttachment", "XRCamera", "XRController", "VehicleWheel")
+_FOLLOWERS = (
+    "PathFollow",
+    "BoneAttachment",
+    "PhysicalBone",
+    "XRCamera",
+    "XRController",
+    "VehicleWheel",
+)
 _MOVING_TRACKS = ("position_3d", "rotation_3d", "scale_3d", "transform")
 _MOVING_PROPERTY = re.compile(
     r"[^:]*:(global_)?(position|translation|rotation|quaternion|basis|scale|skew|transform)"

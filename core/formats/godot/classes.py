@@ -23,6 +23,13 @@ TILE_MAPS = ("TileMap", "TileMapLayer")
 MARKERS = ("Marker2D", "Marker3D", "Position2D", "Position3D")
 EMPTIES = ("Node2D", "Node3D", "Spatial")
 RIGID_BODIES = ("RigidBody2D", "RigidBody3D", "RigidBody", "VehicleBody3D", "VehicleBody")
+UNREAD_CLASSES = {
+    "MultiMeshInstance3D": "the faces of a MultiMesh are not read",
+    "SoftBody3D": "a soft body has no fixed shape",
+    "Terrain3D": "it is an extension's terrain",
+    "VoxelTerrain": "it is an extension's terrain",
+    "VoxelLodTerrain": "it is an extension's terrain",
+}
 
 _PLACELESS = (
     *VIEWPORTS,
@@ -63,6 +70,13 @@ def space_of(node: Fields) -> Space:
         if (value := node.value(key)) is not None:
             return Space.SOLID if getattr(value, "name", "") in _VALUES_3D else Space.FLAT
     return Space.FLAT if node.type else Space.NONE
+
+
+def has_solids(node: Fields) -> bool:
+    kind = node.type
+    return kind in (*SHAPES_3D, "GridMap", *UNREAD_CLASSES) or kind.startswith(
+        ("CSG", "MeshInstance")
+    )
 
 
 def is_control(node: Fields) -> bool:

@@ -8,7 +8,7 @@ from ...scene.physics import BodyKind, Physics
 from ...solid.boxes import box_of, grown
 from ...solid.protocol import Solid
 from . import csg, grid_maps
-from .classes import SHAPES_3D, VIEWPORTS, bits_of
+from .classes import SHAPES_3D, UNREAD_CLASSES, VIEWPORTS, bits_of, has_solids
 from .grid_maps import Cell
 from .materials import UnreadMaterial, material_of
 from .meshes import as_shown_by, drawing_of, joined, mesh_in
@@ -22,18 +22,6 @@ MAX_GRID_TRIANGLES = 50_000
 _NO_VOLUME = "rays and empty shapes have no volume, and are left out"
 _GODOT_3 = "the 3D nodes of Godot 3 are not read; open the project in Godot 4"
 _OWN_WORLD = "it has a 3D world of its own, which is not checked with the level"
-_NOT_READ = {
-    "MultiMeshInstance3D": "the faces of a MultiMesh are not read",
-    "SoftBody3D": "a soft body has no fixed shape",
-    "Terrain3D": "it is an extension's terrain",
-    "VoxelTerrain": "it is an extension's terrain",
-    "VoxelLodTerrain": "it is an extension's terrain",
-}
-
-
-def has_solids(node: Fields) -> bool:
-    kind = node.type
-    return kind in (*SHAPES_3D, "GridMap", *_NOT_READ) or kind.startswith(("CSG", "MeshInstance"))
 
 
 class SolidColliders:
@@ -60,8 +48,8 @@ class SolidColliders:
         fields = placed.fields
         if fields.is_godot_3:
             raise UnsupportedError(_GODOT_3, self._reading.document.path.name)
-        if fields.type in _NOT_READ:
-            raise UnsupportedError(_NOT_READ[fields.type])
+        if fields.type in UNREAD_CLASSES:
+            raise UnsupportedError(UNREAD_CLASSES[fields.type])
         if fields.type in SHAPES_3D:
             self._read_shape(placed)
         elif fields.type == "GridMap":

@@ -102,7 +102,8 @@ class PhysicsMaker:
             node = self._with_body(node, settings)
         if node.drawing and settings.integer("generate/navmesh") == _ONLY:
             return _replaced(node, "NavigationRegion3D", node.name)
-        node.kind = str(settings.value("node/node_type") or node.kind)
+        if (kind := str(settings.value("node/node_type"))).endswith("3D"):
+            node.kind = kind
         return node
 
     def _with_body(self, node: ModelNode, settings: Fields) -> ModelNode:

@@ -53,7 +53,8 @@ def _imported(holder: Document) -> TreeNode:
     if applied != scale:
         root.local = chain(diagonal(scale, scale, scale), root.local)
     PhysicsMaker(options, applied).apply(root)
-    root.kind = str(options.value("nodes/root_type") or root.kind)
+    if (kind := str(options.value("nodes/root_type"))).endswith("3D"):  # Not a script's class.
+        root.kind = kind
     node = _tree_node(root, holder)
     if script := options.value("import_script/path"):
         reason = f'its import runs "{script}", and what that adds or changes is not known'

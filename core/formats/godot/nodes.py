@@ -74,7 +74,8 @@ class _Own(NamedTuple):
 def _own(fields: Fields) -> _Own:
     physics, scale = physics_of(fields), None
     if fields.type.endswith("2D") and fields.value("scale") is not None:
-        scale = *fields.vector("scale"), 1.0
+        with suppress(SpiritLevelError):  # Where it matters, the walk has refused it.
+            scale = *fields.vector("scale"), 1.0
     ignored = metadata_of(fields, IGNORE_PROPERTY)
     return _Own(
         physics and _ROLES[physics.kind],

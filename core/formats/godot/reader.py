@@ -11,9 +11,9 @@ from ...scene.tree import Tree
 from ..linked_files import normalised
 from ..options import ReadOptions
 from ..project import Project
-from .classes import SHAPES_2D, TILE_MAPS, Space
+from .classes import SHAPES_2D, TILE_MAPS, Space, has_solids
 from .colliders_2d import FlatColliders
-from .colliders_3d import SolidColliders, has_solids
+from .colliders_3d import SolidColliders
 from .nodes import scene_nodes
 from .reading import Reading
 from .resources import Document, UnsupportedError, read_document

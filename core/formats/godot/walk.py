@@ -8,7 +8,7 @@ from ...errors import ParseError
 from ...maths.linalg import IDENTITY, Matrix, chain
 from ...scene.collider import Place
 from .animation import moved_paths
-from .classes import Space, space_of
+from .classes import SHAPES_2D, TILE_MAPS, Space, has_solids, space_of
 from .resources import Document, Fields, kept
 from .syntax import Section
 from .transforms import local_matrix
@@ -82,6 +82,19 @@ class _Own(NamedTuple):
     moves: tuple[str, ...]
 
 
+# Godot saves a position of NaN as it is. On a sprite or a camera, that spoils nothing else.
+_ADRIFT = _Own(Space.NONE, IDENTITY, True, False, _INHERIT, (".",))
+
+
+def _holds_geometry(top: TreeNode) -> bool:
+    nodes = [top]
+    for node in nodes:
+        if node.fields.type in (*SHAPES_2D, *TILE_MAPS) or has_solids(node.fields):
+            return True
+        nodes += node.children.values()
+    return False
+
+
 @kept
 def _own(node: Fields) -> _Own:
     return _Own(
@@ -106,7 +119,9 @@ def walk(root: TreeNode, parent: Placed | None = None, path: str = "") -> list[P
         try:
             own = _own(node.fields)
         except ParseError as error:
-            raise ParseError(f'node "{path}": {error}') from None
+            if _holds_geometry(node):
+                raise ParseError(f'node "{path}": {error}') from None
+            own = _ADRIFT
         placed.append(it := _place(node, own, above, path, level))
         if own.moves:
             movers.append((it, own.moves))
