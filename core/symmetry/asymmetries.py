@@ -6,10 +6,13 @@ objects in another way. What is left is paired by nearness, and one cause is mad
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import dist
 from typing import NamedTuple
 
+from ..collector import collector_paused
+from ..maths.linalg import transform_point
 from ..progress import Steps, each, portion
-from ..solid.boxes import Box, box_distance, size_of
+from ..solid.boxes import Box, box_distance, boxes_meet, center_of, grown, size_of
 from .asymmetry import COLLISION, FACING, MISSING, OFFSET, SHAPE, Asymmetry, Piece
 from .covering import Cover
 from .differences import differences_in
@@ -39,7 +42,13 @@ def find_asymmetries(
     level: Figures, symmetry: Symmetry, tolerance: float
 ) -> Steps[list[Asymmetry]]:
     """At most one for each prop or pair. Of two that are equally right, the earlier is first."""
-    figures, kin_of, teams = level
+    with collector_paused():
+        found = yield from _search(level, symmetry, tolerance)
+    return _by_props(_by_objects(found), level.pieces, level.kin_of) if found else []
+
+
+def _search(level: Figures, symmetry: Symmetry, tolerance: float) -> Steps[list[Asymmetry]]:
+    figures, _, teams = level
     _forget_sides(figures, teams)
     count = len(symmetry.transforms)
     alike = yield from portion(orbits_of(figures, symmetry, tolerance, True), 0.0, 0.5)
@@ -49,11 +58,11 @@ def find_asymmetries(
     unlike = yield from portion(orbits_of(rest, symmetry, tolerance, False), 0.5, 0.6)
     compared = each(lambda orbit: differences_in(orbit, symmetry, tolerance), whole + unlike)
     differences = [a for own in (yield from portion(compared, 0.6, 0.7)) for a in own]
-    search = _Search(Cover(rest, tolerance), symmetry, tolerance)
-    found = [a for a in differences if not search.is_made_up_for(a)]
+    leftovers = _Leftovers(Cover(rest, tolerance), symmetry, tolerance)
+    found = [a for a in differences if not leftovers.is_made_up_for(a)]
     if broken := [orbit for orbit in unlike if len(orbit) < count]:
-        found += yield from portion(search.run(broken, sizes_of(figures)), 0.7, 1.0)
-    return _by_props(_by_objects(found), figures, kin_of) if found else []
+        found += yield from portion(leftovers.run(broken, sizes_of(figures)), 0.7, 1.0)
+    return found
 
 
 def _forget_sides(figures: Sequence[Piece], teams: Iterable[Sequence[str]]) -> None:
@@ -65,7 +74,7 @@ def _forget_sides(figures: Sequence[Piece], teams: Iterable[Sequence[str]]) -> N
         marker.owner = owner._replace(traits=traits, role=(traits.uses, traits.words))
 
 
-class _Search:
+class _Leftovers:
     def __init__(self, cover: Cover, symmetry: Symmetry, tolerance: float) -> None:
         self._cover, self._symmetry, self._tolerance = cover, symmetry, tolerance
 
@@ -137,10 +146,10 @@ class _Search:
 
     def _in_part(self, single: Piece, joined: Piece, onto: int, part: Box) -> Asymmetry:
         """`part` is where the joined one's image lacks something, near the single one."""
-        turn = self._symmetry.undoing(onto)
-        own = self._cover.lacking(single, self._symmetry.transforms[turn])
-        distance = box_distance(single.box, part)
-        return Asymmetry(SHAPE, single, joined, (turn,), distance, part=own or joined.box)
+        turn, transforms = self._symmetry.undoing(onto), self._symmetry.transforms
+        own = self._cover.lacking(single, transforms[turn]) or joined.box
+        distance = dist(transform_point(transforms[onto], center_of(own)), center_of(part))
+        return Asymmetry(SHAPE, single, joined, (turn,), distance, part=own)
 
 
 def _nearest(figures: Iterable[Piece], like: Piece, part: Box) -> Piece | None:
@@ -149,7 +158,7 @@ def _nearest(figures: Iterable[Piece], like: Piece, part: Box) -> Piece | None:
         figure
         for figure in figures
         if figure.owner.traits.uses & uses
-        and box_distance(figure.box, part) <= 2 * min(size_of(figure.box), size_of(part))
+        and boxes_meet(grown(figure.box, min(size_of(figure.box), size_of(part))), part)
     )
     return min(near, key=lambda figure: box_distance(figure.box, part), default=None)
 

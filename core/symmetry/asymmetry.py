@@ -101,7 +101,7 @@ class Asymmetry(NamedTuple):
         if first == second:
             return f"{first} stands in the middle, and differs from its own image by {amount}"
         if self.part:
-            return f"{first} and its counterpart, a part of {second}, differ by up to {amount}"
+            return f"{first} differs from its counterpart, which is a part of {second}"
         if self.kind == SHAPE:
             return f"{first} and {second} are shaped differently, by up to {amount}"
         turned = "" if self.is_shifted else "turned differently, and "

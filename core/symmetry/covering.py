@@ -6,6 +6,8 @@ halves of a wall.
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
 
 from ..maths.linalg import Matrix, inverse, transform_point
 from ..solid.box_index import BoxIndex
@@ -15,12 +17,42 @@ from .asymmetry import Piece
 from .orbits import slack_at
 from .patches import Patch, Polygon, bare_parts
 
+# Up to this many faces, each is simply tried.
+_FEW = 100
+
+_Cell = tuple[float, float, float]
+
+
+class _Mesh(NamedTuple):
+    """A figure's faces, by the cells in which their corners lie."""
+
+    triangles: set[tuple[_Cell, ...]]
+    inner: set[_Cell]
+    """The corners that are on no rim of a hole."""
+
+
+def _cells(patch: Patch, size: float) -> tuple[_Cell, ...]:
+    """Beginning at the least. The cells are off the round numbers, on which levels are built."""
+    a, b, c = (
+        ((x / size + 0.37) // 1, (y / size + 0.37) // 1, (z / size + 0.37) // 1)
+        for x, y, z in patch.corners
+    )
+    return min((a, b, c), (b, c, a), (c, a, b))
+
+
+def _mesh_of(figure: Piece, size: float) -> _Mesh:
+    triangles = {_cells(patch, size) for patch in figure.patches()}
+    edges = {edge for a, b, c in triangles for edge in ((a, b), (b, c), (c, a))}
+    rims = {start for start, end in edges if (end, start) not in edges}
+    return _Mesh(triangles, {start for start, _ in edges} - rims)
+
 
 class Cover:
     def __init__(self, figures: Sequence[Piece], tolerance: float) -> None:
         """`figures` are those that have no exact counterpart."""
         self._figures = [figure for figure in figures if figure.has_area]
         self._tolerance = tolerance
+        self._meshes: dict[Piece, _Mesh] = {}
 
     def of(self, figure: Piece, turn: Matrix) -> set[Piece] | None:
         """Those that make up its image, for each of its uses. None if some of it is lacking."""
@@ -37,8 +69,7 @@ class Cover:
     def _bare(self, figure: Piece, turn: Matrix, helpers: set[Piece]) -> Iterator[Polygon]:
         slack = slack_at(figure.box, self._tolerance) + 1e-9
         for use in sorted(figure.owner.traits.uses):
-            for patch in figure.patches():
-                image = patch.under(turn)
+            for image in self._without_twins(figure, turn, use, helpers):
                 box, near = grown(image.box, slack), []
                 for other in self._near(box, use):
                     own = list(other.patches(box))
@@ -48,6 +79,31 @@ class Cover:
                 for polygon in bare_parts(image, near, slack):
                     if not self._is_buried(polygon, image, turn, use, slack):
                         yield polygon
+
+    def _without_twins(
+        self, figure: Piece, turn: Matrix, use: str, helpers: set[Piece]
+    ) -> Iterator[Patch]:
+        """The images of its faces that need a closer look, the most suspect first."""
+        images = (patch.under(turn) for patch in figure.patches())
+        first = list(islice(images, _FEW))
+        if len(first) < _FEW:
+            yield from first
+            return
+        cell, calm = self._tolerance / 2 or 1e-9, []
+        for image in chain(first, images):
+            corners = _cells(image, cell)
+            others = self._near(grown(image.box, self._tolerance), use)
+            for other in others:
+                if other not in self._meshes:
+                    self._meshes[other] = _mesh_of(other, cell)
+            meshes = [self._meshes[other] for other in others]
+            if twins := [o for o in others if corners in self._meshes[o].triangles]:
+                helpers.update(twins)
+            elif any(mesh.inner.issuperset(corners) for mesh in meshes):
+                calm.append(image)
+            else:
+                yield image
+        yield from calm
 
     def _is_buried(
         self, polygon: Polygon, image: Patch, turn: Matrix, use: str, slack: float

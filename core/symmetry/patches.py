@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from math import dist, hypot
 from typing import NamedTuple
 
-from ..maths.linalg import Matrix, Vec3, cross, dot, linear_part, transform_point
-from ..solid.boxes import Box, box_of, boxes_meet, grown
+from ..maths.linalg import Matrix, Vec3, cross, dot
+from ..solid.boxes import Box, box_of
 from ..solid.closest import on_triangle
-from ..solid.vectors import Triangle, area_vector, between, centroid, minus, unit
+from ..solid.vectors import Triangle, area_vector, between, centroid, heights, minus, unit
 
 Polygon = Sequence[Vec3]
 """Convex."""
@@ -23,8 +23,13 @@ class Patch(NamedTuple):
 
     def under(self, turn: Matrix) -> "Patch":
         """Of a symmetry, which keeps lengths."""
-        a, b, c = (transform_point(turn, corner) for corner in self.corners)
-        normal = transform_point(linear_part(turn), self.normal)
+        (p, q, r, u), (s, t, m, v), (i, j, k, w), _ = turn
+        a, b, c = [
+            (p * x + q * y + r * z + u, s * x + t * y + m * z + v, i * x + j * y + k * z + w)
+            for x, y, z in self.corners
+        ]
+        x, y, z = self.normal
+        normal = p * x + q * y + r * z, s * x + t * y + m * z, i * x + j * y + k * z
         corners = (a, b, c) if dot(area_vector(a, b, c), normal) > 0 else (c, b, a)
         return Patch(corners, normal, box_of(corners))
 
@@ -53,30 +58,47 @@ def bare_parts(
         if all(dist(middle, on_triangle(middle, o.corners, o.normal)) > slack for o in near):
             yield patch.corners
         return
-    covers = [other for other in near if patch.lies_on(other, slack, any_facing)]
-    waiting: list[tuple[Polygon, list[Patch]]] = [(patch.corners, covers)]
+    covers = [_Cover.of(other, slack) for other in near if patch.lies_on(other, slack, any_facing)]
+    waiting: list[tuple[Polygon, list[_Cover]]] = [(patch.corners, covers)]
     while waiting:
         polygon, covers = waiting.pop()
-        box = grown(box_of(polygon), slack)
-        covers = [cover for cover in covers if boxes_meet(cover.box, box)]
+        covers = [cover for cover in covers if cover.meets(polygon)]
         if not covers:
             yield polygon
             continue
-        # The middle one halves the rest, where they come in rows.
-        (a, b, c), normal, _ = covers.pop(len(covers) // 2)
-        for start, end in ((a, b), (b, c), (c, a)):
-            outward = unit(cross(minus(end, start), normal))
-            outside, polygon = _split(polygon, outward, dot(outward, start) + slack)
+        # The one in the middle takes most, and halves the rest.
+        middle = [sum(values) / len(polygon) for values in zip(*polygon, strict=True)]
+        distances = [dist(cover.middle, middle) for cover in covers]
+        for normal, level in covers.pop(distances.index(min(distances))).sides:
+            outside, polygon = _split(polygon, normal, level)
             if len(outside) > 2:
                 waiting.append((outside, covers))
 
 
+class _Cover(NamedTuple):
+    sides: list[tuple[Vec3, float]]
+    """The planes of a triangle's edges, moved outward by the slack."""
+    middle: Vec3
+
+    @classmethod
+    def of(cls, patch: Patch, slack: float) -> "_Cover":
+        (a, b, c), sides = patch.corners, []
+        for start, end in ((a, b), (b, c), (c, a)):
+            outward = unit(cross(minus(end, start), patch.normal))
+            sides.append((outward, dot(outward, start) + slack))
+        return cls(sides, centroid(a, b, c))
+
+    def meets(self, polygon: Polygon) -> bool:
+        """Or may."""
+        return all(min(heights(polygon, normal)) <= level for normal, level in self.sides)
+
+
 def _split(polygon: Polygon, normal: Vec3, level: float) -> tuple[Polygon, Polygon]:
     """What lies above a plane, and the rest."""
-    heights = [dot(normal, corner) - level for corner in polygon]
+    rises = [height - level for height in heights(polygon, normal)]
     above, below = [], []
     for index, corner in enumerate(polygon):
-        before, height = heights[index - 1], heights[index]
+        before, height = rises[index - 1], rises[index]
         if (before > 0) != (height > 0):
             crossing = between(polygon[index - 1], corner, before / (before - height))
             above.append(crossing)

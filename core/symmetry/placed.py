@@ -55,6 +55,7 @@ class Placed:
         self.box: Box = x0 + x, y0 + y, z0 + z, x1 + x, y1 + y, z1 + z
         if radius:
             self.box = grown(self.box, radius)
+        self._last_fit: tuple[object, Fit] = None, Fit.APART
 
     def under(self, matrix: Matrix) -> Self:
         return type(self)(self.owner, self.mesh, chain(matrix, self.matrix), self.radius)
@@ -127,7 +128,7 @@ class Placed:
             abs(a - b) <= slack for a, b in zip(ours, theirs, strict=True)
         )
 
-    def lies_on(self, other: Self, order: Sequence[int], slack: float) -> bool:
+    def lies_on(self, other: "Placed", order: Sequence[int], slack: float) -> bool:
         """Whether each corner is at the other's that the order names, or at that of its index."""
         ours, theirs = self.corners(), other.corners()
         if not order and len(ours) != len(theirs):
@@ -136,6 +137,13 @@ class Placed:
         return max(map(dist, ours, targets)) <= slack
 
     def _fit(self, other: Self, slack: float) -> Fit:
+        """Whether two fit, and then whether they are flipped, is one question asked twice."""
+        question = self.mesh, self.matrix, self.radius, round(slack, 9)
+        if other._last_fit[0] != question:
+            other._last_fit = question, self._fit_afresh(other, slack)
+        return other._last_fit[1]
+
+    def _fit_afresh(self, other: Self, slack: float) -> Fit:
         slack -= abs(self.radius - other.radius)
         if slack < 0 or self.has_area != other.has_area:
             return Fit.APART

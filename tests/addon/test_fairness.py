@@ -6,7 +6,18 @@ import random
 import bpy
 import numpy as np
 import pytest
-from scenes import add, block, collection, configure, cube, everything, instancer, select, world
+from scenes import (
+    add,
+    block,
+    collection,
+    configure,
+    cube,
+    everything,
+    instancer,
+    primitive,
+    select,
+    world,
+)
 from symmetric_levels import MIRROR, asymmetries, asymmetry, symmetrize
 
 from spirit_level import core
@@ -215,6 +226,18 @@ def test_a_part_of_a_joined_object_is_one_finding_that_no_button_spoils(tmp_path
     bpy.data.objects.remove(named("B"))
     (finding,) = asymmetries(tmp_path)
     assert (finding["kind"], finding["point"]) == ("missing", pytest.approx((-4, 3.1, 0)))
+
+
+def test_large_meshes_may_be_joined_too(tmp_path):
+    balls = {}
+    for x in (-4, 4):
+        for y in (0, 3):
+            balls[x, y] = primitive("uv_sphere", f"Ball {x} {y}", location=(x, y, 0))
+            balls[x, y].scale.x = x / 4
+    join(balls[-4, 0], balls[-4, 3])
+    assert summary(tmp_path) == []
+    balls[4, 3].data.vertices[100].co *= 1.1
+    assert summary(tmp_path) == [("shape", "Ball 4 3", "Ball -4 0")]
 
 
 def test_a_floor_of_tiles_matches_one_slab_until_a_tile_goes(tmp_path):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Self
 
 import numpy as np
 
@@ -41,8 +40,9 @@ class ArrayPlaced(Placed):
         own = mesh.points if isinstance(mesh, ArrayMesh) else np.array(mesh.triangles.points)
         return own @ matrix[:3, :3].T + matrix[:3, 3]
 
-    def lies_on(self, other: Self, order: Sequence[int], slack: float) -> bool:
-        if not (isinstance(self.mesh, ArrayMesh) and len(self.mesh.points) > _FEW):
+    def lies_on(self, other: Placed, order: Sequence[int], slack: float) -> bool:
+        is_large = isinstance(self.mesh, ArrayMesh) and len(self.mesh.points) > _FEW
+        if not (is_large and isinstance(other, ArrayPlaced)):
             return super().lies_on(other, order, slack)
         ours, theirs = self.points(), other.points()
         if not order and len(ours) != len(theirs):
@@ -71,4 +71,5 @@ class Assembly:
 
 
 def _triangles_of(points: np.ndarray, corners: np.ndarray) -> Triangles:
-    return Triangles(*([*zip(*array.T.tolist(), strict=True)] for array in (points, corners)))
+    places, indices = ([*zip(*array.T.tolist(), strict=True)] for array in (points, corners))
+    return Triangles(places, indices)

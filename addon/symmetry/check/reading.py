@@ -126,8 +126,8 @@ class _Reader:
         """A sign's points count together with those of the sign turned back to front."""
         if obj not in self._reversals or any(part.mesh is _NOT_FINITE for part in parts):
             return parts
-        reversal, back = self._reversals[obj], np.linalg.pinv(world)
-        own = [transformed(np.array(p.mesh.triangles.points), back @ p.matrix) for p in parts]
+        reversal, back = self._reversals[obj], as_matrix(np.linalg.pinv(world))
+        own = [transformed(np.array(p.mesh.triangles.points), chain(back, p.matrix)) for p in parts]
         points = np.concatenate([*own, *(transformed(each, reversal) for each in own)])
         axes = tuple(axis for axis in range(3) if reversal[axis][axis] > 0.999)
         uses = frozenset[str]().union(*(part.traits.uses for part in parts))
