@@ -9,7 +9,8 @@ from .shapes import UnfitError
 from .sharing import source_of
 
 _CELL = struct.Struct("<hhHHHH")
-_HEADER, _FLIP_H, _FLAGS = 2, 4096, 4096 | 8192 | 16384
+_HEADER = 2
+_FLIP_H, _FLIP_V, _TRANSPOSED = 4096, 8192, 16384
 
 
 def flipped_tiles(layer: Fields) -> Settings:
@@ -24,8 +25,9 @@ def flipped_tiles(layer: Fields) -> Settings:
         atlas = tiles.resource(f"sources/{source}")
         if atlas and atlas.type != "TileSetAtlasSource":
             raise UnfitError("its tiles place scenes, which cannot be flipped")
-        prefix = f"{column}:{row}/{alternative & ~_FLAGS}/"
-        if atlas and any(atlas.vector(f"{prefix}texture_origin")):
+        prefix = f"{column}:{row}/{alternative & ~(_FLIP_H | _FLIP_V | _TRANSPOSED)}/"
+        across, down = atlas.vector(f"{prefix}texture_origin") if atlas else (0, 0)
+        if across or (down and alternative & _TRANSPOSED):
             raise UnfitError("a tile's picture is off its cell, and would not follow a flip")
     flipped = (_CELL.pack(-1 - x, y, *tile, flags ^ _FLIP_H) for x, y, *tile, flags in cells)
     new = data[:_HEADER] + b"".join(flipped)
