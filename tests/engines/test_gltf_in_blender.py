@@ -12,9 +12,15 @@ from gltf_samples import LAYOUTS, Sample, furnished, glb_bytes, modes, moving_pa
 from shared_data import data_path
 from world_geometry import fault, mirror_matrix, snapshot
 
+from spirit_level import register
+from spirit_level.addon.exchange.reading import reading_scene
 from spirit_level.cli.decoding import decompress
+from spirit_level.core import read_level
+from spirit_level.core.check.run import check_scene
 from spirit_level.core.formats.gltf.reader import read_gltf
 from spirit_level.core.formats.options import ReadOptions
+from spirit_level.core.progress import finish
+from spirit_level.core.scene.node import Role
 
 FRAMES = (3, 10, 18, 29)
 
@@ -142,7 +148,7 @@ def test_an_export_takes_the_default_scene_and_says_so(tmp_path):
     source = scenes_of_tiles(tmp_path / "in", {"A-col": 0}, {"B-col": 0.5})
     done = spirit_level("export", source, "-o", tmp_path / "list.json")
     listed = json.loads((tmp_path / "list.json").read_text())["colliders"]
-    assert ([record["name"] for record in listed], "Room1" in done.stderr) == (["A-col"], True)
+    assert ([record["name"] for record in listed], "default scene" in done.stderr) == (["A-col"], True)
 
 
 @pytest.mark.skipif("bpy.app.version >= (5,)")
@@ -152,3 +158,35 @@ def test_a_file_of_blender_5_says_which_python_opens_it(tmp_path):
     path.write_bytes(b"BLENDER17-01v0502" + path.read_bytes()[12:])
     done = spirit_level("check", path)
     assert (done.returncode, "Blender 5 needs Python 3.13" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["scenes/johnny_smiter_level.blend", "scenes/scifi_level.blend", "levels-3d/top_down.blend"],
+)
+def test_a_blend_and_its_export_give_the_same_findings(name, tmp_path):
+    """Blender's exporter writes no collections and no rigid bodies, so marks take their place."""
+
+    def findings(scene):
+        return {(it.code, *sorted(it.objects), it.severity) for it in check_scene(scene).findings}
+
+    if not hasattr(bpy.types.Scene, "spirit_level"):
+        register()
+    bpy.ops.wm.open_mainfile(filepath=str(data_path(name)))
+    for node in finish(reading_scene({})).tree.nodes:
+        if obj := None if node.part else bpy.data.objects[node.name]:
+            if obj.rigid_body:
+                with bpy.context.temp_override(object=obj):
+                    bpy.ops.rigidbody.object_remove()
+            if node.colliders:
+                obj.name += "-col" if node.drawing.is_shown else "-colonly"
+                obj.hide_viewport = False
+    scene = finish(reading_scene({}))
+    for obj in bpy.context.view_layer.objects:
+        obj.hide_set(False)
+        obj.select_set(
+            any(it.name == obj.name and it.role != Role.HELPER for it in scene.tree.nodes)
+        )
+    options = {"export_apply": True, "use_selection": True, "export_animations": False}
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "out.glb"), **options)
+    assert findings(read_level(tmp_path / "out.glb")) == findings(scene) != set()
