@@ -10,14 +10,11 @@ from ..errors import ParseError
 from ..scene.scene import Scene
 from .collider_list import read_collider_list
 from .gltf.document import GLTF_SUFFIXES
-from .gltf.reader import read_gltf, read_gltf_scenes
-from .godot.reader import read_scene
 from .godot.writer import GODOT_WRITER
 from .list_writer import LIST_WRITER
 from .options import NotALevelError, ReadOptions
 from .project import Project
 from .text_files import parse_json, read_bytes
-from .tiled.reader import read_map
 from .tiled.writer import TILED_WRITER
 from .writing import Writer
 
@@ -31,26 +28,43 @@ class Format(NamedTuple):
     """Of a file that may hold several levels."""
 
 
+# Each reader is imported when its first file comes, since that takes longer than a small check.
+def _read_scene(path: Path, options: ReadOptions, project: Project) -> Scene:
+    from .godot.reader import read_scene
+
+    return read_scene(path, options, project)
+
+
+def _read_map(path: Path, options: ReadOptions, project: Project) -> Scene:
+    from .tiled.reader import read_map
+
+    return read_map(path, options, project)
+
+
 def _read_json(path: Path, options: ReadOptions, project: Project) -> Scene:
     """Tiled saves its maps with this suffix too."""
     data = read_bytes(path)
     document = parse_json(data)
     if isinstance(document, dict) and "tilewidth" in document and "layers" in document:
-        return read_map(path, options, project)
+        return _read_map(path, options, project)
     return read_collider_list(data, path, options)
 
 
 def _read_gltf(path: Path, options: ReadOptions, project: Project) -> Scene:
+    from .gltf.reader import read_gltf
+
     return read_gltf(path, options)
 
 
 def _read_gltf_scenes(path: Path, options: ReadOptions, project: Project) -> list[Scene]:
+    from .gltf.reader import read_gltf_scenes
+
     return list(read_gltf_scenes(path, options))
 
 
 FORMATS = (
-    Format("a Godot scene", (".tscn", ".escn"), read_scene, GODOT_WRITER),
-    Format("a Tiled map", (".tmx", ".tmj"), read_map, TILED_WRITER),
+    Format("a Godot scene", (".tscn", ".escn"), _read_scene, GODOT_WRITER),
+    Format("a Tiled map", (".tmx", ".tmj"), _read_map, TILED_WRITER),
     Format("a collider list or a Tiled map", (".json",), _read_json, LIST_WRITER),
     Format("a glTF file", GLTF_SUFFIXES, _read_gltf, read_all=_read_gltf_scenes),
 )

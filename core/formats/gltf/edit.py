@@ -19,8 +19,8 @@ from .apply import apply_steps
 from .bodies import shapes_of
 from .copies import duplicate_nodes, stand_in_rigs
 from .document import Document
-from .hierarchy import Hierarchy, channels_of
-from .instances import instance_matrices, lift_mirrors
+from .hierarchy import Hierarchy, channels_of, instance_matrices
+from .instances import lift_mirrors
 from .physics import lenders
 from .plan import RepairPlanner, is_flattened, is_rigid, plan_reflection, rigs_to_bake
 from .references import NAMING_FROM_THE_FILE

@@ -10,9 +10,10 @@ from ...errors import ParseError
 from ...maths.linalg import IDENTITY, Matrix, chain, determinant
 from ...maths.trs import compose
 from ...scene.marks import name_stem, named_by
+from .accessors import read_columns
 from .document import Document, Json, extension
 from .maps import from_column_major
-from .schema import LEVELS_OF_DETAIL, LIGHTS, POINTER, SINGLE_ROOT, damaged
+from .schema import INSTANCING, LEVELS_OF_DETAIL, LIGHTS, POINTER, SINGLE_ROOT, damaged
 
 DEFAULTS = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
 MAX_DEPTH = 2000
@@ -45,6 +46,20 @@ def local_matrix(node: Json) -> Matrix:
         return IDENTITY
     translation, (x, y, z, w), scale = (node.get(key, value) for key, value in DEFAULTS.items())
     return compose(translation, (w, x, y, z) if x or y or z else (1, 0, 0, 0), scale)
+
+
+def instance_matrices(document: Document, node: Json) -> list[Matrix]:
+    attributes = (extension(node, INSTANCING) or {}).get("attributes", {})
+    parts = {
+        key: read_columns(document, attributes[key.upper()], f"VEC{len(default)}")
+        for key, default in DEFAULTS.items()
+        if key.upper() in attributes
+    }
+    if len({document.all("accessors")[index]["count"] for index in attributes.values()}) > 1:
+        raise damaged("the attributes of some instances differ in length")
+    elements = (zip(*columns, strict=True) for columns in parts.values())
+    rows = zip(*elements, strict=True)
+    return [local_matrix(dict(zip(parts, row, strict=True))) for row in rows]
 
 
 def lower_details(node: Json) -> list[int]:

@@ -5,26 +5,12 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 from ...maths.linalg import FLIP_X, Matrix, chain, determinant
-from .accessors import Columns, add_accessor, read_columns
+from .accessors import Columns, add_accessor
 from .document import Document, Json, extension
-from .hierarchy import DEFAULTS, Hierarchy, local_matrix
+from .hierarchy import DEFAULTS, Hierarchy, instance_matrices
 from .placement import set_matrix
 from .rewriting import Rewrites
-from .schema import INSTANCING, damaged
-
-
-def instance_matrices(document: Document, node: Json) -> list[Matrix]:
-    attributes = (extension(node, INSTANCING) or {}).get("attributes", {})
-    parts = {
-        key: read_columns(document, attributes[key.upper()], f"VEC{len(default)}")
-        for key, default in DEFAULTS.items()
-        if key.upper() in attributes
-    }
-    if len({document.all("accessors")[index]["count"] for index in attributes.values()}) > 1:
-        raise damaged("the attributes of some instances differ in length")
-    elements = (zip(*columns, strict=True) for columns in parts.values())
-    rows = zip(*elements, strict=True)
-    return [local_matrix(dict(zip(parts, row, strict=True))) for row in rows]
+from .schema import INSTANCING
 
 
 @dataclass(frozen=True)

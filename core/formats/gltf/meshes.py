@@ -10,11 +10,10 @@ from .accessors import add_accessor, read_columns
 from .document import Document, Json, NeedsBlenderError
 from .maps import TRIANGLES, Affine, Directions, Rewinding, vector_map
 from .rewriting import Rewrite, Rewrites
-from .schema import DRACO
+from .schema import OPAQUE_GEOMETRY
 from .sharing import unshare
 
 MAX_NAME_BYTES = 1 << 20  # The format sets no limit.
-OPAQUE_GEOMETRY = (DRACO, "KHR_gaussian_splatting")
 _INDEX_BUFFER = 34963
 
 

@@ -17,8 +17,7 @@ from .document import Document, Json, NeedsBlenderError
 from .hierarchy import Hierarchy
 from .maps import FAN, TRIANGLES, from_column_major
 from .materials import Materials
-from .meshes import OPAQUE_GEOMETRY
-from .schema import damaged
+from .schema import OPAQUE_GEOMETRY, damaged
 
 _POINTS, _LINES, _LINE_LOOP = 0, 1, 2
 

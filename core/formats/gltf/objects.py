@@ -18,8 +18,7 @@ from ...solid.mesh import Mesh
 from .bodies import Body, PhysicsShape, body_of, shapes_of
 from .document import Json, NeedsBlenderError, extension, item_at, object_at
 from .fitting import placed_bounds, shape_mesh
-from .hierarchy import Hierarchy
-from .instances import instance_matrices
+from .hierarchy import Hierarchy, instance_matrices
 from .materials import described
 from .models import Models
 from .schema import INSTANCING, LEVELS_OF_DETAIL, LIGHTS, OMI_SPAWN, PHYSICS_EXTENSIONS, VISIBILITY

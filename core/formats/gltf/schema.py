@@ -8,6 +8,7 @@ INSTANCING, LEVELS_OF_DETAIL = "EXT_mesh_gpu_instancing", "MSFT_lod"
 POINTER, LIGHTS = "KHR_animation_pointer", "KHR_lights_punctual"
 VISIBILITY, SINGLE_ROOT = "KHR_node_visibility", "GODOT_single_root"
 DRACO = "KHR_draco_mesh_compression"
+OPAQUE_GEOMETRY = (DRACO, "KHR_gaussian_splatting")
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 OMI_BODY, KHR_BODY = "OMI_physics_body", "KHR_physics_rigid_bodies"
 OMI_JOINT, OMI_SEAT, OMI_SPAWN = "OMI_physics_joint", "OMI_seat", "OMI_spawn_point"
