@@ -100,6 +100,7 @@ def import_solids(level: Scene, path: Path) -> Steps[tuple[Imported, FileReport,
         builder = SolidBuilder(journal, path.stem, level, add_layers(journal, level))
         objects = yield from portion(each(builder.add_collider, colliders), 0.3, 0.7)
         bodies = [builder.add_body(members) for members in _bodies(colliders, objects)]
+        accept_pairs(journal, level._replace(colliders=colliders), objects)
         empties = [builder.add_marker(marker) for marker in markers]
         journal.link(scene.collection, builder.collection)
         options = options_of(scene, space="SOLID", colliders="SELECTED")

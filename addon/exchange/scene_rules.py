@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 from bpy.types import Object
@@ -79,7 +79,16 @@ def adopt_rules(journal: Journal, rules: Settings, layout: Layout, scale: float 
 
 def accept_pairs(journal: Journal, level: Scene, objects: Sequence[Object]) -> None:
     """`objects` has one for each of the level's colliders."""
-    rules = level.settings
+    rules, held = level.settings, {}
+    # Bodies that a joint holds pass through each other, and Blender's objects have no such joints.
+    for collider, obj in zip(level.colliders, objects, strict=True):
+        for joint in collider.physics.joints:
+            held.setdefault(joint, []).append((collider.body, obj))
+    for members in held.values():
+        for (first_body, first), (second_body, second) in combinations(members, 2):
+            if first_body != second_body:
+                pair = _add(journal, scene_settings().accepted)
+                pair.first, pair.second = first, second
     for pairs, key in ((rules.accepted, "name"), (rules.accepted_parts, "label")):
         if not pairs:
             continue

@@ -196,12 +196,19 @@ def test_live_leaves_its_list_alone_until_live_is_turned_on_again():
     assert {finding.code for finding in latest.findings} == {"overlap"}
 
 
-def test_separate_from_its_list_checks_the_level_again():
+def test_bodies_overlap_unless_a_joint_holds_them_and_separate_parts_them():
     sound_arena()
     for name, x in (("A", 0), ("B", 0.8)):
         select(block(name, location=(x, 4, 0.5)))
         bpy.ops.rigidbody.object_add(type="ACTIVE")
     assert errors() == ["overlap"]
+    select(hinge := add("Hinge"))
+    bpy.ops.rigidbody.constraint_add(type="HINGE")
+    joint = hinge.rigid_body_constraint
+    joint.object1, joint.object2, joint.disable_collisions = named("A"), named("B"), True
+    assert errors() == []
+    joint.disable_collisions = False
+    errors()
     ops.step_finding()
     assert latest.focus.distance == pytest.approx(0.2, abs=1e-3)
     ops.separate(first="A", second="B")

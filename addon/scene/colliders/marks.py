@@ -17,7 +17,7 @@ from ....core.scene.marks import (
     unreal_mesh_names,
 )
 from ....core.scene.physics import BodyKind
-from ...access import collider_settings, present
+from ...access import collider_settings, current_scene, present
 from ..geometry import MESH_LIKE, makes_instances
 from ..matrices import NearestAbove, lineage
 from ..relations import children_by_parent, collider_collections, instanced_collection
@@ -145,6 +145,18 @@ class Marks:
             if mesh := self._meshes_by_unreal_key.get(name.casefold()):
                 return None if unreal_mesh_names(mesh.name) else mesh
         return None
+
+    @cached_property
+    def joints(self) -> dict[Object, frozenset[str]]:
+        """For each rigid body, the constraints that let it pass through their other body."""
+        world, found = current_scene().rigidbody_world, {}
+        holders = world.constraints.objects if world and world.constraints else ()
+        for holder in holders:
+            joint = holder.rigid_body_constraint
+            if joint and joint.enabled and joint.disable_collisions:
+                for body in filter(None, (joint.object1, joint.object2)):
+                    found[body] = found.get(body, frozenset()) | {holder.name}
+        return found
 
     @cached_property
     def _unseen(self) -> set[Object]:

@@ -139,6 +139,8 @@ class ColliderMaker:
         """A prop is one body with its colliders, and Godot's -rigid lets it move."""
         prop, outer = self._marks.prop_of(source), self._marks.prop_of(owner)
         kind = self._marks.body_kind(prop)
+        if joints := self._marks.joints.get(prop):
+            physics = physics._replace(joints=joints)
         if part and not kind and (kind := self._marks.body_kind(outer)):
             name = outer.name
         elif part:
