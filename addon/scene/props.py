@@ -15,6 +15,7 @@ from ...core.scene.marks import (
     unreal_mesh_names,
 )
 from ..access import collider_settings, has_settings
+from .colliders.physics import is_compound
 from .matrices import lineage
 from .relations import children_by_parent, collider_collections, instanced_collection
 
@@ -62,6 +63,8 @@ class Props:
             if mesh := self._by_name.get(name.casefold()):
                 return mesh
         parent = obj.parent
+        if parent and obj.rigid_body and is_compound(parent):
+            return parent
         if parent and _is_shaped(parent):
             return parent if self._only_collides(obj, parent) else None
         if is_collision_only(obj.name) and (twin := self._named_like(obj)):

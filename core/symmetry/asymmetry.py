@@ -89,7 +89,8 @@ class Asymmetry(NamedTuple):
         if self.sentence:
             return self.sentence.format(first, second)
         if self.kind == MISSING:
-            where = ", ".join(f"{round(value, 3) + 0.0:.10g}" for value in place)
+            digits = 2 if self.part else 3  # A part ends a tolerance short.
+            where = ", ".join(f"{round(value, digits) + 0.0:.10g}" for value in place)
             subject = f"a part of {first}" if self.part else first
             if self.first.owner.is_second_shape and not self.props:
                 subject = f"the collider of {first}"

@@ -74,6 +74,17 @@ def test_a_prop_is_not_parted_from_its_own_collider():
     assert (ops.separate(), notes()) == ({"CANCELLED"}, {})
 
 
+def test_a_compound_body_moves_whole():
+    wall, cart = block("Wall", scale=(1, 9, 9)), block("Cart", location=(2, 0, 0))
+    wheel = block("Wheel", parent=cart, location=(-1.2, 0, 0))
+    select(wall, cart, wheel)
+    bpy.ops.rigidbody.objects_add(type="PASSIVE")
+    cart.rigid_body.collision_shape = "COMPOUND"
+    assert check(colliders="PHYSICS") == [("Wall", "Wheel")]
+    ops.separate(first="Wall", second="Wheel")
+    assert (cart.location.x, wheel.location.x) == pytest.approx((2.2, -1.2), abs=1e-4)
+
+
 def test_a_locked_piece_holds_its_prop():
     block("Wall-col", scale=(1, 9, 9))
     crate, piece, _ = with_pieces("Crate", (0.7, 0, 0))
