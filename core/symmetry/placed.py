@@ -6,9 +6,10 @@ from math import dist
 from typing import NamedTuple, Self
 from weakref import WeakKeyDictionary
 
-from ..maths.linalg import Matrix, Vec3, chain, column, determinant
+from ..maths.linalg import Matrix, Vec3, chain, column, determinant, dot
 from ..solid.box_index import BoxIndex
 from ..solid.boxes import Box, grown, moved_box
+from ..solid.closest import on_triangle
 from ..solid.faces import Face, Faces, mapped_faces
 from ..solid.mesh import Mesh, Triangles
 from ..solid.vectors import AXES, along, centroid, minus, plus, thinned, times, unit
@@ -173,13 +174,30 @@ class Placed:
         ours, theirs = self._renumbered(other, there)
         fit, doubtful = fit_of_triangles(set(ours), set(theirs), other.mesh.triangles.points)
         for a, b, own, rival in ((self, other, ours, theirs), (other, self, theirs, ours)):
-            for patch in a._patches_at(_unmatched(own, rival, doubtful)):
+            numbers, seen = _unmatched(own, rival, doubtful), set[Vec3]()
+            for patch in a._patches_at(numbers):
+                # So many faces are small ones, of which the corners and the middle tell enough.
+                if len(numbers) > _MOST_MEASURED and b._bears(patch, seen, slack):
+                    continue
                 near = list(b.patches(grown(patch.box, slack)))
                 if any(bare_parts(patch, near, slack)):
                     if any(bare_parts(patch, near, slack, any_facing=True)):
                         return Fit.APART
                     fit = Fit.FLIPPED
         return fit
+
+    def _bears(self, patch: Patch, seen: set[Vec3], slack: float) -> bool:
+        """Whether its corners and middle lie on faces that look its way. `seen` were found to."""
+        for point in (centroid(*patch.corners), *patch.corners):
+            if point not in seen:
+                local = minus(point, self._origin)
+                near = self._faces.within(grown(local + local, slack))
+                alike = (face for face in near if dot(face.normal, patch.normal) > 0.5)
+                feet = (on_triangle(local, face.corners, face.normal) for face in alike)
+                if all(dist(local, foot) > slack for foot in feet):
+                    return False
+                seen.add(point)
+        return True
 
     def _renumbered(self, other: Self, order: Sequence[int]) -> tuple[list[Corners], list[Corners]]:
         """Its triangles and the other's, both over the other's points."""

@@ -228,6 +228,16 @@ def test_a_part_of_a_joined_object_is_one_finding_that_no_button_spoils(tmp_path
     assert (finding["kind"], finding["point"]) == ("missing", pytest.approx((-4, 3.1, 0)))
 
 
+def test_dense_floors_may_be_cut_differently(tmp_path):
+    for x, cuts in ((-4, 25), (4, 18)):
+        floor = primitive("grid", x_subdivisions=cuts, y_subdivisions=cuts, location=(x, 0, 0))
+    assert summary(tmp_path) == []
+    flip(floor.name, slice(100, 101))
+    assert [kind for kind, *_ in summary(tmp_path)] == ["facing"]
+    floor.data.vertices[200].co.z = 0.01
+    assert [kind for kind, *_ in summary(tmp_path)] == ["shape"]
+
+
 def test_large_meshes_may_be_joined_too(tmp_path):
     balls = {}
     for x in (-4, 4):
