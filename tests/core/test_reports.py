@@ -1,7 +1,10 @@
 """Every format of report: quiet, complete, from the registry, and with names that stay text."""
 
 import json
+import os
 import re
+import shutil
+import subprocess
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -177,3 +180,20 @@ def test_each_code_is_explained_from_its_record(code, capsys):
 
 def test_an_unknown_code_is_told_the_nearest(capsys):
     assert (main(["rule", "overlaps"]), '"overlap"?' in capsys.readouterr().err) == (2, True)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
+def test_the_filter_runs_in_a_browser_under_the_pages_own_policy(game, check):
+    page = check("--format", "html")[1].replace('id="words"', 'id="words" value="COPY level"')
+    (game / "report.html").write_text(page)
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom"
+    as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    command = [
+        "chromium",
+        *flags.split(),
+        *as_root,
+        f"--user-data-dir={game / '.profile'}",
+        (game / "report.html").as_uri(),
+    ]
+    shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    assert ("1 of 21 findings" in shown, shown.count("<article hidden")) == (True, 20)
