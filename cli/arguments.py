@@ -1,14 +1,14 @@
 """The commands and their flags."""
 
 import re
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from .. import __version__
 from ..core.check.keys import LEVEL_KEYS, RUN_KEYS, SPACE, SYMMETRY_KEYS, VERDICT_KEYS
 from ..core.check.settings_file import SETTINGS_NAME
-from .bench import bench
 from .check import check
+from .console import Console
 from .edit import reflect, repair
 from .export import add_export_flags, export
 from .flags import VECTOR, add_files, add_keys, count
@@ -100,6 +100,12 @@ def _add_reflect_flags(parser: ArgumentParser) -> None:
         default="bake",
         help="where the mirror goes",
     )
+
+
+def bench(arguments: Namespace, console: Console) -> int:
+    from .bench import run_bench  # The other commands start sooner without it.
+
+    return run_bench(arguments, console)
 
 
 def _add_bench_flags(parser: ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from .console import CLEAN, Console
 from .inputs import opened
 
 
-def bench(arguments: Namespace, console: Console) -> int:
+def run_bench(arguments: Namespace, console: Console) -> int:
     results = _measure(arguments, console)
     console.write((results_json if arguments.format == "json" else results_text)(results))
     return CLEAN

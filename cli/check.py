@@ -16,7 +16,6 @@ from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.output_files import FileKind, check_output, write_together
 from ..core.reports.github import github_report, job_summary
 from ..core.reports.junit import junit_report
-from ..core.reports.page import html_pieces
 from ..core.reports.plain import counted, json_report, total
 from ..core.reports.records import FileRecord, Run
 from ..core.reports.svg import svg_pieces
@@ -140,6 +139,8 @@ def _report(run: Run, found: Gathering, asked: Mapping[str, Any], console: Conso
     if path := asked.get("svg"):
         texts[path] = svg_pieces(found.maps(), found.map_heights)
     if form == "html":
+        from ..core.reports.page import html_pieces  # Few runs need it.
+
         report = html_pieces(run, found.picture)
     elif form == "text":
         report = [text_report(run, is_verbose, with_failures=True)]

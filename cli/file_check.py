@@ -16,7 +16,6 @@ from ..core.formats.options import NoSuchLayerError, NotALevelError
 from ..core.formats.project import Project
 from ..core.formats.text_files import decoded, read_bytes
 from ..core.progress import finish
-from ..core.reports.pictures.illustrator import Illustrator
 from ..core.reports.records import FileRecord, PassedOver, record_of
 from ..core.reports.svg import level_map
 from ..core.rules.registry import report_order
@@ -105,6 +104,8 @@ class FileChecker:
 
 def _pictures(reports: Sequence[FileReport]) -> list[str]:
     """In the order of reports."""
+    from ..core.reports.pictures.illustrator import Illustrator  # Few runs need it.
+
     drawn = []
     for report in reports:
         if report.scene:

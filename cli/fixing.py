@@ -13,7 +13,6 @@ from ..core.check.report import FileReport
 from ..core.collector import collector_paused
 from ..core.edit.changes import Fix
 from ..core.errors import SpiritLevelError
-from ..core.formats.godot.edit.fixes import fixable, fixed_text
 from ..core.formats.linked_files import normalised
 from ..core.formats.links import Links
 from ..core.formats.output_files import write_together
@@ -43,6 +42,8 @@ def fixable_findings(path: Path, report: FileReport, project: Project) -> list[F
         if report.scene.source is Source.TILED:
             fixes = MapText(project.text(path)).fixable(fixes)
         else:
+            from ..core.formats.godot.edit.fixes import fixable  # Slow to import.
+
             fixes = fixable(path, fixes, project)
     except SpiritLevelError:
         return []  # A file that cannot be edited has been checked all the same.
@@ -104,6 +105,8 @@ def _fixed_once(job: Job, project: Project) -> tuple[str, int]:
         if scene.source is Source.TILED:
             text, done = MapText(project.text(job.path)).fixed(fixes)
         else:
+            from ..core.formats.godot.edit.fixes import fixed_text
+
             text, done = fixed_text(job.path, fixes, project)
     except SpiritLevelError as error:
         raise SpiritLevelError(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from ..core.check.keys import LEVEL_KEYS
 from ..core.check.request import Request
@@ -87,7 +88,7 @@ def _read(path: Path, options: ReadOptions, project: Project) -> Iterable[Scene]
 def level_of(arguments: Namespace, console: Console) -> Scene:
     """The flat level of the command's one file, of any kind, under the command's flags."""
     path, request = arguments.file, Request(flags_given(arguments, LEVEL_KEYS))
-    reading = request.reading | {"space": "FLAT"}
+    reading: dict[str, Any] = {**request.reading, "space": "FLAT"}
     try:
         if path.suffix.lower() == ".blend":
             check_scene_path(path)

@@ -44,8 +44,8 @@ class Known(NamedTuple):
         )
 
     def record(self) -> dict[str, object]:
-        record = {"code": self.code, "objects": self.objects, **self.sizes}
-        return record | {"at": self.at} if self.at else record
+        record: dict[str, object] = {"code": self.code, "objects": self.objects, **self.sizes}
+        return {**record, "at": self.at} if self.at else record
 
 
 Baseline = Mapping[str, Sequence[Known]]

@@ -83,8 +83,10 @@ def _draw_level(root: Element, report: FileReport, top: float) -> float:
 
 
 def _on_map(finding: Finding, axes: tuple[int, int]) -> Vec2:
-    point = finding.details.get("point") or (finding.nodes and finding.nodes[0].position)
-    if not point:
+    point = finding.details.get("point")
+    if not point and finding.nodes:
+        point = finding.nodes[0].position
+    elif not point:
         bounds = finding.pair[0].shape.bounds
         point = bounds[: len(bounds) // 2]
     return (point[axes[0]], point[axes[1]]) if len(point) == 3 else (point[0], point[1])

@@ -45,8 +45,9 @@ def test_a_script_that_registers_the_package_exits_cleanly():
 def test_every_real_scene_is_checked_in_one_run():
     files = checked(data_path("scenes"), "--ignore", "flicker")[1]
     assert len(files) == len(SCENES)
-    # The one marker among them, "Terrain_col", is on an empty, where Godot makes no shape.
-    assert all("no collider" in file["not_checked"]["overlap"] for file in files)
+    assert [file["path"] for file in files if "error" in file] == []
+    # Its one marker, "Terrain_col", is on an empty, where Godot makes no shape.
+    assert files[-1]["not_checked"]["overlap"] == "it has no colliders"
     assert sum(finding["code"] == "sheared" for finding in files[-1]["findings"]) == 54
     assert sum(finding["code"] == "mirrored" for finding in files[1]["findings"]) >= 6
 

@@ -33,7 +33,7 @@ def test_steps_and_layers_apply_to_a_scene(tmp_path):
 def test_several_processes_give_the_same_report_of_a_godot_project(tmp_path):
     write(tmp_path / "project.godot", "")
     write_list(tmp_path / "list.json", ("A", 0), ("B", 0.5))
-    block("Art")
+    block("Art", location=(9, 0, 0))
     save(tmp_path / "model.blend")
     block("A-col"), block("B-col", location=(0.5, 0, 0.5))
     save(tmp_path / "level.blend")
