@@ -21,6 +21,7 @@ from ..scene.physics import BodyKind
 from ..solid.ledges import SolidFloors
 from ..solid.overlap import shared_extent
 from .floors import floor_margin, floor_notes, floor_pairs, top_of
+from .geometry import reaches
 from .level import Level
 from .overlap import are_overlapping
 from .pairs import Pairs, Search
@@ -142,7 +143,7 @@ class _Search:
     def _is_in_the_open(self, ledge: Ledge, lower: Collider, upper: Collider, slack: float) -> bool:
         margin = min(ledge.height / 16, slack)  # Spans the seams of what buries it.
         return not any(
-            self._floors(other)[0].reaches(point, margin)
+            reaches(other, point, margin)
             for point in ledge.clearings
             for other in self._around(point, upper, margin)
             if other is lower or other is upper or self._buries(other, upper)
