@@ -68,7 +68,7 @@ def check(arguments: Namespace, console: Console) -> int:
         fixed = sum(change.fixed for change in changes.values())
         run = _run_of(found, selection, paths, flags)._replace(fixed=fixed)
         _report(run, found, asked, console)
-    return _finish(run, console)
+    return _exit_status(run)
 
 
 def _check_outputs(asked: Mapping[str, Any], paths: Sequence[Path]) -> None:
@@ -127,8 +127,9 @@ def _run_of(
 def _show_diff(changes: Mapping[Path, Rewrite], run: Run, console: Console) -> int:
     """Standard output has the patch alone."""
     console.write("".join(diff_of(changes)))
+    _tell_failures(run, console)
     console.complain(f"{total(run)}; --fix would change {counted(len(changes), 'file')}")
-    return max(_finish(run, console), FINDINGS if changes else CLEAN)
+    return max(_exit_status(run), FINDINGS if changes else CLEAN)
 
 
 def _report(run: Run, found: Gathering, asked: Mapping[str, Any], console: Console) -> None:
@@ -152,11 +153,16 @@ def _report(run: Run, found: Gathering, asked: Mapping[str, Any], console: Conso
     if form == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         with Path(summary).open("a", encoding="utf-8") as file:
             file.write(job_summary(run))
-    if path or form == "text":
-        # Files that could not be read are told on standard error, and must not show twice.
-        report = [text_report(run, is_verbose, console.has_colour)]
-    for piece in report:
-        console.write(piece)
+    if not path and form != "text":
+        for piece in report:
+            console.write(piece)
+        _tell_failures(run, console)
+        return
+    # On a terminal the two streams mix, and the total is still the last line.
+    *lines, last = text_report(run, is_verbose, console.has_colour).splitlines(keepends=True)
+    console.write("".join(lines))
+    _tell_failures(run, console)
+    console.write(last)
 
 
 def _with_earlier(found: Gathering, path: Path) -> Baseline:
@@ -173,11 +179,15 @@ def _with_earlier(found: Gathering, path: Path) -> Baseline:
     return levels
 
 
-def _finish(run: Run, console: Console) -> int:
+def _tell_failures(run: Run, console: Console) -> None:
+    console.flush()
     for file in run.files:
         if file.error:
-            console.flush()
             console.complain(f"{file.path}: {file.error}")
+    console.flush()
+
+
+def _exit_status(run: Run) -> int:
     if any(file.error and not (file.errors or file.known) for file in run.files):
         return COULD_NOT
     return FINDINGS if any(file.errors for file in run.files) else CLEAN

@@ -130,7 +130,9 @@ class Selection:
     def _is_excluded(self, path: Path) -> bool:
         if "exclude" in self._flags:
             return any(matches_any(path, self._flags["exclude"], base) for base in self._bases)
-        return self._settings.of(path.parent).excludes(path)
+        # A folder that is excluded stays so, though it has a settings file of its own.
+        folders = (*self._bases[1:], path.parent)
+        return any(self._settings.of(folder).excludes(path) for folder in folders)
 
 
 def _where_used(file: Path) -> tuple[Path, tuple[str, ...]] | None:

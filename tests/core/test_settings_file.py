@@ -59,7 +59,8 @@ def test_it_holds_from_any_folder_and_for_files_that_are_named(game, found, chec
 
 def test_the_nearest_file_holds(game, found):
     write(game / "spirit-level.toml", SETTINGS)
-    write(game / "maps" / "spirit-level.toml", "")
+    for folder in ("maps", "drafts/old"):
+        write(game / folder / "spirit-level.toml", "")
     assert found() == {"maps/cave.tmx": ["duplicate"], "maps/town.tmx": ["duplicate"]}
 
 
