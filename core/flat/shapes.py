@@ -256,13 +256,14 @@ class Rect(Shape):
 class Polygon(Shape):
     """Convex or concave, in either winding. Rings may touch at points, but never cross."""
 
-    __slots__ = ("_holes", "_points", "_winding")
+    __slots__ = ("_holes", "_points", "_shift", "_winding")
     _fields = ("points", "holes")
 
     def __init__(
         self, points: Iterable[VectorLike], holes: Iterable[Iterable[VectorLike]] = ()
     ) -> None:
         self._points, self._bounds = ring, (x0, y0, x1, y1) = _ring(points, "the polygon")
+        self._shift: Vec2 | None = None
         try:
             self._holes = tuple([_ring(hole, "a hole")[0] for hole in holes])
         except TypeError:
@@ -273,6 +274,9 @@ class Polygon(Shape):
 
     @property
     def points(self) -> Ring:
+        if self._shift:  # Of most tiles, only the bounds are ever asked for.
+            (dx, dy), self._shift = self._shift, None
+            self._points = tuple([(x + dx, y + dy) for x, y in self._points])
         return self._points
 
     @property
@@ -281,7 +285,7 @@ class Polygon(Shape):
 
     def _make_body(self) -> Body:
         if self._winding:
-            return Body(self._points[:: self._winding])
+            return Body(self.points[:: self._winding])
         if self._holes:
             return Body((), edges=boundary_edges(self._points, self._holes))
         hull = convex_hull(self._points)

@@ -1,8 +1,10 @@
 """A scene as the rules see it during one check: without its helpers, and with what they share."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import accumulate
 from math import inf
 from typing import Any, TypeVar
 
@@ -24,8 +26,8 @@ from .pairs import Search, collider_order
 _Shared = TypeVar("_Shared")
 # In pixels. Larger tiles are backdrops, and say nothing of the size of a player.
 _LONGEST_METRE = 64
-# A map of tiles is asked so little that looking at every box is quicker than an index.
-_MOST_SCANS = 30
+# A map of tiles is asked so little that looking along a strip of it is quicker than an index.
+_MOST_SCANS = 300
 
 
 class Level:
@@ -104,8 +106,16 @@ class Level:
         self._scans += 1
         if self._scans > _MOST_SCANS:
             return self._index.meeting((x0, y0, 0, x1, y1, 0))
-        boxes = enumerate(self.boxes)
-        return [i for i, (a, b, c, d) in boxes if a <= x1 and c >= x0 and b <= y1 and d >= y0]
+        boxes, (order, lefts, reaches) = self.boxes, self._from_the_left
+        strip = order[bisect_left(reaches, x0) : bisect_right(lefts, x1)]
+        return sorted(i for i in strip if (b := boxes[i])[1] <= y1 and b[3] >= y0 and b[2] >= x0)
+
+    @cached_property
+    def _from_the_left(self) -> tuple[list[int], list[float], list[float]]:
+        """The boxes by their left sides, those sides, and how far right any so far goes."""
+        lefts, _, rights, _ = zip(*self.boxes, strict=True) if self.boxes else ((),) * 4
+        order = sorted(range(len(lefts)), key=lefts.__getitem__)
+        return order, sorted(lefts), list(accumulate(map(rights.__getitem__, order), max))
 
     @cached_property
     def boxes(self) -> list[Box]:

@@ -21,7 +21,7 @@ def edges_of(shape: Shape, thinnest: float = 0.0) -> Sequence[Edge]:
     least = 2 * thinnest * (x1 - x0 + y1 - y0)
     if type(shape) is Polygon and shape._winding:
         # Nearly every tile comes this way: it is convex, and its first corner shows it thick.
-        ring = shape._points[:: shape._winding]
+        ring = shape.points[:: shape._winding]
         (ax, ay), (bx, by), (cx, cy) = ring[:3]
         if (bx - ax) * (cy - ay) - (by - ay) * (cx - ax) > least:
             return list(pairwise(ring + ring[:1]))

@@ -42,7 +42,7 @@ def shifted(shape: Shape, offset: Vec2) -> Shape:
         result._frame = x + dx, y + dy, width, height, c, s, angle
     elif type(shape) is Polygon and shape._winding:
         result = Polygon.__new__(Polygon)
-        result._points = tuple([(x + dx, y + dy) for x, y in shape._points])
+        result._points, result._shift = shape.points, offset
         result._holes, result._winding = (), shape._winding
     else:
         return placed(shape, (1.0, 0.0, dx, 0.0, 1.0, dy))
@@ -83,7 +83,7 @@ def _placed_polygon(polygon: Polygon, affine: Affine) -> Polygon:
     a, b, _, c, d, _ = affine
     step = 1 if a * d > b * c else -1
     result = Polygon.__new__(Polygon)
-    result._points = _mapped(polygon._points, affine)
+    result._points, result._shift = _mapped(polygon.points, affine), None
     result._holes = polygon._holes and tuple(_mapped(hole, affine) for hole in polygon._holes)
     result._bounds = bounds_of(result._points)
     result._winding = polygon._winding * step
