@@ -1,7 +1,8 @@
 """Faces of two drawn objects in one plane, where a player sees them fight."""
 
 from collections.abc import Iterator, Sequence
-from math import dist, hypot
+from math import hypot
+from operator import sub
 from typing import NamedTuple
 
 from ..check.findings import Figure, Finding, Severity
@@ -12,11 +13,11 @@ from ..maths.tolerances import FLOAT32_ALLOWANCE
 from ..progress import Steps, in_batches, portion
 from ..scene.node import Material, Node
 from ..solid.boxes import box_of, grown, size_of
-from ..solid.coplanar import Coplanar, Patch
+from ..solid.coplanar import Coplanar, Patch, sample_of, without_seams
 from ..solid.form import Form
 from ..solid.placed import PlacedSolid
-from ..solid.rings import Ring, area_of, fan, middle_of, sides_of
-from ..solid.vectors import ZERO, along, minus, plus, thinned, times
+from ..solid.rings import Ring, area_of, fan, middle_of
+from ..solid.vectors import ZERO, along, minus, plus, times
 from .level import Level
 from .pairs import Pairs, near_pairs
 from .rule import MESHES, SOLIDS, Rule
@@ -27,8 +28,10 @@ from .sight import Sight, Surface, surface_of
 _FLUSH, _SLIVER, _LIFT = 2e-4, 0.01, 0.002
 # In square metres: the least for an error, and for a note.
 _ERROR_AREA, _LEAST_AREA = 0.01, 0.0025
-# Of the patches of two meshes, so many are looked at. They stand for the rest.
-_MOST_PATCHES = 24
+# Of the patches of two meshes, so many are looked at first, and at most; and so many are drawn.
+_FEW_PATCHES, _MOST_PATCHES, _MOST_DRAWN = 32, 256, 1000
+# In metres. Pairs of the same two forms whose offsets are this alike have the same patches.
+_SAME_OFFSET = 2e-5
 _MOST_LIFTS, _KEPT_PAIRS = 5, 20_000
 
 
@@ -112,46 +115,52 @@ class _Search:
 
     def _shared(self, a: PlacedSolid, b: PlacedSolid) -> list[Patch]:
         p, q, sliver = a.bounds, b.bounds, _SLIVER * self._metre
-        extents = sorted(min(p[i + 3], q[i + 3]) - max(p[i], q[i]) for i in range(3))
-        if extents[1] < sliver / 2:
+        extents = map(sub, map(min, p[3:], q[3:]), map(max, p, q[:3]))
+        if sorted(extents)[1] < sliver / 2:
             return []
         offset = minus(b.origin, a.origin)
         slack = self._slack(max(map(abs, p + q)))
-        x, y, z = (round(part / self._metre, 5) for part in offset)
-        key = a.form, b.form, (x, y, z), round(slack / self._metre, 4)
+        (x, y, z), step = offset, _SAME_OFFSET * self._metre
+        key = a.form, b.form, (round(x / step), round(y / step), round(z / step)), slack // step
         if key not in self._known:
             if len(self._known) >= _KEPT_PAIRS:
                 self._known.clear()
             patches = self._coplanar.patches(a.form, b.form, offset, slack)
-            self._known[key] = _without_seams(list(patches), sliver)
+            self._known[key] = without_seams(list(patches), sliver)
         return self._known[key]
 
     def _seen(self, a: Surface, b: Surface, patches: list[Patch]) -> list[_Seen]:
-        if sum(patch.area for patch in patches) < _LEAST_AREA * self._metre**2:
+        """A few patches stand for many, unless some of those show and some do not."""
+        whole = sum(patch.area for patch in patches)
+        if whole < _LEAST_AREA * self._metre**2:
             return []
-        found = []
-        for patch, weight in _weighted(patches):
-            looks = a.material(patch.numbers[0]), b.material(patch.numbers[1])
-            ring = [plus(corner, a.solid.origin) for corner in patch.ring]
-            found += [
-                _Seen(area_of(part) * weight, part, patch.normal, looks, (a, b))
-                for part in self._sight.seen_parts(ring, patch.normal)
-            ]
-        return found
+        found = self._looked_at(a, b, sample_of(patches, _FEW_PATCHES))
+        if not found or len(patches) <= _FEW_PATCHES:
+            return found
+        if sum(part.area for part in found) < 0.999 * whole:
+            return self._looked_at(a, b, sample_of(patches, _MOST_PATCHES))
+        return [_part_of(a, b, patch, _ring_of(a, patch), patch.area) for patch in patches]
+
+    def _looked_at(self, a: Surface, b: Surface, patches: list[tuple[Patch, float]]) -> list[_Seen]:
+        return [
+            _part_of(a, b, patch, ring, area_of(ring) * weight)
+            for patch, weight in patches
+            for ring in self._sight.seen_parts(_ring_of(a, patch), patch.normal)
+        ]
 
     def finding(self, parts: list[_Seen]) -> Finding | None:
         area, metre = sum(part.area for part in parts), self._metre
         if area < _LEAST_AREA * metre**2:
             return None
         parts = sorted(parts, key=lambda part: -area_of(part.ring))
-        sure = next(filter(self._is_sure, parts[:_MOST_PATCHES]), None)
+        sure = next(filter(self._is_sure, parts[:_FEW_PATCHES]), None)
         largest = sure or parts[0]
         point, normal = middle_of(largest.ring), largest.normal
         small, large = sorted(largest.surfaces, key=lambda it: self._face_size(it, largest))
         first, second = _objects_of(small.node, large.node)
         names = sorted((first, second), key=lambda node: node.label)
         size = f"{float(f'{area / metre**2:.2g}'):,g} m²"
-        triangles = [triangle for part in parts for triangle in fan(part.ring)]
+        triangles = [triangle for part in parts[:_MOST_DRAWN] for triangle in fan(part.ring)]
         return Finding(
             "flicker",
             (names[0].name, names[1].name),
@@ -194,7 +203,7 @@ class _Search:
         for count in range(1, _MOST_LIFTS + 1):
             offset = times(way, count * _LIFT * self._metre)
             if not any(self._comes_to_fight(a, b, offset) for a in own for b in others):
-                distance = f"{hypot(*offset) / self._metre * 1000:.2g} mm"
+                distance = self._level.length(hypot(*offset))
                 label = f'{"Lift" if mover is small else "Sink"} "{mover.label}" by {distance}'
                 yield Fix(label, (Move(mover, offset),))
                 return
@@ -207,35 +216,13 @@ class _Search:
         return sum(patch.area for patch in patches) >= _LEAST_AREA * self._metre**2
 
 
-def _without_seams(patches: list[Patch], sliver: float) -> list[Patch]:
-    """Those of one plane are a seam if together they are narrower than this."""
-    planes: dict[tuple[float, ...], list[Patch]] = {}
-    for patch in patches:
-        level = dot(patch.normal, patch.ring[0]) / sliver
-        planes.setdefault(
-            (*(round(part, 1) for part in patch.normal), round(level + 0.13)), []
-        ).append(patch)
-    kept = []
-    for members in planes.values():
-        # Sides that two patches share cancel.
-        outline: dict[Vec3, float] = {}
-        for start, end in (side for patch in members for side in sides_of(patch.ring)):
-            x, y, z = (round(part / sliver, 2) for part in plus(start, end))
-            if outline.pop((x, y, z), None) is None:
-                outline[x, y, z] = dist(start, end)
-        if 2 * sum(patch.area for patch in members) >= sliver * sum(outline.values()):
-            kept += members
-    return kept
+def _ring_of(a: Surface, patch: Patch) -> Ring:
+    return [plus(corner, a.solid.origin) for corner in patch.ring]
 
 
-def _weighted(patches: list[Patch]) -> list[tuple[Patch, float]]:
-    """The largest, and a few that stand for the area of all the rest."""
-    if len(patches) <= _MOST_PATCHES:
-        return [(patch, 1.0) for patch in patches]
-    ordered, half = sorted(patches, key=lambda patch: -patch.area), _MOST_PATCHES // 2
-    some = thinned(ordered[half:], half)
-    weight = sum(patch.area for patch in ordered[half:]) / sum(patch.area for patch in some)
-    return [(patch, 1.0) for patch in ordered[:half]] + [(patch, weight) for patch in some]
+def _part_of(a: Surface, b: Surface, patch: Patch, ring: Ring, area: float) -> _Seen:
+    materials = a.material(patch.numbers[0]), b.material(patch.numbers[1])
+    return _Seen(area, ring, patch.normal, materials, (a, b))
 
 
 def _way_off(normals: Sequence[Vec3]) -> Vec3:

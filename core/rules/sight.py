@@ -94,7 +94,7 @@ class Sight:
             hit = self._first_hit(start, way, reach)
             return hit.distance if hit else reach
 
-        return max(_ways_from(normal), key=room)
+        return normal if room(normal) == reach else max(_ways_from(normal), key=room)
 
     def is_out_of_the_way(self, point: Vec3, normal: Vec3) -> bool:
         """On top of a wall that is taller than a player, or on the outer side of an outer wall."""
@@ -110,9 +110,17 @@ class Sight:
     def _is_on_a_ridge(self, point: Vec3, radius: float, height: float) -> bool:
         """Whether most of the ground round it lies this far below."""
         (first, second), tall = square_to(self._up), height * self._metre
+        lower = along(point, self._up, -tall)
+        if not self._opaque_in(self._column(lower, radius * self._metre)):
+            return False
         ways = (along(times(first, cos(turn)), second, sin(turn)) for turn in _TURNS)
         drops = sorted(self._drop(along(point, way, radius * self._metre)) for way in ways)
         return drops[len(drops) // 2] > tall and any(tall < drop < inf for drop in drops)
+
+    def _column(self, top: Vec3, radius: float) -> Sequence[float]:
+        box, up = [*grown(top + top, radius)], self._level.scene.up
+        box[up], box[up + 3] = -inf, top[up]
+        return box
 
     def _drop(self, point: Vec3) -> float:
         hit = self._first_hit(point, times(self._up, -1), inf)
@@ -176,9 +184,10 @@ class Sight:
 
     def _first_hit(self, point: Vec3, way: Vec3, reach: float) -> Hit | None:
         """An endless ray runs along an axis."""
-        end = along(point, way, min(reach, 1e30))
+        (x, y, z), (u, v, w) = point, along(point, way, min(reach, 1e30))
+        box = min(x, u), min(y, v), min(z, w), max(x, u), max(y, v), max(z, w)
         first = None
-        for index in self._opaque_in(box_of((point, end))):
+        for index in self._opaque_in(box):
             if hit := self._surfaces[index].solid.ray(point, way, reach):
                 first, reach = hit, hit.distance
         return first

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from heapq import heappop, heappush
 from math import inf
-from operator import add
 
 from ..maths.linalg import Vec3
 from .boxes import Box
@@ -15,8 +14,7 @@ class BoxIndex:
         self._boxes = boxes
         columns = [list(column) for column in zip(*boxes, strict=True)] or [[0.0]] * 6
         around = (*map(min, columns[:3]), *map(max, columns[3:]))
-        sums = [list(map(add, columns[axis], columns[axis + 3])) for axis in range(3)]
-        self._trunk = Branch(list(range(len(boxes))), around, columns + sums)
+        self._trunk = Branch(list(range(len(boxes))), around, columns)
 
     def meeting(self, box: Box) -> list[int]:
         """Their indices, in order. Touching counts, and the box may be endless."""

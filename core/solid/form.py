@@ -13,6 +13,7 @@ _Value = TypeVar("_Value")
 
 # For each mesh. A cell of a grid can be turned in 24 ways, and mirrored in as many.
 _KEPT_FACES, _KEPT_FORMS = 48, 4096
+_HUGE = 20_000
 
 
 class Form:
@@ -51,6 +52,11 @@ class Form:
             corners = product(*zip(box[:3], box[3:], strict=True))
             self._is_box = bool(convex and set(convex.points).issuperset(corners))
         return self._is_box
+
+    @property
+    def is_huge(self) -> bool:
+        """Whether a pass over all its triangles is worth avoiding."""
+        return len(self.mesh.triangles.corners) > _HUGE
 
     @property
     def has_faces(self) -> bool:

@@ -33,8 +33,8 @@ def hull_of(points: Sequence[Vec3]) -> tuple[list[Vec3], list[Corners]]:
         return _flat_hull(points, normal)
     if height > 0:
         b, c = c, b
-    a, b, c, d = map(points.index, (a, b, c, d))
-    faces = _Growth(points, _FLUSH * size).run([(a, b, c), (a, d, b), (b, d, c), (c, d, a)])
+    i, j, k, m = map(points.index, (a, b, c, d))
+    faces = _Growth(points, _FLUSH * size).run([(i, j, k), (i, m, j), (j, m, k), (k, m, i)])
     used = sorted({index for face in faces for index in face})
     new = {old: index for index, old in enumerate(used)}
     return [points[index] for index in used], [(new[i], new[j], new[k]) for i, j, k in faces]

@@ -6,6 +6,7 @@ other solid; a point behind a face that both share; and a sheet that passes thro
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from math import inf
 
 from ..maths.linalg import Vec3, cross
@@ -29,7 +30,8 @@ _ENOUGH_PAIRS, _ENOUGH_FACES = 150, 8
 _MOST_FACES, _MOST_LINES, _MOST_PROBES = 12, 300, 6
 # Asking whether an open shell surrounds a point takes all its faces.
 _POINTS_BY_FACES = 20_000
-_HUGE = 20_000
+# Of a huge mesh, a point of each of so many faces is quicker than finding its islands.
+_MOST_NEAR = 500
 
 
 class MeshPair:
@@ -55,11 +57,7 @@ class MeshPair:
     def _sides_with_a_host(self) -> list[int]:
         """Whether a huge mesh is closed is asked only once a point lies between its faces."""
         hosts = enumerate(reversed(self._forms))
-        return [
-            side
-            for side, host in hosts
-            if len(host.mesh.triangles.corners) > _HUGE or host.encloses
-        ]
+        return [side for side, host in hosts if host.is_huge or host.encloses]
 
     def _crossing(self) -> tuple[SolidContact | None, list[Pair]]:
         pairs: list[Pair] = []
@@ -92,7 +90,7 @@ class MeshPair:
 
     def _without_crossing(self, pairs: list[Pair]) -> Iterator[SolidContact | None]:
         """Grids make solids enter each other exactly along edges and faces."""
-        slack, solid = self._slack, [form.encloses for form in self._forms]
+        slack, (a, b) = self._slack, self._forms
         flush: list[Pair] = []
         angled: list[Pair] = []
         for pair in pairs:
@@ -101,14 +99,16 @@ class MeshPair:
             elif is_flush(pair, slack):
                 flush.append(pair)
         # Two open boxes that share a wall's plane are taken for the solids that they look like.
-        as_solids = not any(solid) and bool(flush) and not self._is_nested()
-        for side in (0, 1):
-            if solid[1 - side] or as_solids:
-                points = [*self._beside_lines(side, angled, flush), *self._all_over(side)]
-                yield self._inside(side, points, slack, as_solids)
-            elif not solid[side]:
-                yield self._through_along_edge(side, angled)
-        if all(solid):
+        as_solids = bool(flush) and not (a.encloses or b.encloses or self._is_nested())
+        hosted = (0, 1) if as_solids else self._sides_with_a_host()
+        for side in hosted:
+            points = [*self._beside_lines(side, angled, flush), *self._all_over(side)]
+            yield self._inside(side, points, slack, as_solids)
+        if not as_solids and all(form.is_huge or not form.encloses for form in self._forms):
+            through = [self._through_along_edge(side, angled) for side in (0, 1)]
+            if any(through) and not (a.encloses or b.encloses):
+                yield from through
+        if flush and a.encloses and b.encloses:
             yield from map(self._behind_shared_face, thinned(flush, _MOST_PROBES))
 
     def _is_nested(self) -> bool:
@@ -133,9 +133,15 @@ class MeshPair:
     def _all_over(self, side: int) -> list[Vec3]:
         """Those, and a point of each island if some may have been left out."""
         points, form = self._spread(side, _MOST_FACES), self._forms[side]
-        if len(points) > _MOST_FACES:
-            origin = self._origins[side]
-            points += [plus(point, origin) for point in form.mapped(form.mesh.shell.island_points)]
+        if len(points) <= _MOST_FACES:
+            return points
+        origin = self._origins[side]
+        if form.is_huge:
+            box = moved_box(self._shared, times(origin, -1))
+            near = list(islice(self._faces[side].within(box), _MOST_NEAR + 1))
+            if len(near) <= _MOST_NEAR:
+                return points + [plus(face.corners[0], origin) for face in near]
+        points += [plus(point, origin) for point in form.mapped(form.mesh.shell.island_points)]
         return points
 
     def _beside_lines(self, side: int, angled: list[Pair], flush: list[Pair]) -> Iterator[Vec3]:

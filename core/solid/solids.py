@@ -45,7 +45,8 @@ def capsule_solid(world: Matrix, radius: float, half_length: float, axis: int = 
     _check_sizes(radius, half_length)
     rows, origin = _split(world)
     if radius and not is_even(world):
-        return _placed(_stretched(half_length / radius), _along(world, axis), (radius,) * 3)
+        sizes = radius, radius, radius
+        return _placed(_stretched(half_length / radius), _along(world, axis), sizes)
     run = rows[0][axis] * half_length, rows[1][axis] * half_length, rows[2][axis] * half_length
     return place(_round_form(run, radius * hypot(*rows[0])), origin)
 
@@ -89,7 +90,9 @@ def boundary_solid(world: Matrix, normal: Vec3, distance: float) -> PlacedSolid:
         raise GeometryError("it has a scale of zero")
     on_plane = transform_point(world, times(unit(normal), distance))
     frame = from_columns((*square_to(outward), outward), along(on_plane, outward, -BOUNDARY_REACH))
-    return box_solid(frame, (BOUNDARY_REACH,) * 3)._replace(is_boundless=True)
+    return box_solid(frame, (BOUNDARY_REACH, BOUNDARY_REACH, BOUNDARY_REACH))._replace(
+        is_boundless=True
+    )
 
 
 def is_even(world: Matrix) -> bool:

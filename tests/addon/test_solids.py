@@ -261,9 +261,10 @@ def test_the_space_is_saved_and_is_a_flag(tmp_path):
     assert found(tmp_path) == []
     bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "tower.blend"))
     assert checked(path)[0] == 0
-    status, (report,) = checked(path, "--space", "flat", "--strict", "--svg", tmp_path / "map.svg")
+    status, (report,) = checked(
+        path, "--space", "flat", "--plane", "XY", "--strict", "--svg", tmp_path / "map.svg"
+    )
     assert (status, overlapping(report)) == (1, [["High-col", "Low-col"]])
-    assert "--space solid" in report["warnings"][0]
 
 
 class Surface:

@@ -182,9 +182,10 @@ def test_glass_and_the_box_round_a_level_hide_nothing():
     }
 
 
-def test_dense_meshes_give_their_whole_area():
+@pytest.mark.parametrize("count", [30, 110])
+def test_dense_meshes_give_their_whole_area(count):
     lying = thing("Rug", grid(20), matrix((1, 2, 0), (2, 3, 1), (0, 0, 0.3)))
-    ground = thing("Floor", grid(30), matrix(size=(20, 20, 1)))
+    ground = thing("Floor", grid(count), matrix(size=(20, 20, 1)))
     assert areas(ground, lying) == pytest.approx({("Floor", "Rug"): 6}, rel=1e-5)
 
 
@@ -210,3 +211,27 @@ def test_the_corner_of_two_tall_outer_walls_of_one_texture_is_a_note(height, oth
     east = thing("East", CUBE, matrix((9.75, 0, height / 2), (0.5, 20, height)), BRICKS)
     north = thing("North", CUBE, matrix((0, 9.75, height / 2), (20, 0.5, height)), other)
     assert [found.severity for found in flickers(floor(), east, north)] == [severity]
+
+
+def test_a_dense_patch_is_drawn_whole_and_only_its_uncovered_part_counts():
+    lying = thing("Rug", grid(8), matrix(size=(4, 4, 1)))
+    (found,) = flickers(floor(), lying)
+    a, b, c = np.array(found.figure.triangles).transpose(1, 0, 2)
+    assert np.cross(b - a, c - a)[:, 2].sum() / 2 == pytest.approx(16)
+    crate = thing("Crate", CUBE, matrix((2.2, 0, 0.5), (3, 9, 1)))
+    assert areas(floor(), lying, crate) == pytest.approx({("Floor", "Rug"): 2.7 * 4}, rel=1e-5)
+
+
+def test_a_face_of_a_dense_stretched_mesh_is_found_however_it_is_turned():
+    rng = np.random.default_rng(0)
+    points, corners = grid(12).triangles[:2]
+    rough = [(x, y, rng.normal(0, 0.01)) for x, y, _ in points]
+    hill = Mesh("hill", lambda: Triangles(rough, corners))
+    for stretch in (1, 3, -2, 40):
+        world = matrix((5, 6, 7), (9, 9 * stretch, 9), rng.normal(0, 0.2, 3))
+        face = np.array(rough)[list(corners[rng.integers(len(corners))])]
+        face = face[:: np.sign(stretch)] @ world[:3, :3].T + world[:3, 3]
+        sign = Mesh("sign", lambda face=face: Triangles([*map(tuple, face.tolist())], [(0, 1, 2)]))
+        area = np.linalg.norm(np.cross(face[1] - face[0], face[2] - face[0])) / 2
+        found = areas(thing("Hill", hill, world), thing("Sign", sign, np.eye(4)))
+        assert found == pytest.approx({("Hill", "Sign"): area}, rel=1e-3)
