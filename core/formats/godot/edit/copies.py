@@ -87,13 +87,15 @@ class _Copier:
         self.copied: dict[Placed, str] = {}
         """With the name of each one's copy."""
         self._taken: dict[Placed | None, set[str]] = {}
+        self._numbers: dict[tuple[Placed, str], int] = {}
         self._unique = {n.node.name for n in draft.nodes if _is_unique(n) and not n.is_inherited}
         self._used_ids = {it.attributes.get("unique_id") for it in self._patch.sections("node")}
         self._ids: dict[object, int] = {}
         for top in tops:
             self.copied[top] = self._free_name(top)
+            scripts = {script_of(member.fields) for member in top.family()} - {""}
             for node in top.family():
-                self._name_children(node, top)
+                self._name_children(node, scripts)
 
     def _free_name(self, top: Placed) -> str:
         """The other team's, or else the next number, as Godot's editor gives it."""
@@ -103,16 +105,16 @@ class _Copier:
         stem = name.rstrip("0123456789")
         digits, number = len(name) - len(stem), int(name[len(stem) :][-9:] or 1)
         while name in taken or (_is_unique(top) and name in self._unique):
-            name = f"{stem}{(number := number + 1):0{digits}}"
+            number = max(number, self._numbers.get((top.parent, stem), 0)) + 1
+            name, self._numbers[top.parent, stem] = f"{stem}{number:0{digits}}", number
         taken.add(name)
         return name
 
-    def _name_children(self, node: Placed, top: Placed) -> None:
+    def _name_children(self, node: Placed, scripts: set[str]) -> None:
         """A name stays where another scene gives it, or a script of the copy's may look for it."""
         for name, child in node.children.items():
             other = name if child.is_inherited else self._teams.renamed(name, 1)
             if other != name:
-                scripts = {script_of(member.fields) for member in top.family()} - {""}
                 # A rig's script finds its left and right parts by names that it puts together.
                 is_limb = bool(scripts) and other == other_side(name)
                 if other in node.children or is_limb or any(names_node(s, name) for s in scripts):
@@ -162,7 +164,7 @@ class _Copier:
             if swapped != groups:
                 attributes["groups"] = f"[{', '.join(map(quoted, swapped))}]"
         splices = self._header_splices(section, attributes)
-        if node in self.tops and "index" in section.attributes:
+        if node.parent not in self.copied and "index" in section.attributes:
             start, _, end = section.attribute_spans()["index"]
             splices.append((start - 1, end, ""))
         texts = dict(self._properties(node, section)) | resources.texts(node.fields, wishes)
