@@ -8,13 +8,20 @@ import bpy
 from bpy.types import Mesh, Object
 
 from ...core.check.findings import Finding
-from ...core.check.layout import Layout, box_of, choose_layout, given_layout, guess_layout
+from ...core.check.layout import (
+    Layout,
+    box_of,
+    choose_layout,
+    given_layout,
+    guess_layout,
+    layout_hint,
+)
 from ...core.check.pairs import Watch, checking_colliders
 from ...core.check.report import FileReport
 from ...core.check.tracker import Tracker
 from ...core.collector import collector_paused
 from ...core.progress import Steps, finish, portion
-from ...core.scene.collider import Collider
+from ...core.scene.collider import PART_SEPARATOR, Collider
 from ...core.solid.boxes import Box
 from ..access import current_layer, current_scene
 from ..derived.records import claims_to_stand_in
@@ -126,6 +133,25 @@ class SceneLevel:
         objects = list(current_scene().objects)
         return Helpers(objects, self._marks, set(filter(claims_to_stand_in, objects)))
 
+    def dropped_colliders(self) -> list[str]:
+        """The names of the helpers that are marked, but for the sources of instances."""
+        dropped = self.helpers.kit | self.helpers.cutters
+        dropped -= prefab_sources(list(current_scene().objects), current_layer())
+        return [obj.name for obj in dropped if self._marks.shape_of(obj)]
+
+    def without_helpers(self) -> list[Collider]:
+        """Its colliders, less those that an export would leave out now."""
+        objects = list(current_scene().objects)
+        helpers = Helpers(objects, Marks(self.options.colliders), set())
+        dropped = {obj.name for obj in helpers.in_scene}
+        cutters = {obj.name for obj in helpers.cutters}
+        return [
+            collider
+            for collider in self.tracker.colliders
+            if collider.name not in dropped
+            and collider.part.rpartition(PART_SEPARATOR)[2] not in cutters
+        ]
+
     def tree_reader(
         self, colliders: Sequence[Collider], images: Mapping[Object, str]
     ) -> TreeReader:
@@ -186,7 +212,19 @@ class SceneLevel:
 
     def warnings(self) -> list[str]:
         own = {warning for reading in self._troubled.values() for warning in reading.warnings}
-        return sorted(own)
+        return [self.hint, *sorted(own)] if self.hint else sorted(own)
+
+    @cached_property
+    def hint(self) -> str:
+        """As of the first check: where the plane that was chosen seems not to suit the level."""
+        options = self.options
+        if self.is_guessed or options.space != "FLAT":
+            return ""
+
+        def overlaps() -> list[Finding]:
+            return [finding for finding in self.tracker.findings if finding.code == "overlap"]
+
+        return layout_hint(self.colliders(), overlaps, options.rules, options.plane)
 
     @property
     def has_no_colliders(self) -> bool:
@@ -208,7 +246,7 @@ class SceneLevel:
 
     def _survey(self, objects: list[Object]) -> None:
         self._marks = Marks(self.options.colliders)
-        if self.options.as_game:
+        if self.options.drops_helpers:
             vars(self).pop("helpers", None)
             self._marks.cutters, idle = self.helpers.cutters, self.helpers.in_scene
         else:

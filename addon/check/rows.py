@@ -78,13 +78,12 @@ def amount_of(findings: Sequence[Finding]) -> str:
 
 
 def message_of(finding: Finding) -> str:
-    """The rules about pairs give bare numbers, which get their unit here."""
+    """A bare length in it gets its unit."""
     message = finding.message
-    for key in _LENGTHS:
-        if finding.pair and key in finding.details:
-            value = finding.details[key]
-            bare = rf'(?<= ){re.escape(f"{value:.4g}")}(?![\d.]| m\b)(?=[^"]*$)'
-            message = re.sub(bare, length_text(value), message, count=1)
+    for value in (finding.details[key] for key in _LENGTHS if key in finding.details):
+        numbers = "|".join(re.escape(f"{value:.{digits}g}") for digits in (4, 3))
+        bare = rf'(?<= )({numbers})(?![\d°]|\.\d| m\b)(?=[^"]*$)'
+        message = re.sub(bare, length_text(value), message, count=1)
     return message
 
 

@@ -7,8 +7,10 @@ from ...core.progress import Steps, finish
 from ...core.scene.scene import Scene
 from ..access import current_scene, scene_settings
 from ..check.level import SceneLevel
+from ..scene.colliders.marks import Marks
 from ..scene.colliders.options import options_of
-from .reading import outdated_copies, scene_of
+from ..scene.helpers import Helpers
+from .reading import export_warnings, scene_of
 
 
 def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[Scene]:
@@ -18,7 +20,9 @@ def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[S
     if collection and colliders == "SELECTED":  # The collection takes the selection's place.
         colliders = "ALL"
     options = options_of(current_scene(), space="FLAT", plane=plane, colliders=colliders)
-    scene_level = yield from SceneLevel.read(options)
+    # What the user picks by hand is meant, though it be a kit.
+    is_picked = colliders == "SELECTED" or bool(collection and _is_kit(collection))
+    scene_level = yield from SceneLevel.read(options._replace(drops_helpers=not is_picked))
     objects = (
         bpy.data.collections[collection].all_objects if collection else current_scene().objects
     )
@@ -31,8 +35,15 @@ def level_to_export(plane: str, colliders: str, collection: str = "") -> Steps[S
         cause = problems[0].message if problems else "mark some, or export all objects"
         raise SpiritLevelError(f"no collider was found{where}; {cause}")
     warnings = sorted({warning for reading in readings for warning in reading.warnings})
-    warnings += [finding.message for finding in outdated_copies()]
+    if scene_level.hint:
+        warnings.insert(0, scene_level.hint)
+    warnings += export_warnings(scene_level)
     return scene_of(scene_level)._replace(colliders=found, problems=problems, warnings=warnings)
+
+
+def _is_kit(collection: str) -> bool:
+    helpers = Helpers(list(current_scene().objects), Marks(), set())
+    return helpers.kit.issuperset(bpy.data.collections[collection].all_objects)
 
 
 def likely_colliders(plane: str, wanted: str, collection: str = "") -> str:

@@ -63,7 +63,8 @@ class Preview:
         if not self._pending:
             return
         (level, options), self._pending, started = self._pending, None, perf_counter()
-        whole = Scene(level.tracker.colliders, level.options.rules)
+        shown = level.without_helpers() if level.scope is None else level.tracker.colliders
+        whole = Scene(shown, level.options.rules)
         try:
             colliders = in_units(prepared(whole, options, for_engine=True), options.scale).colliders
         except SpiritLevelError as error:

@@ -46,7 +46,7 @@ def reading_level(overrides: Mapping[str, Any]) -> Steps[SceneLevel]:
     if options.colliders == "SELECTED":  # Looking at a finding changes the selection.
         options = options._replace(colliders="MARKED")
     rules = options.rules.with_changes(changes)
-    return SceneLevel.read(options._replace(rules=rules, as_game=True))
+    return SceneLevel.read(options._replace(rules=rules, as_game=True, drops_helpers=True))
 
 
 def reading_scene(overrides: Mapping[str, Any]) -> Steps[Scene]:
@@ -56,11 +56,22 @@ def reading_scene(overrides: Mapping[str, Any]) -> Steps[Scene]:
 
 def flat_scene(overrides: Mapping[str, Any]) -> Scene:
     """For an export."""
-    scene = scene_of(SceneLevel(options_of(current_scene(), **{**overrides, "space": "FLAT"})))
+    options = options_of(current_scene(), **{**overrides, "space": "FLAT"})
+    level = SceneLevel(options._replace(drops_helpers=options.colliders != "SELECTED"))
+    scene = scene_of(level)
     return scene._replace(
         problems=[problem for problem in scene.problems if problem.code == "bad_collider"],
-        warnings=[*scene.warnings, *(finding.message for finding in outdated_copies())],
+        warnings=[*scene.warnings, *export_warnings(level)],
     )
+
+
+def export_warnings(level: SceneLevel) -> list[str]:
+    """What would surprise someone who has not checked the level."""
+    warnings = [finding.message for finding in outdated_copies()]
+    if level.options.drops_helpers and (names := level.dropped_colliders()):
+        some = f'{counted(len(names), "object")}, such as "{min(names)}"'
+        warnings.append(f"left out as Boolean cutters or as unused kit: {some}")
+    return warnings
 
 
 def whole_scene(level: SceneLevel, layers: Sequence[str] = ()) -> Steps[Scene]:

@@ -69,6 +69,7 @@ class CheckLevel(UsesFile, LongRunning):
 
     bl_idname = "spirit_level.check_level"
     bl_label = "Check Level"
+    bl_options = {"UNDO"}  # This also closes the last edit's redo panel, with its mirror plane.
     default_name = "report.json"
     shows_findings = True
 

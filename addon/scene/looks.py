@@ -1,7 +1,6 @@
 """Meshes with their materials, in the form that the rules take."""
 
 from collections.abc import Hashable, Iterator
-from functools import partial
 from typing import Any
 
 import bpy
@@ -10,7 +9,8 @@ from bpy.types import NodeTree, Object, ShaderNodeTree
 
 from ...core.scene.marks import name_stem
 from ...core.scene.node import Drawing, Material
-from ...core.solid.mesh import Mesh, Triangles
+from ...core.solid.mesh import Mesh
+from .colliders.array_mesh import ArrayMesh
 from .colliders.models import Model, Models
 from .geometry import array_of
 
@@ -46,10 +46,12 @@ class Looks:
         if len(materials) > 1:
             slots = array_of(mesh.loop_triangles, "material_index", 1, np.int32)
             slots = slots.clip(0, len(materials) - 1)
+        if not slots.any():  # It then shares with its collider all that is worked out from it.
+            return Drawing(model.mesh, materials)
         key = model.key, slots.tobytes()
         if key not in self._meshes:
-            bounds = (*model.points.min(0).tolist(), *model.points.max(0).tolist())
-            self._meshes[key] = Mesh(model.key, partial(_triangles, model, slots), bounds)
+            arrays = model.points, model.triangles, model.loose_edges
+            self._meshes[key] = ArrayMesh(model.key, *arrays, slots)
         return Drawing(self._meshes[key], materials)
 
     def _dressed(self, drawing: Drawing | None, obj: Object) -> Drawing | None:
@@ -66,11 +68,6 @@ class Looks:
         if material not in self._materials:
             self._materials[material] = _read_material(material)
         return self._materials[material]
-
-
-def _triangles(model: Model, slots: np.ndarray) -> Triangles:
-    points = list(zip(*model.points.T.tolist(), strict=True))
-    return Triangles(points, list(zip(*model.triangles.T.tolist(), strict=True)), slots.tolist())
 
 
 def _read_material(material: bpy.types.Material) -> Material:

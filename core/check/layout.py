@@ -4,13 +4,15 @@ Boxes and points are in Blender's axes, with z up, whatever file they come from.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import median
 from typing import NamedTuple
 
 from ..maths.linalg import Vec3
 from ..scene.collider import Collider
 from ..solid.boxes import Box, size_of
+from .findings import Finding
+from .settings import Settings
 
 # A collider this thin, beside its size, is a flat shape.
 _THIN = 0.01
@@ -92,6 +94,38 @@ def guess_layout(boxes: Sequence[Box], spawns: Sequence[Vec3] = (), metre: float
         others = (box for box, axes in zip(sized, thin, strict=True) if axis not in axes)
         has_depth = not all(box[axis] - slack < depth < box[axis + 3] + slack for box in others)
     return Layout("SOLID" if has_depth else "FLAT", _PLANES[axis])
+
+
+def layout_hint(
+    colliders: Sequence[Collider],
+    overlaps: Callable[[], list[Finding]],
+    rules: Settings,
+    plane: str,
+) -> str:
+    """For a check in 2D on a plane that the user chose, and that seems not to suit; or nothing."""
+    spans = {collider.span for collider in colliders if collider.span}
+    have_depth = spans and max(low for low, _ in spans) >= min(high for _, high in spans)
+    pairs = [finding.pair for finding in overlaps()] if have_depth and len(spans) > 1 else []
+    apart = sum(rules.apart_in_depth(*pair) for pair in pairs)
+    if 2 * sum(map(_is_edge_on, colliders)) > len(colliders):
+        cause = f"most colliders are seen edge-on on {plane}"
+    elif 2 * apart > len(pairs):
+        cause = f"{apart:,} of the {len(pairs):,} overlaps on {plane} are apart in depth"
+    else:
+        return ""
+    first, second = map("XYZ".index, plane)
+    better = guess_layout([box_of(c, (first, second, 3 - first - second)) for c in colliders]).plane
+    if better == plane:
+        return f"{cause}; try 3D (--space solid), or ignore pairs that are Apart in Depth"
+    return (
+        f"{cause}; try it from {_VIEWS[better]} (--plane {better.lower()}), or 3D (--space solid)"
+    )
+
+
+def _is_edge_on(collider: Collider) -> bool:
+    x0, y0, x1, y1 = collider.shape.bounds
+    low, high = collider.span or (0.0, 0.0)
+    return min(x1 - x0, y1 - y0) < _THIN * (high - low)
 
 
 def box_of(collider: Collider, axes: tuple[int, int, int]) -> Box:

@@ -81,6 +81,9 @@ def test_helpers_are_no_part_of_the_level():
     assert helpers == {"Cutter", "Hole", "Draft-noimp", "Below", "Spare-col"}
     assert labels(scene) == {"Wall", "UCX_Wall", "Fence"}
     assert any("Spare-col" in choice for choice in scene.choices)
+    exported = flat_scene({"colliders": "ALL"})
+    assert labels(exported) == labels(scene)
+    assert "left out as Boolean cutters" in exported.warnings[-1]
 
 
 def test_colliders_are_found_as_people_name_them_and_are_not_drawn():

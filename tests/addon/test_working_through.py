@@ -79,6 +79,7 @@ def test_a_platformer_is_not_checked_from_above(make, tmp_path):
         obj.spirit_level.shape = "AUTO" if make is block else "RECT"
     assert flag(tmp_path)["findings"] == []
     assert monitor.level.layout == ("SOLID" if make is block else "FLAT", "XZ")
+    assert "--plane xz" in flag(tmp_path, plane="XY")["warnings"][0]
 
 
 @pytest.mark.parametrize(

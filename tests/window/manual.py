@@ -113,7 +113,7 @@ def mirror_a_map():
     yield from button("check_symmetry()")
     yield from show_tab(["check", "symmetry"], alone=True)
     yield from button("step_finding", "step=1")
-    yield from shoot("symmetry", 560, (0, -0.5, -1), 63, tilt=42)
+    yield from shoot("symmetry", 545, (0, -0.5, -1), 63, tilt=42)
     yield from button("fix_asymmetry", "swap=False")
     assert (findings(), round(named("Cover2.R-col").location.x, 4)) == ([], 5)
 
@@ -136,12 +136,48 @@ def clear_findings():
     yield from button("step_finding", "step=1")
     yield from button("step_finding", "step=1")
     select()
-    yield from shoot("overview", 750, (-0.5, 0, 0), 60, tilt=44, turn=-14)
+    yield from shoot("overview", 790, (0.3, 0, 0), 61, tilt=44, turn=-14)
     yield from show_tab(["check"], alone=True)
     yield from shoot("findings", 400, (-5, 3.2, 0.9), 20, tilt=62, turn=35)
     for _ in range(3):
         yield from button("fix_finding")
     assert latest().whole.report.errors == []
+
+
+def walkthrough():
+    """Steps 1 to 5 of docs/walkthrough.md. It leaves arena.glb among the pictures."""
+    yield from new_plain_file()
+    with in_view():
+        bpy.context.scene.collection.children.link(bpy.data.collections.new("Red"))
+        layer = bpy.context.view_layer
+        layer.active_layer_collection = layer.layer_collection.children["Red"]
+        for name, size, location in (
+            ("Floor-col", (20, 12, 1), (0, 0, -0.5)),
+            ("Red_Wall-col", (1, 6, 3), (-6, 0, 1.4)),
+            ("Red_Crate-convcol", (1, 1, 1), (-3, 2, 0.5)),
+        ):
+            bpy.ops.mesh.primitive_cube_add(size=1, location=location, scale=size)
+            layer.objects.active.name = name
+        bpy.ops.object.empty_add(location=(-6, 0, 0))
+        layer.objects.active.name = "Red_Spawn"
+        bpy.ops.ed.undo_push()
+    yield from show_tab(["check", "symmetry"], alone=True)
+    yield from button("symmetrize(")
+    assert len(bpy.data.objects) == 7
+    yield from button("check_level(")
+    (error,) = latest().whole.report.errors
+    assert error.code == "stuck" and "2 sides" in error.message
+    _, y = yield from find("flag_overlaps")
+    yield from press("LEFTMOUSE", region("UI")[1].x + 100, y - 55)  # The row under the heading.
+    assert latest().active_findings == [error]
+    yield from shoot("walkthrough", 400, (0, 0, 0.3), 62, tilt=64, turn=22)
+    yield from button("fix_finding")
+    assert [finding.severity for finding in findings()] == ["note"]
+    assert abs(named("Blue_Spawn").location.x + named("Red_Spawn").location.x) < 1e-5
+    with in_view():
+        bpy.ops.export_scene.gltf(
+            filepath=str(OUT / "arena.glb"), export_extras=True, export_apply=True
+        )
 
 
 def reflect():
@@ -213,6 +249,7 @@ def export_colliders():
 
 if __name__ == "__main__":
     drive(
+        walkthrough,
         mirror_a_map,
         clear_findings,
         reflect,

@@ -6,11 +6,11 @@ every copy that is only moved, scaled or turned within the plane.
 
 from collections.abc import Hashable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from hashlib import blake2b
 from itertools import product
 from math import hypot, isfinite
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Mesh
@@ -29,12 +29,11 @@ from ....core.flat.shapes import Circle, Point, Polygon, Shape
 from ....core.maths.linalg import IDENTITY, Vec3, cross, dot, normalized
 from ....core.maths.tolerances import FLOAT32_ALLOWANCE, ZERO_SCALE
 from ....core.solid.fitting import fitted
-from ....core.solid.mesh import Mesh as SolidMesh
-from ....core.solid.mesh import Triangles
 from ....core.solid.placed import PlacedSolid
 from ....core.solid.round import round_triangles
 from ....core.solid.solids import is_even
 from ..geometry import array_of, positions
+from .array_mesh import ArrayMesh
 from .hulls import hull_of
 from .silhouette import silhouette
 
@@ -76,11 +75,9 @@ class Model:
         self._fits: dict[tuple[object, ...], Fit] = {}
 
     @cached_property
-    def mesh(self) -> SolidMesh:
-        points = self.points
-        bounds = (*points.min(0).tolist(), *points.max(0).tolist())
-        read = partial(_triangles, points, self.triangles, self.loose_edges)
-        return SolidMesh(self.key or points.tobytes(), read, bounds)
+    def mesh(self) -> ArrayMesh:
+        key = self.key or self.points.tobytes()
+        return ArrayMesh(key, self.points, self.triangles, self.loose_edges)
 
     @cached_property
     def is_inside_out(self) -> bool:
@@ -265,14 +262,6 @@ class Models:
         if self._weight > 3_000_000:
             self._known.clear()
             self._weight = points
-
-
-def _triangles(points: np.ndarray, corners: np.ndarray, wires: np.ndarray) -> Triangles:
-    return Triangles(_tuples(points), _tuples(corners), (), _tuples(wires))
-
-
-def _tuples(rows: np.ndarray) -> list[Any]:
-    return list(zip(*rows.T.tolist(), strict=True))
 
 
 def _view_axes(view: Vec3) -> tuple[Vec3, Vec3, Vec3]:

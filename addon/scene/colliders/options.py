@@ -32,7 +32,9 @@ class Options(NamedTuple):
     bodies_by_parent: bool
     layer_physics: dict[int, Physics]
     as_game: bool = False
-    """For Check Level: helpers have no colliders, and a prop is one body with its own."""
+    """For Check Level: a prop is one body with its colliders."""
+    drops_helpers: bool = False
+    """For that, and for exports: cutters and unused kit have no colliders."""
 
     @property
     def axes(self) -> Axes:
