@@ -170,7 +170,7 @@ def walkthrough():
     _, y = yield from find("flag_overlaps")
     yield from press("LEFTMOUSE", region("UI")[1].x + 100, y - 55)  # The row under the heading.
     assert latest().active_findings == [error]
-    yield from shoot("walkthrough", 400, (0, 0, 0.3), 62, tilt=64, turn=22)
+    yield from shoot("walkthrough", 420, (0, 0, 0.3), 62, tilt=64, turn=22)
     yield from button("fix_finding")
     assert [finding.severity for finding in findings()] == ["note"]
     assert abs(named("Blue_Spawn").location.x + named("Red_Spawn").location.x) < 1e-5
