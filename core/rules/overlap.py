@@ -7,8 +7,10 @@ from ..check.findings import Finding, Severity
 from ..check.settings import Settings
 from ..flat.broad_phase import candidate_pairs
 from ..flat.overlaps import OverlapKind, overlap_boxes, overlaps_among
+from ..maths.linalg import Vec3
 from ..progress import Steps
 from ..scene.collider import Collider
+from ..scene.node import Node, Role
 from ..scene.scene import Source
 from ..solid.overlap import solid_overlap
 from .level import Level
@@ -72,17 +74,19 @@ def _weighed(level: Level, finding: Finding) -> Finding:
     loose = [collider for collider in finding.pair if not level.is_scenery(collider)]
     unseen = _UNSEEN_PUSH if len(loose) == 1 else _UNSEEN_JUMP
     is_felt = loose and round(finding.details["depth"] / scene.metre, 3) >= unseen
-    if is_felt and not (len(loose) == 2 and _are_alternatives(level, *loose)):
+    if is_felt and not level.shared(_alternatives).issuperset(map(level.body_of, finding.pair)):
         return finding
     return finding._replace(severity=Severity.NOTE)
 
 
-def _are_alternatives(level: Level, first: Collider, second: Collider) -> bool:
-    """Two kinds of body on the very same spot are there for a script to choose from."""
-    a, b = level.body_of(first), level.body_of(second)
-    if not (a and b and a.is_body and b.is_body and level.scene.source is Source.GODOT):
-        return False
-    return a.position == b.position and (a.kind, a.prefab, a.traits) != (b.kind, b.prefab, b.traits)
+def _alternatives(level: Level) -> set[Node]:
+    """Several kinds of body on the very same spot are there for a script to choose from."""
+    spots: dict[Vec3, list[Node]] = {}
+    for node in level.nodes:
+        if node.is_body and node.role is Role.MOVING and level.scene.source is Source.GODOT:
+            spots.setdefault(node.position, []).append(node)
+    mixed = (spot for spot in spots.values() if len({(n.kind, n.prefab) for n in spot}) > 1)
+    return {node for spot in mixed for node in spot}
 
 
 def _search(colliders: Sequence[Collider], settings: Settings, _upward: int) -> Search:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import cos, hypot, sin, tau
 
-from ..check.findings import Figure, Finding
+from ..check.findings import Figure, Finding, Severity
 from ..edit.changes import Fix, Move
 from ..flat.shapes import Shape
 from ..progress import Steps, each, portion
@@ -12,7 +12,7 @@ from ..scene.collider import Collider
 from ..scene.node import Node
 from ..scene.physics import BodyKind
 from ..solid.protocol import Solid
-from .geometry import around, depth_between, middle_of, moved, reaches, sides_of
+from .geometry import Box, around, depth_between, middle_of, moved, reaches, sides_of
 from .level import Level
 from .rule import COLLIDERS, Rule
 from .spawns import PLAYER_OPTIONS, Player, ground_under, severity_at, spawns_of
@@ -81,7 +81,30 @@ def _at_body(level: Level, body: Node, colliders: list[Collider]) -> Finding | N
     depth, _, wall = hit
     message = f'"{body.label}" starts {level.length(depth)} inside "{wall.label}"'
     fixes = _move_clear(level, body, hit, max(floor, min(sides_of(box)) / 2), is_free)
-    return _finding(level, body, wall, message, depth, middle_of(box))._replace(fixes=fixes)
+    is_meant = _leans_on_a_rim(level, body, colliders[0], box, hit)
+    return _finding(level, body, wall, message, depth, middle_of(box))._replace(
+        fixes=fixes, severity=Severity.NOTE if is_meant else Severity.ERROR
+    )
+
+
+def _leans_on_a_rim(level: Level, body: Node, own: Collider, box: Box, hit: _Hit) -> bool:
+    """Authors of 2D games perch enemies on ledges whose thin outline runs through their feet."""
+    if level.scene.is_solid or own.physics.node_type.startswith("Rigid") or _is_player(own):
+        return False
+    (depth, way, _), middle, sides = hit, middle_of(box), sides_of(box)
+    reach = sum(abs(part) * side for part, side in zip(way, sides, strict=True)) / 2
+    behind = [
+        at - part * (reach - depth + min(sides)) for at, part in zip(middle, way, strict=True)
+    ]
+    return not any(
+        reaches(wall, point, level.settings.tolerance)
+        for point in (middle, behind)
+        for wall in _walls(level, (*point, *point), body, own.physics.mask_bits)
+    )
+
+
+def _is_player(collider: Collider) -> bool:
+    return collider.physics.kind is BodyKind.MOVING and "player" in collider.body.lower()
 
 
 def _at_spawn(level: Level, spawn: Node, player: Player | None) -> Finding | None:
@@ -121,7 +144,7 @@ def _at_spawn(level: Level, spawn: Node, player: Player | None) -> Finding | Non
 def _player_mask(level: Level) -> int:
     """That of the level's own player, where it holds one."""
     for collider in level.colliders:
-        if collider.physics.kind is BodyKind.MOVING and "player" in collider.body.lower():
+        if _is_player(collider):
             return collider.physics.mask_bits
     return ~0
 
@@ -178,6 +201,7 @@ STUCK = Rule(
     why="The player cannot move, or is thrown through the wall.",
     example="A spawn that a wall was later moved over.",
     remedy="Move it into the open.",
+    severity_note="a note for a spawn of shots or effects, and for an enemy on a thin rim in 2D",
     needs=(COLLIDERS,),
     options=PLAYER_OPTIONS,
     fix="Moves it to the nearest free place.",

@@ -327,3 +327,16 @@ def test_a_broken_shape_in_a_prefab_is_one_finding(tmp_path):
     rocks = (node(f"Rock{i}", instance=1, **at(40 * i)) for i in range(3))
     path = tscn(tmp_path, link(1, "res://rock.tscn"), ROOT, *rocks)
     assert found(path) == [("error", "bad_collider", "Rock0/Shape")]
+
+
+def test_bodies_of_two_kinds_on_one_spot_are_for_a_script_to_choose_from(tmp_path):
+    path = tscn(tmp_path, SQUARE, ROOT, body("Walker", PLAYER), body("Roller", "RigidBody2D"))
+    assert [row[:2] for row in found(path)] == [("note", "overlap")]
+
+
+@pytest.mark.parametrize(("name", "severity"), [("Archer", "note"), ("Player", "error")])
+def test_an_enemy_may_lean_on_a_thin_rim(tmp_path, name, severity):
+    rim = node("Rim/Shape", "CollisionShape2D", shape="SubResource(2)", **at(6))
+    thin = sub_resource(2, "RectangleShape2D", size="Vector2(4, 64)")
+    path = tscn(tmp_path, SQUARE, thin, ROOT, node("Rim", "StaticBody2D"), rim, body(name, PLAYER))
+    assert found(path) == [(severity, "stuck", name, "Rim/Shape")]

@@ -67,7 +67,14 @@ class FlatColliders:
         if not (body := self._reading.body_for(placed)):
             return
         if fields.type == "CollisionPolygon2D":
-            shape = polygon_of(fields)
+            try:
+                shape = polygon_of(fields)
+            except GeometryError as error:
+                ring = [
+                    mapped(point, affine_of(placed.world)) for point in fields.points("polygon")
+                ]
+                self._builder.refuse(path, error, placed.place, ring)
+                return
         elif resource := fields.resource("shape"):
             shape = shape_of(resource)
         else:

@@ -28,6 +28,8 @@ class Cast(NamedTuple):
 def cast_of(finding: Finding, scene: Scene) -> Cast:
     """The first two objects of a finding are its culprits. The rest of a stack lies there too."""
     cast = Cast({}, {}, [])
+    if not finding.pair and "cell" in next(iter(finding.details.get("places", ())), {}):
+        return cast  # It is about one cell, and not about its whole layer.
     heads = dict(zip(finding.nodes, _CULPRITS, strict=False))
     if len(heads) == 2 and finding.nodes[0] in finding.nodes[1].lineage():
         del heads[finding.nodes[1]]
