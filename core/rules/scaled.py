@@ -21,7 +21,9 @@ from .transforms import is_square
 # The share of a size that editors leave behind by rounding.
 _ROUNDING = 1e-3
 # A player feels a collider that is off by this share of its size, and by this much.
-_FELT_SHARE, _FELT_METRES = 0.2, 0.05
+_FELT_SHARE, _FELT_METRES = 0.1, 0.05
+# In 2D only the contacts are off, and by a part of the stretch.
+_FELT_FLAT_SHARE = 0.3
 _UNTURNED = (1, 0, 0, 0, 1, 0, 0, 0, 1)
 _ROUND = ("sphere", "capsule", "cylinder")
 
@@ -61,7 +63,7 @@ def _unevenness(lengths: list[float]) -> float:
 
 
 def _is_resized(level: Level, matrix: Matrix) -> bool:
-    resized = any(abs(length - 1) > _FELT_SHARE / 4 for length in _lengths(level, matrix))
+    resized = any(abs(length - 1) > _FELT_SHARE / 2 for length in _lengths(level, matrix))
     return resized or determinant(matrix) < 0
 
 
@@ -87,7 +89,8 @@ def _harm(level: Level, node: Node) -> str:
     elif not is_solid:
         return ""
     reach = max(sides_of(node.colliders[0].shape.bounds)) / 2
-    if error > _FELT_SHARE and error * reach > _FELT_METRES * level.scene.metre:
+    share = _FELT_SHARE if is_solid else _FELT_FLAT_SHARE
+    if error > share and error * reach > _FELT_METRES * level.scene.metre:
         return f'the {kind} "{node.label}" does not collide where it is drawn'
     return ""
 
