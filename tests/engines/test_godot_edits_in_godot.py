@@ -93,7 +93,12 @@ def check_3d(project, names):
 
 
 def test_seeded_scenes_in_3d(tmp_path):
-    before, after = check_3d(tmp_path, seeded_project(tmp_path, SCENES))
+    names, text = seeded_project(tmp_path, SCENES), Text()
+    text.node("Level", "Node3D")
+    for kind in ("Sphere", "Cylinder", "Torus"):  # With an odd count, only one flip fits each.
+        count = {"radial_segments" if kind == "Sphere" else "sides": 5}
+        text.node(kind, f"CSG{kind}3D", use_collision="true", **count)
+    before, after = check_3d(tmp_path, [*names, text.save(tmp_path / "odd.tscn").name])
     had = sum(len(set.union(*faults(it))) for it in before.values())
     has = sum(len(set.union(*faults(after[f"repaired_{name}"]))) for name in before)
     print(f"{had} distorted shapes, of which {has} are left and named")

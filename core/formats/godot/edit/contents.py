@@ -105,7 +105,7 @@ def _has_colliding_cells(node: Fields) -> bool:
 
 def flip_of(node: Placed) -> Matrix:
     """The mirror of its own axes that its content can follow."""
-    if node.fields.type in ("CSGCylinder3D", "CSGSphere3D", "CSGTorus3D"):
+    if node.fields.type in ("CSGCylinder3D", "CSGTorus3D"):
         return _FLIP_Z  # Their first corner lies on X.
     return SWAP_XZ if is_height_map(node) else FLIP_X
 
