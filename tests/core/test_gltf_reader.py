@@ -93,6 +93,7 @@ def test_instances_are_under_their_nodes_name():
 
 def test_physics_shapes_need_no_mark():
     assert pairs(small("khrphys")) == [("Door", "Post")]
+    assert pairs(small("joint")) == []  # The same two, with a hinge between them.
     roles = {node.name: node.role for node in small("joint").tree.nodes if node.colliders}
     assert roles == {"Post": Role.SCENERY, "Door": Role.MOVING, "Zone": Role.AREA}
 

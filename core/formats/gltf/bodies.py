@@ -8,7 +8,7 @@ from ...maths.linalg import IDENTITY, Matrix, Vec3, chain
 from ...scene.physics import BodyKind
 from .document import Document, Json, item_at, object_at
 from .hierarchy import Hierarchy
-from .schema import KHR_BODY, KHR_SHAPE_LISTS, OMI_BODY, OMI_SHAPE_LISTS
+from .schema import KHR_BODY, KHR_SHAPE_LISTS, OMI_BODY, OMI_JOINT, OMI_SHAPE_LISTS
 
 _KINDS = {"convex": "hull", "trimesh": "triangles"}
 _OMI_BODIES = {"static": BodyKind.STATIC, "trigger": BodyKind.AREA}
@@ -51,6 +51,28 @@ def body_of(node: Json) -> Body | None:
         ):
             return Body(BodyKind.AREA)
     return None
+
+
+def joints_by_body(tree: Hierarchy) -> dict[str, frozenset[str]]:
+    """By name. Bodies that share a joint do not collide, unless that says so."""
+    found: dict[str, frozenset[str]] = {}
+    for index, node in enumerate(tree.nodes):
+        extensions = node.get("extensions", {})
+        joint = object_at(extensions, KHR_BODY, "joint") or object_at(extensions, OMI_JOINT)
+        if not joint or joint.get("enableCollision"):
+            continue
+        ends = joint.get("nodeA", index), joint.get("nodeB", joint.get("connectedNode"))
+        for end in (int(end) for end in ends if item_at(tree.nodes, end)):
+            above = [i for i in tree.lineage(end) if body_of(tree.nodes[i])]
+            above += [i for i in tree.lineage(end) if _has_collider(tree.nodes[i])]
+            if above:
+                name = tree.labels[above[0]]
+                found[name] = found.get(name, frozenset()) | {tree.labels[index]}
+    return found
+
+
+def _has_collider(node: Json) -> bool:
+    return any(object_at(node, "extensions", name, "collider") for name in (KHR_BODY, OMI_BODY))
 
 
 def shapes_of(tree: Hierarchy, index: int) -> Iterator[PhysicsShape]:

@@ -1,9 +1,8 @@
 """What each node of a glTF scene is to a game, and what it collides as."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import pi
 from typing import NamedTuple
 
 from ...check.findings import Finding, Unread
@@ -11,20 +10,19 @@ from ...errors import GeometryError
 from ...maths.linalg import IDENTITY, Matrix, chain
 from ...scene import marks
 from ...scene.collider import label_of
-from ...scene.node import Drawing, Light, Node, Role
+from ...scene.node import Drawing, Node, Role
 from ...scene.physics import BodyKind, Physics
+from ...scene.tree import ROLES
 from ...solid.boxes import box_around
 from ...solid.mesh import Mesh
-from .bodies import Body, PhysicsShape, body_of, shapes_of
-from .document import Json, NeedsBlenderError, extension, item_at, object_at
+from .bodies import Body, PhysicsShape, body_of, joints_by_body, shapes_of
+from .document import Json, NeedsBlenderError, extension, object_at
 from .fitting import placed_bounds, shape_mesh
 from .hierarchy import Hierarchy, instance_matrices
-from .materials import described
 from .models import Models
-from .schema import INSTANCING, LEVELS_OF_DETAIL, LIGHTS, OMI_SPAWN, PHYSICS_EXTENSIONS, VISIBILITY
+from .schema import INSTANCING, LIGHTS, OMI_SPAWN, VISIBILITY
+from .traits import light_of, traits_of
 
-_NO_TRAITS = {INSTANCING, LEVELS_OF_DETAIL, LIGHTS, VISIBILITY, *PHYSICS_EXTENSIONS}
-_ROLES = {BodyKind.STATIC: Role.SCENERY, BodyKind.MOVING: Role.MOVING, BodyKind.AREA: Role.AREA}
 _SHAPELESS = "is an empty, whose shape glTF does not carry, so Godot gives it none; use a mesh"
 _MOST_NAMES = 3
 _NOT_DRAWN = re.compile(r"[-_](navmesh|occonly|lod0*[1-9]\d*)(\.\d+)?$", re.IGNORECASE)
@@ -73,6 +71,7 @@ class ObjectReader:
             for index, label in tree.labels.items()
             if "mesh" in tree.nodes[index] and not marks.unreal_mesh_names(label)
         }
+        self._joints = joints_by_body(tree)
         self.problems: list[Finding] = []
         self.warnings: list[str] = []
 
@@ -156,8 +155,8 @@ class ObjectReader:
             shape_kind=shape_kind,
             is_body=above.body_name == tree.labels[index],
             is_animated=above.is_animated,
-            light=self._light(record),
-            traits=self._traits(record, drawing),
+            light=light_of(tree.document, record),
+            traits=traits_of(tree.document, record, drawing),
             scale=tuple(record["scale"]) if "scale" in record else None,
             ignored=marks.ignored_codes(object_at(record, "extras").get(marks.IGNORE_PROPERTY)),
         )
@@ -236,7 +235,8 @@ class ObjectReader:
     def _forms(self, index: int, above: _Above, drawing: Drawing | None) -> tuple[list[Form], str]:
         """And the engine's word for its shape. A physics shape comes before a mark in its name."""
         name, body = self._tree.labels[index], self._body_name(index, above)
-        physics = Physics(above.body.kind, node_type=above.body.node_type)
+        joints = self._joints.get(above.body_name or name, frozenset())
+        physics = Physics(above.body.kind, node_type=above.body.node_type, joints=joints)
         try:
             shapes = list(shapes_of(self._tree, index))
             if shapes and not (self._colliders == "ALL" and drawing):
@@ -266,12 +266,12 @@ class ObjectReader:
         if above.is_helper:
             return Role.HELPER
         if forms:
-            return _ROLES[forms[0].physics.kind]
+            return ROLES[forms[0].physics.kind]
         if extension(record, OMI_SPAWN) is not None:
             return Role.SPAWN
         if _is_called_spawn(record) and not body_of(record) and not self._is_group(index, above):
             return Role.SPAWN
-        return _ROLES[above.body.kind]
+        return ROLES[above.body.kind]
 
     def _is_group(self, index: int, above: _Above) -> bool:
         """Such as "Spawns" or "Spawn Room": it holds spawns or colliders, and is no place."""
@@ -279,42 +279,6 @@ class ObjectReader:
         return any(
             _is_called_spawn(nodes[i]) or ("mesh" in nodes[i] and self._mark(i, above))
             for i in self._tree.with_descendants([index]) - {index}
-        )
-
-    def _light_record(self, record: Json) -> Json:
-        lights = object_at(self._tree.document.root, "extensions", LIGHTS).get("lights")
-        return item_at(lights, object_at(record, "extensions", LIGHTS).get("light"))
-
-    def _light(self, record: Json) -> Light | None:
-        if not (light := self._light_record(record)):
-            return None
-
-        def number(holder: Json, key: str, default: float) -> float:
-            value = holder.get(key)
-            return float(value) if isinstance(value, int | float) else default
-
-        kind = str(light.get("type"))
-        cone = 2 * number(object_at(light, "spot"), "outerConeAngle", pi / 4)
-        power, reach = number(light, "intensity", 1.0), number(light, "range", 0.0)
-        return Light(kind, power, cone if kind == "spot" else 0.0, reach)
-
-    def _traits(self, record: Json, drawing: Drawing | None) -> Hashable:
-        extras = record.get("extras")
-        if isinstance(extras, dict):
-            extras = {key: it for key, it in extras.items() if not key.startswith("spirit_level")}
-        extensions = record.get("extensions", {})
-        traits = {
-            "extras": extras,
-            "extensions": {key: it for key, it in extensions.items() if key not in _NO_TRAITS},
-            "light": self._light_record(record) and described(self._light_record(record)),
-            "camera": "camera" in record
-            and described(self._tree.document.all("cameras")[record["camera"]]),
-            "unread mesh": [record["mesh"]] if "mesh" in record and not drawing else None,
-        }
-        traits = {key: value for key, value in traits.items() if value}
-        return described(traits) if traits else "", drawing and (
-            drawing.is_shown,
-            drawing.materials,
         )
 
 

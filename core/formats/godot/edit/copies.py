@@ -89,7 +89,9 @@ class _Copier:
         self._taken: dict[Placed | None, set[str]] = {}
         self._numbers: dict[tuple[Placed, str], int] = {}
         self._unique = {n.node.name for n in draft.nodes if _is_unique(n) and not n.is_inherited}
-        self._used_ids = {it.attributes.get("unique_id") for it in self._patch.sections("node")}
+        self._used_ids: set[object] = {
+            it.attributes.get("unique_id") for it in self._patch.sections("node")
+        }
         self._ids: dict[object, int] = {}
         for top in tops:
             self.copied[top] = self._free_name(top)
