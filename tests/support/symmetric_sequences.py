@@ -210,8 +210,14 @@ class Day(Judge):
     def reflect(self):
         select(obj := self.pick(0))
         normal = self.random.choice(((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+        before, objects = self.looks(), self.objects()
         bpy.ops.spirit_level.reflect(normal=normal, point=(-20, -20, 0))
-        self.note([obj, *obj.children_recursive], PLACE, SHAPE, "uvs")
+        # Its children and its colliders go with it.
+        moved = [
+            objects[key] for key, look in self.looks().items() if look.differences(before[key])
+        ]
+        assert all(other.name in bpy.data.collections["Half"].objects for other in moved)
+        self.note([obj, *moved], PLACE, SHAPE, "uvs")
 
     def join(self):
         self.update()
