@@ -148,7 +148,7 @@ def test_an_export_takes_the_default_scene_and_says_so(tmp_path):
     source = scenes_of_tiles(tmp_path / "in", {"A-col": 0}, {"B-col": 0.5})
     done = spirit_level("export", source, "-o", tmp_path / "list.json")
     listed = json.loads((tmp_path / "list.json").read_text())["colliders"]
-    assert ([record["name"] for record in listed], "default scene" in done.stderr) == (
+    assert ([record["name"] for record in listed], "default scene" in done.stdout) == (
         ["A-col"],
         True,
     )

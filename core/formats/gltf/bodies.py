@@ -61,7 +61,7 @@ def joints_by_body(tree: Hierarchy) -> dict[str, frozenset[str]]:
         joint = object_at(extensions, KHR_BODY, "joint") or object_at(extensions, OMI_JOINT)
         if not joint or joint.get("enableCollision"):
             continue
-        ends = joint.get("nodeA", index), joint.get("nodeB", joint.get("connectedNode"))
+        ends = joint.get("nodeA", index), joint.get("nodeB", joint.get("connectedNode", -1))
         for end in (int(end) for end in ends if item_at(tree.nodes, end)):
             above = [i for i in tree.lineage(end) if body_of(tree.nodes[i])]
             above += [i for i in tree.lineage(end) if _has_collider(tree.nodes[i])]
