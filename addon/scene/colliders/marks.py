@@ -1,7 +1,7 @@
 """Which objects are colliders, and of what shape."""
 
 from collections.abc import Container, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 import bpy
 from bpy.types import Object, ViewLayer
@@ -40,6 +40,8 @@ class Marks:
     def forget_ancestors(self) -> None:
         """For when objects may have been renamed, or given another parent."""
         self.body_above = NearestAbove(body_choice)
+        self.only_collides = cache(self._only_collides)
+        self.body_kind = cache(self._body_kind)
         self._dropped_above = NearestAbove(lambda obj: is_not_imported(obj.name))
         self._named_above = NearestAbove(lambda o: o.type == "EMPTY" and says_collider(o.name))
         self._group_above = NearestAbove(lambda obj: obj.type == "EMPTY" or not obj.parent)
@@ -92,14 +94,14 @@ class Marks:
         shape = collider_settings(obj).shape
         return shape != "NONE" and bool(shape != "AUTO" or obj.rigid_body or marked_shape(obj.name))
 
-    def only_collides(self, obj: Object) -> bool:
+    def _only_collides(self, obj: Object) -> bool:
         """Whether its name, or that of its collection, says that no player sees it."""
         name = obj.name
         if UNREAL_PREFIX.match(name) or ("only" in name.lower() and is_collision_only(name)):
             return True
         return obj in self._unseen or self._is_called_one(obj)
 
-    def body_kind(self, obj: Object) -> BodyKind | None:
+    def _body_kind(self, obj: Object) -> BodyKind | None:
         """None for an object that is no body of its own."""
         if choice := body_choice(obj):
             return BODY_KINDS[choice][0]
