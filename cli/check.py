@@ -16,11 +16,12 @@ from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.output_files import FileKind, check_output, write_together
 from ..core.reports.github import github_report, job_summary
 from ..core.reports.junit import junit_report
-from ..core.reports.plain import counted, json_report, total
+from ..core.reports.plain import json_report, total
 from ..core.reports.records import FileRecord, Run
 from ..core.reports.svg import svg_pieces
 from ..core.reports.text import text_report
 from ..core.scene.scene import Scene
+from ..core.wording import counted
 from .console import CLEAN, COULD_NOT, FINDINGS, Console
 from .file_check import Wants
 from .fixing import Rewrite, diff_of, rewrites, write_rewrites

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import TextIO
 
 from ..core.errors import SpiritLevelError
-from ..core.reports.plain import printable
+from ..core.wording import printable
 
 CLEAN, FINDINGS, COULD_NOT = 0, 1, 2
 _USUAL_COLUMNS = 80

@@ -15,7 +15,7 @@ from ..core.formats.gltf.document import GLTF_SUFFIXES
 from ..core.formats.output_files import FileKind, check_output
 from ..core.maths.reflection import householder
 from ..core.progress import finish
-from ..core.reports.plain import counted, printable
+from ..core.wording import counted, printable
 from .console import CLEAN, FINDINGS, Console
 from .inputs import SCENE_SUFFIXES, opened, refuse_input_as_output
 

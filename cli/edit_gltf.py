@@ -12,7 +12,7 @@ from ..core.formats.gltf.document import Document, NeedsBlenderError, read_docum
 from ..core.formats.gltf.edit import reflect_document, repair_document
 from ..core.formats.gltf.losses import list_losses, sheared_nodes
 from ..core.formats.gltf.saving import save_document
-from ..core.reports.plain import counted
+from ..core.wording import counted
 from .decoding import decompress
 from .inputs import check_scene_path
 

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from ..core.check.findings import Unread
 from ..core.edit.notes import Note
 from ..core.errors import SpiritLevelError
 from ..core.formats.export import (
@@ -14,10 +13,11 @@ from ..core.formats.export import (
 )
 from ..core.formats.output_files import EXPORT_MARK, write_together
 from ..core.formats.scenery import bare_bodies, scenery_of
-from ..core.formats.text_files import read_text
 from ..core.formats.writing import WriteOptions
-from ..core.reports.plain import printable
+from ..core.scene.findings import Unread
 from ..core.scene.scene import Scene, Source
+from ..core.text_files import read_text
+from ..core.wording import printable
 from .console import CLEAN, FINDINGS, Console
 from .edit import tell_notes
 from .flags import add_files, add_level_flags, distance

@@ -14,11 +14,11 @@ from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.linked_files import normalised
 from ..core.formats.options import NoSuchLayerError, NotALevelError
 from ..core.formats.project import Project
-from ..core.formats.text_files import decoded, read_bytes
 from ..core.progress import finish
 from ..core.reports.records import FileRecord, PassedOver, record_of
 from ..core.reports.svg import level_map
 from ..core.rules.registry import report_order
+from ..core.text_files import decoded, read_bytes
 from .console import Console, NoBlenderError
 from .fixing import fixable_findings, offers_fixes
 from .inputs import scenes_of

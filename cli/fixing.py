@@ -8,10 +8,8 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.check.findings import Finding, Severity
 from ..core.check.report import FileReport
 from ..core.collector import collector_paused
-from ..core.edit.changes import Fix
 from ..core.errors import SpiritLevelError
 from ..core.formats.linked_files import normalised
 from ..core.formats.links import Links
@@ -20,6 +18,8 @@ from ..core.formats.project import Project
 from ..core.formats.table import read_levels
 from ..core.formats.tiled.fixing import MapText
 from ..core.progress import finish
+from ..core.scene.changes import Fix
+from ..core.scene.findings import Finding, Severity
 from ..core.scene.scene import Source
 from .console import Console
 from .selection import Job

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..core.check.baseline import Known
-from ..core.check.findings import Finding
 from ..core.check.repeats import without_repeats_across_files
 from ..core.reports.records import FileRecord, PassedOver
+from ..core.scene.findings import Finding
 from .file_check import Outcome
 
 _Span = tuple[int, int]

@@ -15,8 +15,8 @@ from ..core.formats.gltf.reader import read_gltf_scenes
 from ..core.formats.options import ReadOptions
 from ..core.formats.project import Project
 from ..core.formats.table import UnknownFormatError, read_levels
-from ..core.formats.text_files import refuse_lfs_pointer
 from ..core.scene.scene import Scene
+from ..core.text_files import refuse_lfs_pointer
 from .console import Console
 from .decoding import decompress
 from .flags import flags_given

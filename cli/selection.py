@@ -14,9 +14,9 @@ from ..core.errors import ParseError
 from ..core.formats.linked_files import normalised
 from ..core.formats.links import GODOT_PARTS, OTHER_MODELS, Links
 from ..core.formats.project import Project
-from ..core.formats.text_files import read_text
 from ..core.formats.worlds import WORLD_SUFFIX, maps_of_world
 from ..core.reports.records import FileRecord, PassedOver
+from ..core.text_files import read_text
 from .folders import project_folder, search
 
 _TILED_PARTS = (".tsx", ".tsj", ".tx", ".tj")

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.errors import SpiritLevelError
 from ..core.formats.gltf.document import GLTF_SUFFIXES
-from ..core.symmetry.symmetry import Symmetry, symmetry_of
+from ..core.maths.symmetry import Symmetry, symmetry_of
 from .console import CLEAN, FINDINGS, Console
 from .edit import check_scene_output, save_without_losses, tell_notes
 from .flags import VECTOR, add_scene_files, count

@@ -7,6 +7,7 @@ import tomllib
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
+import pytest
 from shared_data import ROOT
 
 # A module may import from its own layer and from those before it.
@@ -25,6 +26,26 @@ ADDON_LAYERS = [
     "operators",
     "ui",
     "registration",
+]
+
+CORE_LAYERS = [
+    "errors",
+    "collector",
+    "progress",
+    "wording",
+    "text_files",
+    "maths",
+    "flat",
+    "solid",
+    "scene",
+    "edit",
+    "symmetry",
+    "rules",
+    "transforms",
+    "formats",
+    "check",
+    "reports",
+    "bench",
 ]
 
 
@@ -63,11 +84,12 @@ def test_importing_the_core_and_the_command_line_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
-def test_the_add_ons_layers_import_downwards():
-    for path, name in imports("addon"):
-        if name[:2] == ["spirit_level", "addon"]:
-            own = path.relative_to(ROOT / "addon").parts[0].removesuffix(".py")
-            assert ADDON_LAYERS.index(name[2]) <= ADDON_LAYERS.index(own), (path, name)
+@pytest.mark.parametrize(("top", "layers"), [("addon", ADDON_LAYERS), ("core", CORE_LAYERS)])
+def test_the_layers_import_downwards(top, layers):
+    for path, name in imports(top):
+        own = path.relative_to(ROOT / top).parts[0].removesuffix(".py")
+        if name[:2] == ["spirit_level", top] and own != "__init__":
+            assert layers.index(name[2]) <= layers.index(own), (path, name)
 
 
 def test_only_the_root_imports_the_command_line():

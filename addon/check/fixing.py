@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import bpy
 from bpy.types import Object
 
-from ...core.edit.changes import Delete, Fix, Move, Put
 from ...core.errors import GeometryError, SpiritLevelError
 from ...core.maths.linalg import Matrix, chain, inverse, translation_matrix
 from ...core.maths.trs import decompose_affine
+from ...core.scene.changes import Delete, Fix, Move, Put
 from ...core.scene.node import Node
 from ..access import collider_settings, current_layer, current_scene, present
 from ..notes import LINKED

@@ -5,11 +5,11 @@ from itertools import chain, combinations, islice, product
 from math import hypot
 from typing import NamedTuple
 
-from ...core.check.findings import Figure, Finding, Severity
-from ...core.check.layout import box_of
-from ...core.edit.changes import Fix, Move, Put
 from ...core.maths import linalg
 from ...core.maths.linalg import Vec3, determinant, inverse, is_finite, transform_point
+from ...core.scene.changes import Fix, Move, Put
+from ...core.scene.findings import Figure, Finding, Severity
+from ...core.scene.layout import box_of
 from ...core.scene.node import Node
 from ...core.scene.tree import Tree
 from ...core.solid.boxes import Box, box_around, center_of, size_of

@@ -7,8 +7,14 @@ from itertools import chain
 import bpy
 from bpy.types import Mesh, Object
 
-from ...core.check.findings import Finding
-from ...core.check.layout import (
+from ...core.check.pairs import Watch, checking_colliders
+from ...core.check.report import FileReport
+from ...core.check.tracker import Tracker
+from ...core.collector import collector_paused
+from ...core.progress import Steps, finish, portion
+from ...core.scene.collider import PART_SEPARATOR, Collider
+from ...core.scene.findings import Finding
+from ...core.scene.layout import (
     Layout,
     box_of,
     choose_layout,
@@ -16,12 +22,6 @@ from ...core.check.layout import (
     guess_layout,
     layout_hint,
 )
-from ...core.check.pairs import Watch, checking_colliders
-from ...core.check.report import FileReport
-from ...core.check.tracker import Tracker
-from ...core.collector import collector_paused
-from ...core.progress import Steps, finish, portion
-from ...core.scene.collider import PART_SEPARATOR, Collider
 from ...core.solid.boxes import Box
 from ..access import current_layer, current_scene
 from ..derived.records import claims_to_stand_in

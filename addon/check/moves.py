@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ...core.check.findings import Finding
-from ...core.check.layout import box_of
 from ...core.check.parting import Mover, Near, Offset, Upsets
 from ...core.errors import GeometryError
 from ...core.flat.separation import MAX_OBSTACLES
@@ -22,6 +20,8 @@ from ...core.maths.linalg import (
     transform_point,
 )
 from ...core.scene.collider import Collider
+from ...core.scene.findings import Finding
+from ...core.scene.layout import box_of
 from ..access import collider_settings, current_scene
 from ..notes import LINKED, UnfitError
 from ..scene.animation import animated_paths

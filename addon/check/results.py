@@ -17,11 +17,11 @@ from bpy.types import Context, PropertyGroup
 
 from ...core.bench.summary import Results
 from ...core.check.causes import cause_of
-from ...core.check.findings import Finding, Severity
 from ...core.check.ranking import Group, Ranking
 from ...core.maths.linalg import Vec3
 from ...core.rules.registry import CODES, COLLIDER_CODES
 from ...core.rules.transforms import TRANSFORM_CODES
+from ...core.scene.findings import Finding, Severity
 from ..access import collider_settings, current_scene, has_settings, scene_settings, window_manager
 from ..notes import NoteGroup
 from ..scene.accepted import without_accepted

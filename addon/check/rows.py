@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from bpy.props import IntProperty, StringProperty
 from bpy.types import PropertyGroup
 
-from ...core.check.findings import Finding, Severity
 from ...core.check.ranking import Group
-from ...core.reports.plain import printable
 from ...core.rules.registry import RULES
 from ...core.scene.collider import PART_SEPARATOR
+from ...core.scene.findings import Finding, Severity
+from ...core.wording import printable
 from ..notes import NoteGroup
 from ..units import area_text, length_text
 

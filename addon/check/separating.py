@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ...core.check.findings import Finding
 from ...core.progress import Steps
+from ...core.scene.findings import Finding
 from ..access import current_layer, current_scene
 from ..derived.records import read_record
 from ..notes import Note, Outcome

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...core.check.report import FileReport
-from ...core.reports.plain import counted
+from ...core.wording import counted
 from .level import SceneLevel
 
 

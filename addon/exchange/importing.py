@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ...core.check.findings import Finding
-from ...core.check.layout import Layout
 from ...core.check.report import FileReport
 from ...core.check.run import flag_scene
 from ...core.check.settings_file import request_for
@@ -17,6 +15,8 @@ from ...core.formats.conversion import in_units
 from ...core.formats.table import read_level
 from ...core.progress import Steps, each, portion
 from ...core.scene.collider import Collider
+from ...core.scene.findings import Finding
+from ...core.scene.layout import Layout
 from ...core.scene.physics import BodyKind
 from ...core.scene.scene import Scene
 from ..access import current_scene

@@ -8,9 +8,9 @@ from mathutils import Vector
 
 from ...core.edit.notes import Note
 from ...core.formats.conversion import tilt_of
-from ...core.reports.plain import printable
 from ...core.scene.collider import Collider
 from ...core.scene.physics import BodyKind, Physics
+from ...core.wording import printable
 from ..access import editable_collider_settings, scene_settings
 from ..check.wireframes import Axes, depth_of, lifted
 from ..derived.duplicates import longest_name

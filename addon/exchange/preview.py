@@ -10,8 +10,8 @@ from ...core.formats.conversion import in_units
 from ...core.formats.export import prepared
 from ...core.formats.writing import WriteOptions
 from ...core.maths.linalg import Vec3
-from ...core.reports.plain import counted
 from ...core.scene.scene import Scene
+from ...core.wording import counted
 from ..access import scene_settings
 from ..check import results
 from ..check.level import SceneLevel

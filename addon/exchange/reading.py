@@ -6,16 +6,16 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.check.findings import Finding, Unread
-from ...core.check.settings import ENGINE_EXCUSES
 from ...core.collector import collector_paused
 from ...core.errors import SpiritLevelError
 from ...core.formats.options import ReadOptions
 from ...core.progress import Steps, finish, portion
-from ...core.reports.plain import counted
+from ...core.scene.findings import Finding, Unread
 from ...core.scene.marks import marked_shape, says_collider
 from ...core.scene.scene import Scene, Source
+from ...core.scene.settings import ENGINE_EXCUSES
 from ...core.scene.tree import Tree
+from ...core.wording import counted
 from ..access import current_scene, present
 from ..check.level import SceneLevel
 from ..derived.tokens import Tokens

@@ -8,11 +8,11 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.check.layout import Layout
-from ...core.check.settings import Settings
-from ...core.reports.plain import printable
+from ...core.scene.layout import Layout
 from ...core.scene.physics import Physics
 from ...core.scene.scene import Scene
+from ...core.scene.settings import Settings
+from ...core.wording import printable
 from ..access import current_scene, scene_settings
 from ..scene.colliders.marks import Marks
 from ..settings.layers import MAX_LAYERS, layer_names

@@ -8,11 +8,11 @@ import bpy
 from bpy.types import Mesh, Object
 from mathutils import Matrix, Vector
 
-from ...core.check.findings import Figure, Finding
 from ...core.check.report import FileReport
 from ...core.maths import linalg
 from ...core.maths.linalg import IDENTITY, Vec3, chain, transform_point
 from ...core.scene.collider import Collider
+from ...core.scene.findings import Figure, Finding
 from ...core.scene.marks import says_spawn
 from ...core.scene.node import Node, Role
 from ...core.scene.scene import Scene

@@ -11,7 +11,7 @@ from bpy.types import Context, Event, Operator
 
 from ...core.errors import SpiritLevelError
 from ...core.progress import Progress
-from ...core.reports.plain import counted, printable
+from ...core.wording import counted, printable
 from ..access import (
     current_layer,
     current_mode,

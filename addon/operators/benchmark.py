@@ -9,7 +9,7 @@ from ...core.bench.summary import live_verdict, results_json, scene_verdict
 from ...core.errors import SpiritLevelError
 from ...core.formats.output_files import FileKind, check_output, write_text
 from ...core.progress import Steps
-from ...core.reports.plain import counted
+from ...core.wording import counted
 from ..access import current_layer, window_manager
 from ..check.benchmarks import measure
 from ..check.live import monitor

@@ -7,16 +7,16 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context
 
-from ...core.check.findings import Finding, Severity
 from ...core.check.report import FileReport
 from ...core.check.request import Request
 from ...core.check.settings_file import request_for
 from ...core.collector import collector_paused
-from ...core.edit.changes import Fix, Unscale
 from ...core.errors import SpiritLevelError
 from ...core.formats.output_files import FileKind, check_output, write_text
 from ...core.progress import Steps, finish, portion
 from ...core.reports.plain import json_report
+from ...core.scene.changes import Fix, Unscale
+from ...core.scene.findings import Finding, Severity
 from ..access import current_scene
 from ..check import results
 from ..check.fixing import carry_out, object_of

@@ -6,13 +6,13 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context
 
-from ...core.check.findings import Finding
 from ...core.check.report import FileReport
 from ...core.errors import SpiritLevelError
 from ...core.formats.output_files import FileKind, check_output, write_text
 from ...core.maths.tolerances import SYMMETRY_TOLERANCE
 from ...core.progress import Steps, finish
-from ...core.reports.plain import counted, json_report
+from ...core.reports.plain import json_report
+from ...core.scene.findings import Finding
 from ...core.symmetry.asymmetry import (
     CODE,
     COLLISION,
@@ -23,6 +23,7 @@ from ...core.symmetry.asymmetry import (
     OFFSET,
     SHAPE,
 )
+from ...core.wording import counted
 from ..check import results
 from ..check.live import monitor
 from ..notes import Outcome

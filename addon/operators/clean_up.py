@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Context, Event
 
 from ...core.progress import Steps
-from ...core.reports.plain import counted, printable
+from ...core.wording import counted, printable
 from ..access import present, window_manager
 from ..derived.leftovers import delete_leftovers, leftovers
 from .base import in_object_mode

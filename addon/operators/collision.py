@@ -10,7 +10,8 @@ from ...core.collector import collector_paused
 from ...core.errors import SpiritLevelError
 from ...core.formats.output_files import FileKind, check_output, write_text
 from ...core.progress import Steps, portion
-from ...core.reports.plain import counted, json_report, summary
+from ...core.reports.plain import json_report, summary
+from ...core.wording import counted
 from ..access import collider_settings, current_scene, editable_collider_settings, scene_settings
 from ..check import results
 from ..check.level import SceneLevel

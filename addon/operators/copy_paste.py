@@ -10,14 +10,14 @@ from bpy.types import Context, Event
 
 from ...core.errors import ChoiceNeededError, ParseError, SpiritLevelError
 from ...core.formats.gltf.document import read_document
+from ...core.formats.layouts import gltf_layout, parse_layout
 from ...core.formats.output_files import FileKind, write_text
-from ...core.formats.text_files import read_text
-from ...core.reports.plain import counted
-from ...core.transforms.engines import ENGINES, UNITY, UNREAL, Engine, engine_named
-from ...core.transforms.layouts import gltf_layout, parse_layout
+from ...core.maths.engines import ENGINES, UNITY, UNREAL, Engine, engine_named
+from ...core.text_files import read_text
 from ...core.transforms.parsing import PARTS, Pasted, read_pasted
 from ...core.transforms.sets import format_set, is_set, parse_set, set_entry
 from ...core.transforms.writers import unreal_fields
+from ...core.wording import counted
 from ..access import current_layer, scene_settings, window_manager
 from ..scene.assignment import Assignment, assign_layout, assign_set
 from ..scene.engine_space import UNITY_AIM_HINT, Extracted, extract, is_aimed

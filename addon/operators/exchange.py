@@ -14,7 +14,7 @@ from ...core.formats.output_files import write_together
 from ...core.formats.table import LEVEL_SUFFIXES
 from ...core.formats.writing import WriteOptions
 from ...core.progress import Steps, portion
-from ...core.reports.plain import counted
+from ...core.wording import counted
 from ..access import current_area, present, scene_settings, window_manager
 from ..check import results
 from ..check.live import monitor

@@ -5,9 +5,9 @@ from typing import Any
 from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context, Object
 
-from ...core.check.findings import Finding
 from ...core.errors import SpiritLevelError
-from ...core.reports.plain import counted
+from ...core.scene.findings import Finding
+from ...core.wording import counted
 from ..access import current_scene, scene_settings
 from ..check import results
 from ..check.live import monitor

@@ -5,7 +5,7 @@ from bpy.props import StringProperty
 from bpy.types import Context
 
 from ...core.errors import SpiritLevelError
-from ...core.reports.plain import counted
+from ...core.wording import counted
 from ..access import collider_settings, current_scene, editable_collider_settings, scene_settings
 from ..check.live import monitor
 from ..check.results import active_row

@@ -7,7 +7,7 @@ from bpy.types import Context, Event, Object
 
 from ...core.errors import SpiritLevelError
 from ...core.progress import Steps, finish, portion
-from ...core.reports.plain import counted, printable
+from ...core.wording import counted, printable
 from ..access import current_scene, present, window_manager
 from ..check import results
 from ..check.level import NO_COLLIDERS, SceneLevel

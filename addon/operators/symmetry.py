@@ -8,7 +8,7 @@ from bpy.types import Collection, Context, Event, UILayout
 
 from ...core.errors import SpiritLevelError
 from ...core.progress import Steps
-from ...core.reports.plain import counted
+from ...core.wording import counted
 from ..access import (
     collider_settings,
     current_scene,

@@ -2,10 +2,10 @@
 
 from bpy.types import Context
 
-from ...core.check.findings import Finding
 from ...core.progress import Steps
 from ...core.reports.plain import tally
 from ...core.rules.transforms import TRANSFORM_CODES
+from ...core.scene.findings import Finding
 from ..access import current_layer, current_scene
 from ..check import results
 from ..check.live import monitor

@@ -6,8 +6,8 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ...core.check.causes import SCATTERED
-from ...core.check.findings import Finding
 from ...core.scene.collider import PART_SEPARATOR, label_of
+from ...core.scene.findings import Finding
 from ..access import current_scene, has_settings, scene_settings
 from .relations import instanced_collection
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from bpy.types import Object
 
 from ...core.edit.notes import Note
+from ...core.formats.layout_matching import Matches, exported_roots, match_names, world_matrices
+from ...core.formats.layouts import Layout
+from ...core.maths.engines import Engine
 from ...core.maths.linalg import IDENTITY, Matrix, chain, inverse
-from ...core.transforms.engines import Engine
-from ...core.transforms.layouts import Layout
-from ...core.transforms.matching import Matches, exported_roots, match_names, world_matrices
 from ...core.transforms.parsing import Pasted, in_blender_space
 from ...core.transforms.readers import Reading
 from ..access import current_layer, current_scene

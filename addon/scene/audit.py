@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.check.findings import Finding
 from ...core.maths.linalg import Matrix
 from ...core.maths.tolerances import SKEW_TOLERANCE, ZERO_SCALE
 from ...core.rules.transforms import Culprits, Link, audit_link, audit_transform
+from ...core.scene.findings import Finding
 from .geometry import array_of
 from .matrices import SceneMatrices, lineage, total_scale, unknown_lineage
 from .relations import instance_members

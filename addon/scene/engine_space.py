@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bpy.types import ArmatureModifier, Object
 
 from ...core.errors import GeometryError
+from ...core.maths.engines import BLENDER, GLTF, UNITY, Engine
 from ...core.maths.linalg import (
     IDENTITY,
     Matrix,
@@ -17,7 +18,6 @@ from ...core.maths.linalg import (
 )
 from ...core.maths.rotations import nearest_euler
 from ...core.maths.trs import Decomposition
-from ...core.transforms.engines import BLENDER, GLTF, UNITY, Engine
 from ...core.transforms.writers import engine_text, shear_loss
 from .matrices import SceneMatrices, rows, total_scale
 from .relations import instanced_collection

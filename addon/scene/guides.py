@@ -8,7 +8,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix, Quaternion, Vector
 
 from ...core.errors import SpiritLevelError
-from ...core.symmetry.symmetry import MAX_PARTS
+from ...core.maths.symmetry import MAX_PARTS
 from ..access import (
     current_area,
     current_layer,

@@ -1,20 +1,16 @@
 """Which objects are no part of the level, and which of the others the player sees."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from bpy.types import BooleanModifier, Collection, LayerCollection, Object
 
-from ...core.scene.marks import is_not_imported, names_colliders, words_of
+from ...core.scene.marks import is_never_drawn, is_not_imported, names_colliders, words_of
 from ..access import current_layer, is_marked_collection
 from .colliders.marks import Marks
 from .geometry import MESH_LIKE
 from .matrices import NearestAbove
 from .relations import instanced_collection, with_instanced
-
-# Engines draw no navigation mesh or occluder, and only one level of detail at a time.
-_NOT_DRAWN = re.compile(r"[-_](navmesh|occonly|lod0*[1-9]\d*)(\.\d+)?$", re.IGNORECASE)
 
 
 class Helpers:
@@ -49,7 +45,7 @@ class Helpers:
     def is_drawn(self, obj: Object) -> bool:
         """Whether it is meant to be seen, if it is not hidden."""
         is_proxy = obj.display_type == "WIRE" or self._marks.only_collides(obj)
-        return not (is_proxy or _NOT_DRAWN.search(obj.name))
+        return not (is_proxy or is_never_drawn(obj.name))
 
     def is_hidden(self, obj: Object, content: Collection | None = None) -> bool:
         """In the scene, or in an instance of `content`."""

@@ -6,8 +6,8 @@ from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 
+from ...core.maths.engines import ENGINES
 from ...core.maths.tolerances import DEFAULT_TOLERANCE
-from ...core.transforms.engines import ENGINES
 
 Option = Callable[..., Any]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import blf
 from bpy.types import Panel, UILayout
 
-from ...core.reports.plain import printable
+from ...core.wording import printable
 from ..access import current_region, user_preferences
 from ..check.rows import elided
 from ..operators.sidebar import TAB

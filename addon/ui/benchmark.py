@@ -17,7 +17,7 @@ from ...core.bench.summary import (
     scene_verdict,
     verdict,
 )
-from ...core.reports.plain import counted, printable
+from ...core.wording import counted, printable
 from ..access import scene_settings
 from ..check.results import latest
 from .base import ICON_PIXELS, FoldedPanel, TabPanel, fitted, main_button, paragraph, pixels_across

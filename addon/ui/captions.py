@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...core.check.findings import Finding
-from ...core.reports.plain import counted, printable, tally_of_codes
+from ...core.reports.plain import tally_of_codes
 from ...core.rules.registry import RULES
+from ...core.scene.findings import Finding
+from ...core.wording import counted, printable
 from ..access import current_scene
 from ..check.live import monitor
 from ..check.results import MAX_ROWS, latest

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu, UILayout
 
-from ...core.reports.plain import printable
+from ...core.wording import printable
 from ..access import (
     collider_settings,
     current_layer,

@@ -8,7 +8,7 @@ from typing import Any
 
 from bpy.types import Context, Menu, UILayout, UIList
 
-from ...core.check.findings import Finding
+from ...core.scene.findings import Finding
 from ..access import present, scene_settings
 from ..check.live import monitor
 from ..check.results import active_row, latest, lists

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, UILayout
 
-from ...core.reports.plain import counted, printable
+from ...core.wording import counted, printable
 from ..access import is_source
 from ..operators.symmetry import draw_place, watch
 from ..symmetry.stored.focus import collection_in_focus, settings_in_focus

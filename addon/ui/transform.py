@@ -6,7 +6,7 @@ from math import degrees
 from bpy.types import Context, UILayout
 
 from ...core.errors import SpiritLevelError
-from ...core.transforms.engines import BLENDER, UNITY, engine_named
+from ...core.maths.engines import BLENDER, UNITY, engine_named
 from ..access import current_layer, scene_settings
 from ..scene.engine_space import UNITY_AIM_HINT, euler_shown, extract, is_aimed
 from ..scene.matrices import SceneMatrices, lineage, needs_stage

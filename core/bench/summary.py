@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import floor, log10
 from typing import Any, NamedTuple
 
-from ..reports.plain import counted, printable
+from ..wording import counted, printable
 from .runner import Timing
 from .scene import FRAME, SceneCost
 

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from ..errors import ParseError
 from ..formats.linked_files import inside
-from ..formats.text_files import check_version, parse_json, read_bytes
 from ..rules.registry import report_order
-from .findings import Finding
+from ..scene.findings import Finding
+from ..text_files import check_version, parse_json, read_bytes
 from .report import FileReport
 
 _VERSION = 1

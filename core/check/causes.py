@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 from ..rules.transforms import TRANSFORM_CODES
 from ..scene.collider import PART_SEPARATOR, Collider
-from .findings import Finding
+from ..scene.findings import Finding
 
 # The instances of a scatter are numbered, and lie differently in each.
 SCATTERED = re.compile(r" #\d+$")

@@ -11,8 +11,8 @@ from ..rules.overlap import overlaps
 from ..rules.pairs import Pairs, Search, collider_order
 from ..rules.registry import RULES
 from ..scene.collider import Collider
-from .findings import Finding
-from .settings import Settings
+from ..scene.findings import Finding
+from ..scene.settings import Settings
 
 Watch = Callable[[Sequence[Collider], Pairs], Pairs]
 """Passes on the pairs that are about to be tested, one at a time."""

@@ -15,10 +15,10 @@ from ..flat.separation import shortest_escape
 from ..flat.shapes import Compound, Shape
 from ..scene.collider import Collider, footprint
 from ..scene.physics import BodyKind
+from ..scene.settings import Settings
 from ..solid.overlap import solid_overlap
 from ..solid.protocol import Solid
 from ..solid.separation import solid_escape
-from .settings import Settings
 
 Offset = tuple[float, ...]
 """In the colliders' own two or three axes, of which the last points up."""

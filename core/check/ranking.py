@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..rules.registry import CODES
+from ..scene.findings import Finding, Severity
 from .causes import cause_of
-from .findings import Finding, Severity
 
 # Up to this many rows, putting each in its place is quicker than sorting all.
 _FEW = 32

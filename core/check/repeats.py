@@ -10,9 +10,9 @@ from ..maths.linalg import transform_point
 from ..rules.geometry import middle_of
 from ..rules.level import Level
 from ..rules.rule import Rule
+from ..scene.findings import Finding
 from ..scene.node import Node
 from ..scene.scene import Source
-from .findings import Finding
 
 _MEASURES = ("depth", "area", "width", "height", "distance")
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..scene.collider import Collider
+from ..scene.findings import Finding, Severity, Unread
 from ..scene.scene import Scene
-from .findings import Finding, Severity, Unread
 
 
 @dataclass

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from ..errors import ParseError
 from ..formats.options import ReadOptions
+from ..maths.symmetry import Symmetry, symmetry_of
 from ..progress import Steps
 from ..rules.registry import RULES
 from ..scene.scene import Scene, Source
-from ..symmetry.symmetry import Symmetry, symmetry_of
+from ..scene.settings import ENGINE_EXCUSES
 from .baseline import excuse_known, read_baseline
 from .report import FileReport
 from .run import checking
-from .settings import ENGINE_EXCUSES
 
 _OFF_AT_ZERO = {"gaps": "gap", "steps": "step"}
 _RIVALS = {"mirror": ("rotation",), "rotation": ("mirror", "quadrants"), "diff": ("fix",)}

@@ -3,8 +3,8 @@
 from ..progress import Steps, finish, portion
 from ..rules.level import Level
 from ..rules.registry import RULES
+from ..scene.findings import Finding, Severity
 from ..scene.scene import Scene
-from .findings import Finding, Severity
 from .pairs import checking_colliders
 from .repeats import one_for_each_cause
 from .report import FileReport

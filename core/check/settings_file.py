@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..errors import ParseError
 from ..formats.linked_files import inside, normalised
-from ..formats.text_files import read_text
+from ..text_files import read_text
 from .keys import KEYS, RUN_KEYS, file_path, misspelt, patterns, switch
 from .path_patterns import matches_any
 from .request import Request

@@ -8,9 +8,9 @@ from ..flat.predicates import Bounds, extent, grown
 from ..rules.pairs import collider_order
 from ..rules.step import step_reach, step_search
 from ..scene.collider import Collider, footprint
-from .findings import Finding
+from ..scene.findings import Finding
+from ..scene.settings import Settings
 from .pairs import check_colliders, check_pair
-from .settings import Settings
 
 _Cell = tuple[int, int, int]
 

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from ..check.findings import Figure, Finding
-from ..check.settings import ENGINE_EXCUSES, Settings
 from ..errors import ParseError
 from ..flat.outline.placing import shifted
 from ..flat.predicates import Vec2
 from ..flat.shapes import Shape
 from ..maths.tolerances import FLOAT32_ALLOWANCE
 from ..scene.collider import Collider, Place
+from ..scene.findings import Figure, Finding
 from ..scene.physics import STATIC, Physics
 from ..scene.scene import Scene
+from ..scene.settings import ENGINE_EXCUSES, Settings
 from .figures import corner_count
 from .options import ReadOptions
 

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..check.findings import Finding
-from ..check.settings import Settings, name_pairs
 from ..errors import ParseError, SpiritLevelError
 from ..flat.queries import checked_tolerance
 from ..flat.shapes import Capsule, Circle, Compound, Point, Polygon, Rect, Segment, Shape, Triangle
 from ..scene.collider import Collider
+from ..scene.findings import Finding
 from ..scene.physics import STATIC, BodyKind, Physics
 from ..scene.scene import Scene
+from ..scene.settings import Settings, name_pairs
+from ..text_files import MAX_NESTING, check_version, parse_json, too_deep
 from .options import NotALevelError, ReadOptions
-from .text_files import MAX_NESTING, check_version, parse_json, too_deep
 
 _VERSION = 1
 _TYPES: dict[str, type[Shape]] = {

@@ -5,9 +5,9 @@ from statistics import median
 
 from ..collector import collector_paused
 from ..errors import SpiritLevelError
-from ..reports.plain import counted
 from ..rules.pairs import collider_order
 from ..scene.scene import Scene
+from ..wording import counted
 from .conversion import in_pixels
 from .list_writer import LIST_WRITER
 from .merging import convex_level, holeless_level, merged_level

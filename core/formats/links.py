@@ -9,9 +9,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ..errors import ParseError
+from ..text_files import read_text
 from .linked_files import normalised
 from .project import Project
-from .text_files import read_text
 
 _GODOT_LINK = re.compile(r'\[ext_resource\b((?:[^\]"]++|"[^"]*+")*+)\]')
 _GODOT_TARGET = re.compile(r'\b(path|uid)\s*=\s*"([^"]*)"')

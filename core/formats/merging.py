@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ..check.settings import Settings
 from ..flat.box_tree import build_tree, leaves_near, spatially_sorted
 from ..flat.outline.areas import edges_of
 from ..flat.outline.fitting import as_rect_if_one
@@ -16,6 +15,7 @@ from ..rules.pairs import collider_order
 from ..scene.collider import Collider
 from ..scene.physics import BodyKind
 from ..scene.scene import Scene
+from ..scene.settings import Settings
 
 
 def merged_level(level: Scene) -> Scene:

@@ -10,8 +10,8 @@ from pathlib import Path
 from uuid import uuid4
 
 from ..errors import ParseError, SpiritLevelError
+from ..text_files import decoded
 from ..transforms.parsing import SET_FORMAT, read_pasted
-from .text_files import decoded
 
 _HEAD_BYTES, _TAIL_BYTES = 65_536, 2_000
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
+from ..text_files import read_text
 from .linked_files import located, normalised, project_files
-from .text_files import read_text
 
 _Parsed = TypeVar("_Parsed")
 

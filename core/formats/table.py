@@ -8,13 +8,13 @@ from typing import NamedTuple
 from ..collector import collector_paused
 from ..errors import ParseError
 from ..scene.scene import Scene
+from ..text_files import parse_json, read_bytes
 from .collider_list import read_collider_list
 from .gltf.document import GLTF_SUFFIXES
 from .godot.writer import GODOT_WRITER
 from .list_writer import LIST_WRITER
 from .options import NotALevelError, ReadOptions
 from .project import Project
-from .text_files import parse_json, read_bytes
 from .tiled.writer import TILED_WRITER
 from .writing import Writer
 

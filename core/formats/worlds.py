@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from ..errors import ParseError
+from ..text_files import parse_json, read_bytes
 from .linked_files import located
-from .text_files import parse_json, read_bytes
 
 WORLD_SUFFIX = ".world"
 

@@ -5,7 +5,8 @@ from html import escape
 from itertools import accumulate, takewhile
 from pathlib import Path
 
-from .plain import printable, total
+from ..wording import printable
+from .plain import total
 from .records import Run, line_of
 from .text import aside_lines, error_lines
 

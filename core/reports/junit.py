@@ -3,7 +3,8 @@
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from .plain import printable, remarks, summary
+from ..wording import printable
+from .plain import remarks, summary
 from .records import FileRecord, Run
 
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'

@@ -7,11 +7,12 @@ from hashlib import sha256
 from html import escape
 from itertools import groupby
 
-from ..check.findings import Finding, Severity
 from ..rules.registry import RULES
+from ..scene.findings import Finding, Severity
+from ..wording import counted, printable
 from .page_assets import SCRIPT, STYLE
 from .pictures.canvas import Look
-from .plain import counted, printable, remarks, total
+from .plain import remarks, total
 from .records import FIXABLE, FileRecord, Run, line_of
 
 _Picture = Callable[[Finding], str]

@@ -3,26 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from unicodedata import category
 
-from ..check.findings import Finding, Unread
 from ..check.report import FileReport
 from ..rules.registry import CODES, RULES
+from ..scene.findings import Finding, Unread
+from ..wording import counted
 from .records import FIXABLE, FileRecord, Run, run_of
 
 REPORT_VERSION = 1
-
-
-def printable(text: str) -> str:
-    """On one line, with what a terminal or XML would act on written as an escape."""
-    if text.isprintable():
-        return text
-    unsafe = ("Cc", "Cs", "Cn", "Zl", "Zp")
-    return "".join(ascii(char)[1:-1] if category(char) in unsafe else char for char in text)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def tally(findings: Iterable[Finding]) -> str:

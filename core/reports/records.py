@@ -4,9 +4,9 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..check.findings import Finding, Severity, Unread
 from ..check.report import FileReport
 from ..rules.registry import report_order
+from ..scene.findings import Finding, Severity, Unread
 
 FIXABLE = "fixable"
 """Among a finding's details, where `--fix` can mend it."""

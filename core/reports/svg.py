@@ -5,13 +5,13 @@ from itertools import accumulate
 from math import cos, dist, sin
 from xml.etree.ElementTree import Element, SubElement
 
-from ..check.findings import Finding
 from ..check.report import FileReport
 from ..flat.outline.tracing import traced
 from ..flat.predicates import Vec2, bounds_around
 from ..flat.shapes import Rect, Shape
 from ..rules.registry import report_order
 from ..scene.collider import Collider
+from ..scene.findings import Finding
 from .junit import XML_DECLARATION, xml_text
 from .plain import remarks, summary
 from .records import record_of

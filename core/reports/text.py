@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..rules.registry import CODES, RULES
-from .plain import counted, lacks, printable, total, unread_text
+from ..wording import counted, printable
+from .plain import lacks, total, unread_text
 from .records import FIXABLE, FileRecord, Run, line_of
 
 _FEW = 3

@@ -1,7 +1,7 @@
 """What one side of a map has, and the other lacks or has otherwise."""
 
-from ..check.findings import Finding
 from ..progress import Steps
+from ..scene.findings import Finding
 from .level import Level
 from .rule import Rule
 

@@ -1,7 +1,7 @@
 """Colliders that an engine cannot use as their author meant. The readers find them."""
 
-from ..check.findings import Finding
 from ..progress import Steps
+from ..scene.findings import Finding
 from .level import Level
 from .rule import Rule
 from .transforms import transform_faults

@@ -6,10 +6,10 @@ collider sticks out on one side, and leaves the mesh bare on the other.
 
 from math import hypot
 
-from ..check.findings import Figure, Finding
-from ..edit.changes import Change, Fix, Move, Put
 from ..maths.linalg import Matrix, transform_point
 from ..progress import Steps, each
+from ..scene.changes import Change, Fix, Move, Put
+from ..scene.findings import Figure, Finding
 from ..scene.node import Node
 from .geometry import Box, around, box_under, middle_of, sides_of
 from .level import Level

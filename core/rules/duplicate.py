@@ -1,8 +1,8 @@
 """The same thing twice in one place."""
 
-from ..check.findings import Finding
-from ..edit.changes import Delete, Fix
 from ..progress import Steps
+from ..scene.changes import Delete, Fix
+from ..scene.findings import Finding
 from ..scene.node import Node
 from ..scene.stacks import Stack
 from .geometry import middle_of

@@ -5,12 +5,12 @@ from math import hypot
 from operator import sub
 from typing import NamedTuple
 
-from ..check.findings import Figure, Finding, Severity
-from ..edit.changes import Fix, Move
 from ..flat.overlaps import pair_limit
 from ..maths.linalg import Vec3, dot
 from ..maths.tolerances import FLOAT32_ALLOWANCE
 from ..progress import Steps, in_batches, portion
+from ..scene.changes import Fix, Move
+from ..scene.findings import Figure, Finding, Severity
 from ..scene.node import Material, Node
 from ..solid.boxes import box_of, grown, size_of
 from ..solid.coplanar import Coplanar, Patch, sample_of, without_seams

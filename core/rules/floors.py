@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..check.findings import Finding, Severity
 from ..scene.collider import Collider
+from ..scene.findings import Finding, Severity
 from ..scene.physics import BodyKind
 from .geometry import Box, sides_of
 from .level import Level

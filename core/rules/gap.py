@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ..check.findings import Finding
-from ..check.settings import Settings
 from ..flat.queries import measure
 from ..progress import Steps
 from ..scene.collider import Collider
+from ..scene.findings import Finding
+from ..scene.settings import Settings
 from ..solid.overlap import shared_extent
 from .floors import floor_margin, floor_notes, floor_pairs, sign, top_of
 from .geometry import grown_box, reaches

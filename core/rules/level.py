@@ -8,12 +8,12 @@ from itertools import accumulate
 from math import inf
 from typing import Any, TypeVar
 
-from ..check.findings import Finding, Unread
 from ..flat.overlaps import pair_limit
 from ..flat.predicates import Bounds
 from ..maths.linalg import Vec3
 from ..progress import Steps, in_batches
 from ..scene.collider import Collider
+from ..scene.findings import Finding, Unread
 from ..scene.node import Node, Role
 from ..scene.physics import BodyKind
 from ..scene.scene import Scene

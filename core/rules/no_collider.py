@@ -2,10 +2,10 @@
 
 from math import hypot
 
-from ..check.findings import Figure, Finding, Severity
 from ..flat.outline.walkable import FLOOR_COSINE
 from ..maths.linalg import Vec3, cross, determinant, is_finite, transform_point
 from ..progress import Steps, each
+from ..scene.findings import Figure, Finding, Severity
 from ..scene.node import Node, Role
 from ..scene.physics import BodyKind
 from .geometry import box_under, grown_box, sides_of

@@ -1,7 +1,7 @@
 """A spawn over the void."""
 
-from ..check.findings import Finding
 from ..progress import Steps, each
+from ..scene.findings import Finding
 from ..scene.node import Node
 from .geometry import box_under, do_boxes_meet
 from .level import Level

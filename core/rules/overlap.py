@@ -3,15 +3,15 @@
 from collections.abc import Container, Hashable, Iterator, Sequence
 from functools import partial
 
-from ..check.findings import Finding, Severity
-from ..check.settings import Settings
 from ..flat.broad_phase import candidate_pairs
 from ..flat.overlaps import OverlapKind, overlap_boxes, overlaps_among
 from ..maths.linalg import Vec3
 from ..progress import Steps
 from ..scene.collider import Collider
+from ..scene.findings import Finding, Severity
 from ..scene.node import Node, Role
 from ..scene.scene import Source
+from ..scene.settings import Settings
 from ..solid.overlap import solid_overlap
 from .level import Level
 from .pairs import Pairs, Search, near_pairs, unexcused

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..check.findings import Finding
-from ..check.settings import Settings
 from ..flat.broad_phase import candidate_pairs
 from ..flat.predicates import grown
 from ..scene.collider import Collider, footprint
+from ..scene.findings import Finding
+from ..scene.settings import Settings
 
 Pairs = Iterable[tuple[int, int]]
 

@@ -1,6 +1,6 @@
 """Every rule. A new one is a file in this folder, and a row here."""
 
-from ..check.findings import Finding
+from ..scene.findings import Finding
 from .asymmetric import ASYMMETRIC
 from .bad_collider import BAD_COLLIDER
 from .collider_off import COLLIDER_OFF

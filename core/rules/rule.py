@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..check.findings import Finding, Severity
 from ..progress import Steps
+from ..scene.findings import Finding, Severity
 from .level import Level
 from .pairs import Searcher
 

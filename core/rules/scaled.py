@@ -6,11 +6,11 @@ counts as wrong.
 
 from math import hypot
 
-from ..check.findings import Finding, Severity
-from ..edit.changes import Fix, Unscale
 from ..maths.linalg import Matrix, determinant, is_finite
 from ..maths.trs import decompose_affine
 from ..progress import Steps
+from ..scene.changes import Fix, Unscale
+from ..scene.findings import Finding, Severity
 from ..scene.node import Node
 from ..scene.scene import Source
 from .geometry import sides_of

@@ -1,15 +1,15 @@
 """The comparison of a map's sides, for the rule `asymmetric`."""
 
-from ..check.findings import Figure, Finding
+from ..maths.engines import GLTF
+from ..maths.symmetry import Symmetry
 from ..progress import Steps, portion
+from ..scene.findings import Figure, Finding
 from ..scene.scene import Source
 from ..solid.boxes import boxes_meet
 from ..symmetry.asymmetries import Figures, find_asymmetries
 from ..symmetry.asymmetry import CODE, MISSING, Asymmetry
 from ..symmetry.placed import Placed
 from ..symmetry.scene_figures import SceneFigures, has_depth, require_flat
-from ..symmetry.symmetry import Symmetry
-from ..transforms.engines import GLTF
 from .level import Level
 
 

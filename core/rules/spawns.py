@@ -6,9 +6,9 @@ from itertools import pairwise
 from math import cos, inf, pi, sin, tau
 from typing import NamedTuple
 
-from ..check.findings import Figure, Severity
 from ..flat.shapes import Capsule, Shape
 from ..maths.linalg import Vec3, is_finite
+from ..scene.findings import Figure, Severity
 from ..scene.marks import words_of
 from ..scene.node import Node, Role
 from ..scene.physics import BodyKind

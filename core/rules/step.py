@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from ..check.findings import Finding
-from ..check.settings import Settings
 from ..flat.box_tree import build_tree, leaves_near, spatially_sorted
 from ..flat.broad_phase import Box, candidate_pairs
 from ..flat.ledges import FlatFloors, Ledge, Vector
@@ -17,7 +15,9 @@ from ..flat.predicates import Bounds, grown
 from ..maths.tolerances import FLOAT64_NOISE
 from ..progress import Steps
 from ..scene.collider import Collider, footprint
+from ..scene.findings import Finding
 from ..scene.physics import BodyKind
+from ..scene.settings import Settings
 from ..solid.ledges import SolidFloors
 from ..solid.overlap import shared_extent
 from .floors import floor_margin, floor_notes, floor_pairs, top_of

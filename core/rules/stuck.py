@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import cos, hypot, sin, tau
 
-from ..check.findings import Figure, Finding, Severity
-from ..edit.changes import Fix, Move
 from ..flat.shapes import Shape
 from ..progress import Steps, each, portion
+from ..scene.changes import Fix, Move
 from ..scene.collider import Collider
+from ..scene.findings import Figure, Finding, Severity
 from ..scene.node import Node
 from ..scene.physics import BodyKind
 from ..solid.protocol import Solid

@@ -6,12 +6,12 @@ from itertools import takewhile
 from math import degrees, isfinite
 from typing import NamedTuple
 
-from ..check.findings import Finding
 from ..maths.linalg import Matrix, Vec3, is_finite
 from ..maths.tolerances import SKEW_TOLERANCE, ZERO_SCALE
 from ..maths.trs import Decomposition, decompose_affine
 from ..progress import Steps
 from ..scene.collider import PART_SEPARATOR
+from ..scene.findings import Finding
 from ..scene.node import Node
 from ..scene.scene import Source
 from .level import Level

@@ -44,6 +44,7 @@ _SPAWN_WORDS = {
 _IGNORE_SEPARATOR = re.compile(r"[\s,;]+")
 IGNORE_PROPERTY = "spirit_level_ignore"
 
+_NOT_DRAWN = re.compile(r"[-_](navmesh|occonly|lod0*[1-9]\d*)(\.\d+)?$", re.IGNORECASE)
 _NUMBER = re.compile(r"\.\d{3,}$")
 _OWN_SUFFIX = re.compile(r"[-_. $]?((conv)?colonly|colliders?|collisions?)$", re.IGNORECASE)
 UNREAL_PREFIX = re.compile("|".join(_UNREAL_SHAPES))
@@ -80,6 +81,11 @@ def _godot_shape(marker: re.Match[str]) -> str:
 
 def is_collision_only(name: str) -> bool:
     return bool(_ONLY.search(name))
+
+
+def is_never_drawn(name: str) -> bool:
+    """Beside the rest of the level: a navigation mesh, an occluder, or a lower level of detail."""
+    return bool(_NOT_DRAWN.search(name))
 
 
 def is_not_imported(name: str) -> bool:

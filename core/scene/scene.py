@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ..check.findings import Finding, Unread
-from ..check.settings import Settings
 from ..maths.linalg import Vec3
 from ..progress import Steps
 from .collider import Collider
+from .findings import Finding, Unread
+from .settings import Settings
 from .tree import Tree
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ..collector import collector_paused
 from ..maths.linalg import transform_point
+from ..maths.symmetry import Symmetry
 from ..progress import Steps, each, portion
 from ..solid.boxes import Box, box_distance, boxes_meet, center_of, grown, size_of
 from .asymmetry import COLLISION, FACING, MISSING, OFFSET, SHAPE, Asymmetry, Piece
@@ -18,7 +19,6 @@ from .covering import Cover
 from .differences import differences_in
 from .near_search import NearSearch, sizes_of
 from .orbits import Orbit, open_turns, orbits_of
-from .symmetry import Symmetry
 from .traits import side_words
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
-from ..check.findings import Finding
 from ..maths.linalg import Vec3
+from ..maths.symmetry import Symmetry
+from ..scene.findings import Finding
 from ..solid.boxes import Box, center_of
 from .orbits import Figure
 from .patches import Patch
-from .symmetry import Symmetry
 
 CODE = "asymmetric"
 OFFSET, SHAPE, MISSING = "offset", "shape", "missing"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from math import acos, cos, degrees, radians
 
 from ..maths.linalg import IDENTITY, Matrix, column, dot, linear_part, transform_point
+from ..maths.symmetry import Symmetry
 from .asymmetry import COLLISION, FACING, LIGHT, MARKER, Asymmetry, Piece
 from .orbits import Orbit, seen_from, slack_at
-from .symmetry import Symmetry
 from .traits import SEEN, light_difference, use_difference
 
 _ALIGNED = cos(radians(1))

@@ -11,11 +11,11 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from ..maths.linalg import Vec3, transform_point, translation_matrix
+from ..maths.symmetry import Symmetry
 from ..progress import Steps, portion
 from ..solid.boxes import Box, box_around, box_distance, center_of, size_of
 from .asymmetry import MISSING, OFFSET, SHAPE, Asymmetry, Piece
 from .orbits import Figure, Orbit, Owner, open_turns, slack_at
-from .symmetry import Symmetry
 
 # In sizes of the object, how far from its place a figure still counts as the counterpart: one of
 # the same shape, one of another shape, and the figure itself.

@@ -6,9 +6,9 @@ from math import floor
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from ..maths.linalg import Matrix
+from ..maths.symmetry import Symmetry
 from ..progress import Steps
 from ..solid.boxes import Box, box_distance, center_of
-from .symmetry import Symmetry
 from .traits import Traits
 
 # Of the distance from the origin: what Blender's 32-bit matrices lose.

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from ..errors import GeometryError
 from ..flat.shapes import Shape, parts_of
 from ..maths.linalg import IDENTITY, chain, column, diagonal, is_finite, translation_matrix
+from ..maths.symmetry import Symmetry
 from ..progress import Steps, each
 from ..scene.collider import Collider
 from ..scene.marks import marked_shape, unreal_key, unreal_mesh_names
@@ -20,7 +21,6 @@ from .asymmetry import Piece
 from .flat import Outline
 from .orbits import Owner
 from .placed import AIM, POINT, Placed, point_mesh
-from .symmetry import Symmetry
 from .traits import LAMP, MARKER, SEEN, SURFACE, Traits, marker_words, uses_of
 
 _MARKER_KINDS = {"Marker2D", "Marker3D", "Position2D", "Position3D"}

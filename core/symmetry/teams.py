@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from ..maths.symmetry import Symmetry
 from ..scene.marks import name_stem
 from .copy_names import other_side
-from .symmetry import Symmetry
 
 Pair = tuple[str, str]
 DEFAULT_TEAMS: tuple[Pair, ...] = (("Red", "Blue"), ("East", "West"), ("North", "South"))

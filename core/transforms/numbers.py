@@ -6,7 +6,7 @@ from itertools import accumulate
 from math import isfinite
 
 from ..errors import AmbiguousTextError, ParseError
-from ..formats.text_files import MAX_NESTING
+from ..text_files import MAX_NESTING
 
 MAX_TEXT_BYTES = 1_000_000
 

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from ..errors import ChoiceNeededError, GeometryError, ParseError, SpiritLevelError
+from ..maths.engines import Engine, engine_named
 from ..maths.linalg import Matrix, Vec3, as_affine
 from ..maths.rotations import NO_ROTATION
 from ..maths.trs import compose
-from .engines import Engine, engine_named
 from .numbers import cleaned
 from .readers import READERS, Reading, bare_numbers
 

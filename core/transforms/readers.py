@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..errors import AmbiguousTextError, ChoiceNeededError, ParseError
-from ..formats.text_files import parse_json
+from ..maths.engines import BLENDER, GLTF, GODOT, THREEJS, UNITY, UNREAL, Engine
 from ..maths.linalg import IDENTITY, Matrix, from_columns, transpose
 from ..maths.rotations import NO_ROTATION, euler_to_quaternion
 from ..maths.trs import decompose_affine, with_signs
-from .engines import BLENDER, GLTF, GODOT, THREEJS, UNITY, UNREAL, Engine
+from ..text_files import parse_json
 from .numbers import bracketed, named_numbers, number_list, only_match
 
 

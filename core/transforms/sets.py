@@ -5,10 +5,10 @@ from math import degrees
 from typing import Any
 
 from ..errors import ParseError, SpiritLevelError
-from ..formats.text_files import check_version, parse_json
+from ..maths.engines import Engine, engine_named
 from ..maths.linalg import Matrix, as_matrix, as_numbers
 from ..maths.trs import Decomposition
-from .engines import Engine, engine_named
+from ..text_files import check_version, parse_json
 from .parsing import SET_FORMAT, Pasted, in_blender_space
 from .readers import Reading
 

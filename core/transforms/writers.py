@@ -5,9 +5,9 @@ import warnings
 from collections.abc import Iterable
 from math import degrees
 
+from ..maths.engines import BLENDER, GLTF, GODOT, THREEJS, UNITY, UNREAL, Engine, engine_named
 from ..maths.linalg import Matrix, MatrixLike, as_affine, transpose
 from ..maths.trs import Decomposition
-from .engines import BLENDER, GLTF, GODOT, THREEJS, UNITY, UNREAL, Engine, engine_named
 
 
 class ShearLostWarning(UserWarning):

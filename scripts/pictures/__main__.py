@@ -35,9 +35,6 @@ def drawings(target: Path, scratch: Path) -> None:
     for diagram in DIAGRAMS:
         (target / f"{diagram.__name__}.svg").write_text(diagram(), encoding="utf-8")
     cave = write_cave(scratch / "levels" / "cave.tmx")
-    _typed("spirit-level check levels --gaps 1 --steps 2 --svg cave.svg", scratch)
-    (target / "cave.svg").write_bytes((scratch / "cave.svg").read_bytes())
-
     session = _typed("spirit-level check levels --strict --write-baseline known.json", scratch)
     session += ["", "# An edit pushes the bridge into the rock."]
     cave.write_text(cave.read_text(encoding="utf-8").replace('x="288"', 'x="285"'), "utf-8")

@@ -6,16 +6,16 @@ from math import cos, sin
 from pathlib import Path
 
 from spirit_level.core import compose, read_level
-from spirit_level.core.check.settings import Settings
 from spirit_level.core.maths.linalg import Vec3, chain
+from spirit_level.core.maths.symmetry import symmetry_of
 from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.node import Drawing, Material, Node, Role
 from spirit_level.core.scene.physics import BodyKind, Physics
 from spirit_level.core.scene.scene import Scene, Source
+from spirit_level.core.scene.settings import Settings
 from spirit_level.core.scene.tree import Tree
 from spirit_level.core.solid.mesh import Mesh, Triangles
 from spirit_level.core.solid.solids import cylinder_solid, mesh_solid
-from spirit_level.core.symmetry.symmetry import symmetry_of
 
 _SIDES = (0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)
 _CROSSED = """<map orientation="orthogonal" width="12" height="8" tilewidth="16" tileheight="16">

@@ -24,7 +24,7 @@ from spirit_level import core
 from spirit_level.addon.check.results import activate, latest
 from spirit_level.addon.operators.check_symmetry import fixes_for
 from spirit_level.core.check.run import check_scene
-from spirit_level.core.symmetry.symmetry import symmetry_of
+from spirit_level.core.maths.symmetry import symmetry_of
 
 ops = bpy.ops.spirit_level
 SYMMETRIES = {

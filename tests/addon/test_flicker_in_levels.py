@@ -13,10 +13,10 @@ from scenes import add, mesh_of, world
 from shared_data import data_path
 
 from spirit_level.addon.exchange.reading import reading_scene
-from spirit_level.core.check.findings import Severity
 from spirit_level.core.progress import finish
 from spirit_level.core.rules.flicker import FLICKER
 from spirit_level.core.rules.level import Level
+from spirit_level.core.scene.findings import Severity
 
 UP = Vector((0, 0, 1))
 

@@ -58,7 +58,10 @@ def test_no_operator_flag_or_rule_is_missing():
         for command in commands.values()
         for action in command._actions
         for flag in action.option_strings
-        if flag.startswith("--") and flag != "--help" and action.help != SUPPRESS
+        if flag.startswith("--")
+        and flag != "--help"
+        and action.help != SUPPRESS
+        and f"--{flag.removeprefix('--no-')}" not in action.option_strings
     }
     named = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`+([^`]+)`+", MANUAL))))
     assert {*offered, *commands, *flags, *RULES} - named == set()

@@ -7,10 +7,10 @@ import pytest
 import shapely
 from scipy.spatial.transform import Rotation
 
-from spirit_level.core.check.findings import Severity
 from spirit_level.core.progress import finish
 from spirit_level.core.rules.flicker import FLICKER
 from spirit_level.core.rules.level import Level
+from spirit_level.core.scene.findings import Severity
 from spirit_level.core.scene.node import Drawing, Material, Node, Role
 from spirit_level.core.scene.scene import Scene
 from spirit_level.core.scene.tree import Tree

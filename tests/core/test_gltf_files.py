@@ -18,7 +18,7 @@ from spirit_level.core.formats.gltf.document import read_document
 from spirit_level.core.formats.gltf.edit import reflect_document, repair_document
 from spirit_level.core.formats.gltf.losses import list_losses
 from spirit_level.core.formats.gltf.saving import save_document
-from spirit_level.core.transforms.layouts import gltf_layout
+from spirit_level.core.formats.layouts import gltf_layout
 
 MUTANTS = int(os.environ.get("GLTF_MUTANTS", "60"))
 

@@ -6,9 +6,9 @@ from godot_edits import add_player
 from godot_samples import Text, transform
 
 from spirit_level.core import read_level
-from spirit_level.core.edit.changes import Delete, Fix, Unscale
 from spirit_level.core.formats.godot.edit.fixes import fixable, fixed_text
 from spirit_level.core.formats.project import Project
+from spirit_level.core.scene.changes import Delete, Fix, Unscale
 
 
 def room(names=("Crate", "Crate2"), kind="Box"):

@@ -22,8 +22,8 @@ from native_levels import region
 
 from spirit_level.core import read_level
 from spirit_level.core.check.run import flag_scene
-from spirit_level.core.check.settings import ENGINE_EXCUSES
 from spirit_level.core.scene.physics import BodyKind, Physics
+from spirit_level.core.scene.settings import ENGINE_EXCUSES
 
 ROOT = node("/Level", "Node2D")
 

@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from spirit_level.core.errors import ParseError
+from spirit_level.core.formats.layout_matching import match_names, world_matrices
+from spirit_level.core.formats.layouts import parse_layout
 from spirit_level.core.maths.linalg import IDENTITY
-from spirit_level.core.transforms.layouts import parse_layout
-from spirit_level.core.transforms.matching import match_names, world_matrices
 
 SCENE = """[gd_scene load_steps=2 format=3]
 [ext_resource type="PackedScene" path="res://town.glb" id="1"]

@@ -7,12 +7,12 @@ from random_shapes import KINDS, random_shape
 
 from spirit_level.core import Compound, ParseError, Rect
 from spirit_level.core.check.pairs import check_colliders
-from spirit_level.core.check.settings import Settings, name_pairs
 from spirit_level.core.formats.collider_list import format_collider_list, parse_collider_list
 from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.marks import marked_mesh_shape, marked_shape
 from spirit_level.core.scene.physics import BodyKind, Physics
 from spirit_level.core.scene.scene import Scene
+from spirit_level.core.scene.settings import Settings, name_pairs
 from spirit_level.core.symmetry.copy_names import names_for_copies, other_side
 
 

@@ -1,12 +1,12 @@
 import pytest
 
 from spirit_level.core import Circle, Compound, Polygon, Rect
-from spirit_level.core.check.settings import Settings
 from spirit_level.core.flat.shapes import parts_of
 from spirit_level.core.formats.merging import convex_level, holeless_level, merged_level
 from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.physics import BodyKind, Physics
 from spirit_level.core.scene.scene import Scene
+from spirit_level.core.scene.settings import Settings
 
 
 def tile(name, x, y=0, **fields):

@@ -3,8 +3,8 @@ from random import Random
 
 import pytest
 
-from spirit_level.core.check.findings import Finding
 from spirit_level.core.check.ranking import Ranking
+from spirit_level.core.scene.findings import Finding
 
 
 def random_finding(rng):

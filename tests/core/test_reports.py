@@ -13,10 +13,10 @@ from command_line import write_list
 from editor_files import BOX, SQUARE, body, node, objects, tmx, tscn
 
 from spirit_level.cli import main
-from spirit_level.core.check.findings import Finding
 from spirit_level.core.check.keys import REPORT_FORMATS
 from spirit_level.core.rules import registry
 from spirit_level.core.rules.registry import RULES
+from spirit_level.core.scene.findings import Finding
 
 ODD = ["</p><script>alert(1)</script>\"&'", "壁\n::stop-commands::x 50%\x1b\ud800"]
 

@@ -23,10 +23,10 @@ from shared_data import data_path
 from spirit_level.core import Rect
 from spirit_level.core.check.repeats import without_repeats_across_files
 from spirit_level.core.check.run import check_scene
-from spirit_level.core.edit.changes import Delete, Move
 from spirit_level.core.formats.options import ReadOptions
 from spirit_level.core.formats.project import Project
 from spirit_level.core.formats.table import read_levels
+from spirit_level.core.scene.changes import Delete, Move
 from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.marks import ignored_codes, says_collider, says_spawn
 from spirit_level.core.scene.scene import Scene

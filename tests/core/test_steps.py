@@ -9,10 +9,10 @@ from random_shapes import moved
 
 from spirit_level.core import Circle, Compound, Polygon, Rect, Segment, Triangle
 from spirit_level.core.check.pairs import check_colliders
-from spirit_level.core.check.settings import Settings, name_pairs
 from spirit_level.core.check.tracker import Tracker
 from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.physics import BodyKind, Physics
+from spirit_level.core.scene.settings import Settings, name_pairs
 
 ROUNDS = int(os.environ.get("OUTLINE_ROUNDS", "1"))
 RULES = Settings(step_height=0.01)

@@ -11,10 +11,10 @@ from shapely.affinity import scale
 
 from spirit_level import core
 from spirit_level.core.check.run import check_scene
+from spirit_level.core.maths.symmetry import symmetry_of
 from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.physics import BodyKind, Physics
 from spirit_level.core.scene.scene import Scene
-from spirit_level.core.symmetry.symmetry import symmetry_of
 from spirit_level.core.symmetry.teams import DEFAULT_TEAMS, Teams
 
 

@@ -17,7 +17,7 @@ from spirit_level.core import (
     format_transform,
     parse_transform,
 )
-from spirit_level.core.transforms.engines import ENGINES
+from spirit_level.core.maths.engines import ENGINES
 
 BARE = ("three-toarray", "unity-tostring")
 VARIANTS = {

@@ -29,7 +29,7 @@ from shared_data import data_path
 
 from spirit_level.core import ParseError, read_level
 from spirit_level.core.formats.builder import MAX_COLLIDERS
-from spirit_level.core.formats.text_files import MAX_FILE_BYTES
+from spirit_level.core.text_files import MAX_FILE_BYTES
 
 ROOT = node("/Level", "Node2D")
 

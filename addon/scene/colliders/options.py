@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from bpy.types import Scene
 
-from ....core.check.settings import Settings, name_pairs
 from ....core.flat.queries import checked_tolerance
 from ....core.maths.tolerances import FLOAT32_ALLOWANCE
 from ....core.scene.physics import Physics
+from ....core.scene.settings import Settings, name_pairs
 from ...access import scene_settings
 from ...settings.layers import layer_names
 from ...settings.scenes import RULE_OPTIONS

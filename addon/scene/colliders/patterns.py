@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ....core.check.findings import Finding
 from ....core.errors import GeometryError
 from ....core.flat.outline.placing import shifted
 from ....core.flat.shapes import Point
 from ....core.maths.linalg import Matrix, Vec3, column
 from ....core.scene.collider import Collider, label_of
+from ....core.scene.findings import Finding
 from ....core.scene.physics import Physics
 from ....core.solid.solids import capsule_between
 from ....core.solid.vectors import ZERO

@@ -1,8 +1,8 @@
 """Which fix a finding gets. A copy that Symmetrize keeps is reset, so that it goes on following."""
 
-from ....core.check.findings import Finding
 from ....core.errors import SpiritLevelError
 from ....core.maths.linalg import Matrix, chain, inverse
+from ....core.scene.findings import Finding
 from ....core.symmetry.asymmetry import LIGHT, MARKER, OFFSET, SHAPE
 from ...access import current_layer, current_scene
 from ...notes import Note

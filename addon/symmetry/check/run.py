@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ....core.check.findings import Finding
 from ....core.errors import SpiritLevelError
 from ....core.maths.linalg import Vec3
+from ....core.maths.symmetry import Symmetry
 from ....core.progress import Steps, portion
+from ....core.scene.findings import Finding
 from ....core.solid.vectors import thinned
 from ....core.symmetry.asymmetries import Figures, Kin, find_asymmetries
-from ....core.symmetry.symmetry import Symmetry
 from ...access import current_layer, current_scene, symmetry_settings
 from ...scene.matrices import lineage
 from ...scene.props import Props

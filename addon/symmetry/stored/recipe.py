@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 from bpy.types import Collection, Object
 
 from ....core.maths.linalg import Matrix
-from ....core.symmetry.symmetry import Symmetry, symmetry_of
+from ....core.maths.symmetry import Symmetry, symmetry_of
 from ....core.symmetry.teams import DEFAULT_TEAMS, Pair, Teams
 from ...access import current_scene, has_settings, is_source, scene_settings, symmetry_settings
 from ...derived.contents import default_of

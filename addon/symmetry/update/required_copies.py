@@ -9,6 +9,7 @@ from mathutils.kdtree import KDTree
 
 from ....core.maths.axes import similarity_of
 from ....core.maths.linalg import cross, determinant, normalized
+from ....core.maths.symmetry import Symmetry
 from ....core.maths.tolerances import SYMMETRY_TOLERANCE
 from ....core.progress import Steps, portion
 from ....core.scene.marks import (
@@ -21,7 +22,6 @@ from ....core.scene.marks import (
 )
 from ....core.solid.boxes import box_distance, center_of, size_of
 from ....core.symmetry.orbits import Orbit, coincide, open_turns, orbits_of, slack_at
-from ....core.symmetry.symmetry import Symmetry
 from ...notes import Note
 from ...scene.matrices import SceneMatrices
 from ...scene.relations import collider_collections

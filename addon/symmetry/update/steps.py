@@ -11,7 +11,7 @@ from bpy.types import Collection
 
 from ....core.errors import SpiritLevelError
 from ....core.progress import Steps, portion
-from ....core.reports.plain import counted
+from ....core.wording import counted
 from ...derived.tokens import note_name
 from ...notes import Note
 from ...write.journal import Journal

@@ -8,8 +8,8 @@ from bpy.types import Collection, Object
 
 from ....core.errors import SpiritLevelError
 from ....core.maths.linalg import matrices_close
+from ....core.maths.symmetry import Symmetry
 from ....core.progress import Steps, finish, portion
-from ....core.symmetry.symmetry import Symmetry
 from ...access import is_source, symmetry_settings
 from ...notes import LINKED
 from ...scene.relations import is_linked

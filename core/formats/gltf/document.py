@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
 
 from ...errors import ParseError, SpiritLevelError
-from ..text_files import decoded, parse_json, refuse_lfs_pointer
+from ...text_files import decoded, parse_json, refuse_lfs_pointer
 from .schema import check_structure, damaged
 
 Json = dict[str, Any]

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from ...edit.notes import Note, Outcome
 from ...edit.plan import Step
 from ...errors import GeometryError
+from ...maths.engines import GLTF
 from ...maths.linalg import FLIP_X, IDENTITY, chain
 from ...maths.reflection import householder
 from ...maths.trs import decompose_affine
 from ...rules.transforms import is_flat
-from ...transforms.engines import GLTF
 from .accessors import read_columns
 from .apply import apply_steps
 from .bodies import shapes_of

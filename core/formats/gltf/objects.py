@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...check.findings import Finding, Unread
 from ...errors import GeometryError
 from ...maths.linalg import IDENTITY, Matrix, chain
 from ...scene import marks
 from ...scene.collider import label_of
+from ...scene.findings import Finding, Unread
 from ...scene.node import Drawing, Node, Role
 from ...scene.physics import BodyKind, Physics
 from ...scene.tree import ROLES
@@ -25,7 +25,6 @@ from .traits import light_of, traits_of
 
 _SHAPELESS = "is an empty, whose shape glTF does not carry, so Godot gives it none; use a mesh"
 _MOST_NAMES = 3
-_NOT_DRAWN = re.compile(r"[-_](navmesh|occonly|lod0*[1-9]\d*)(\.\d+)?$", re.IGNORECASE)
 
 
 class Form(NamedTuple):
@@ -193,7 +192,7 @@ class ObjectReader:
                     index, str(reason), bool(self._mark(index, above)), _around(boxes)
                 )
             return None
-        is_unseen = above.is_hidden or _NOT_DRAWN.search(self._tree.labels[index])
+        is_unseen = above.is_hidden or marks.is_never_drawn(self._tree.labels[index])
         if drawing and (is_unseen or self._only_collides(index, above)):
             return drawing._replace(is_shown=False)
         return drawing

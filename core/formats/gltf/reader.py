@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...check.findings import Finding, Unread
-from ...check.layout import Layout, choose_layout, given_layout
-from ...check.settings import ENGINE_EXCUSES, Settings
 from ...errors import GeometryError
 from ...maths.linalg import IDENTITY, Matrix, chain, transform_point
 from ...maths.tolerances import FLOAT32_ALLOWANCE
 from ...scene.collider import Collider
+from ...scene.findings import Finding, Unread
+from ...scene.layout import Layout, choose_layout, given_layout
 from ...scene.node import Node, Role
 from ...scene.scene import Scene, Source
+from ...scene.settings import ENGINE_EXCUSES, Settings
 from ...scene.tree import Tree
 from ..options import ReadOptions
 from .document import Document, read_document

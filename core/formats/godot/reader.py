@@ -4,9 +4,9 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from ...check.settings import ENGINE_EXCUSES, Settings
 from ...maths.tolerances import FLOAT32_ALLOWANCE
 from ...scene.scene import Scene, Source
+from ...scene.settings import ENGINE_EXCUSES, Settings
 from ...scene.tree import Tree
 from ..linked_files import normalised
 from ..options import ReadOptions

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ...check.findings import Unread
 from ...errors import GeometryError, ParseError
+from ...scene.findings import Unread
 from ...scene.node import Drawing
 from ...scene.physics import BodyKind, Physics
 from ..builder import LevelBuilder

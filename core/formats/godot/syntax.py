@@ -11,7 +11,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from ...errors import ParseError
-from ..text_files import MAX_NESTING
+from ...text_files import MAX_NESTING
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _BLANK = re.compile(r"(?:\s++|;[^\n]*+)*+")

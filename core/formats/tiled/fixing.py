@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from ...edit.changes import Delete, Fix
 from ...errors import SpiritLevelError
+from ...scene.changes import Delete, Fix
 from ...scene.node import Node
 
 _XML_TOKEN = re.compile(

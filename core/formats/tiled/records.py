@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 from ...errors import ParseError
 from ...flat.predicates import Vec2
-from ..text_files import parse_json
+from ...text_files import parse_json
 
 MAX_XML_DEPTH = 100
 _LINE = "#line"

@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import dist, floor, log10
 
 from ...flat.predicates import Vec2
-from ..plain import printable
+from ...wording import printable
 
 WIDTH, HEIGHT = 480, 280
 PAPER, INK = "#f7f8fa", "#39424e"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ...check.findings import Finding
 from ...scene.collider import Collider
+from ...scene.findings import Finding
 from ...scene.node import Node, Role
 from ...scene.physics import BodyKind
 from ...scene.scene import Scene

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from math import dist
 
-from ...check.findings import Finding
 from ...flat.box_tree import build_tree, leaves_near, spatially_sorted
 from ...flat.outline.tracing import traced
 from ...flat.predicates import Vec2
 from ...maths.linalg import Vec3
 from ...scene.collider import Collider
+from ...scene.findings import Finding
 from ...scene.node import Role
 from ...scene.scene import Scene
 from .canvas import HEIGHT, WIDTH, Look, Panel

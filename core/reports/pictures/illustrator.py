@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from ...check.findings import Finding
+from ...scene.findings import Finding
 from ...scene.scene import Scene
 from .canvas import picture_of
 from .flat import FlatArtist

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from math import dist, hypot
 from typing import NamedTuple
 
-from ...check.findings import Figure, Finding
 from ...flat.predicates import Vec2
 from ...maths.linalg import Vec3, cross, dot, normalized
+from ...scene.findings import Figure, Finding
 from ...scene.node import Node
 from ...scene.scene import Scene
 from .canvas import HEIGHT, WIDTH, Look, Panel

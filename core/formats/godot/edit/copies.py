@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 from ....edit.notes import Note
+from ....maths.symmetry import symmetry_of
 from ....symmetry.copy_names import other_side
-from ....symmetry.symmetry import symmetry_of
 from ....symmetry.teams import DEFAULT_TEAMS, Teams
 from ..classes import Space
 from ..syntax import Section

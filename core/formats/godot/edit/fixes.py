@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ....edit.changes import Change, Delete, Fix, Unscale
+from ....scene.changes import Change, Delete, Fix, Unscale
 from ...project import Project
 from ..walk import Placed
 from .draft import Draft

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..maths.symmetry import Symmetry
 from ..maths.tolerances import DEFAULT_TOLERANCE, SYMMETRY_TOLERANCE
-from ..scene.collider import Collider
-from ..scene.node import Node
-from ..scene.physics import BodyKind
-from ..symmetry.symmetry import Symmetry
+from .collider import Collider
+from .node import Node
+from .physics import BodyKind
 
 NamePairs = frozenset[tuple[str, str]]
 """Each pair in sorted order."""

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..errors import ParseError
+from .errors import ParseError
 
 MAX_NESTING = 32
 MAX_FILE_BYTES = 200_000_000

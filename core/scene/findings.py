@@ -5,10 +5,10 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ..edit.changes import Fix
 from ..maths.linalg import Vec3
-from ..scene.collider import Collider, Place
-from ..scene.node import Node
+from .changes import Fix
+from .collider import Collider, Place
+from .node import Node
 
 
 class Severity(StrEnum):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..maths.linalg import Matrix, Vec3
-from ..scene.node import Node
+from .node import Node
 
 
 class Delete(NamedTuple):

@@ -5,9 +5,9 @@ from math import copysign, degrees, radians
 from typing import NamedTuple
 
 from ..errors import SpiritLevelError
-from ..maths.linalg import IDENTITY, Matrix, Vec3, chain, from_columns, inverse
-from ..maths.rotations import Quaternion, euler_to_quaternion, quaternion_to_euler
-from ..maths.trs import Decomposition, decompose_affine, with_signs
+from .linalg import IDENTITY, Matrix, Vec3, chain, from_columns, inverse
+from .rotations import Quaternion, euler_to_quaternion, quaternion_to_euler
+from .trs import Decomposition, decompose_affine, with_signs
 
 
 class Engine(NamedTuple):

@@ -9,8 +9,8 @@ from statistics import median
 from typing import NamedTuple
 
 from ..maths.linalg import Vec3
-from ..scene.collider import Collider
 from ..solid.boxes import Box, size_of
+from .collider import Collider
 from .findings import Finding
 from .settings import Settings
 

@@ -6,7 +6,7 @@ from math import cos, sin, tau
 from typing import NamedTuple
 
 from ..errors import GeometryError
-from ..maths.linalg import (
+from .linalg import (
     IDENTITY,
     Matrix,
     Vec3,
@@ -20,7 +20,7 @@ from ..maths.linalg import (
     transform_point,
     translation_matrix,
 )
-from ..maths.reflection import householder
+from .reflection import householder
 
 MAX_PARTS = 64
 _PARALLEL = 1e-6

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import ParseError
-from ..formats.gltf.document import Document
-from ..formats.gltf.hierarchy import Hierarchy
-from ..formats.godot.classes import Space, space_of
-from ..formats.godot.resources import Document as GodotDocument
-from ..formats.godot.syntax import parse_sections
-from ..formats.godot.transforms import local_matrix
-from ..formats.godot.tree import own_tree
-from ..formats.godot.tree_node import TreeNode
-from ..formats.linked_files import inside
-from ..formats.project import Project
-from ..formats.text_files import parse_json
+from ..maths.engines import GLTF, GODOT, Engine
 from ..maths.linalg import Matrix
-from .engines import GLTF, GODOT, Engine
+from ..text_files import parse_json
+from .gltf.document import Document
+from .gltf.hierarchy import Hierarchy
+from .godot.classes import Space, space_of
+from .godot.resources import Document as GodotDocument
+from .godot.syntax import parse_sections
+from .godot.transforms import local_matrix
+from .godot.tree import own_tree
+from .godot.tree_node import TreeNode
+from .linked_files import inside
+from .project import Project
 
 _GODOT_HEADER = re.compile(r"\ufeff?(?:\s++|;[^\n]*+)*+\[gd_scene\b")
 
