@@ -53,18 +53,15 @@ def test_no_operator_flag_or_rule_is_missing():
         if "INTERNAL" not in getattr(bpy.ops.spirit_level, name).bl_options
     ]
     commands = next(action for action in build_parser()._actions if action.choices).choices
-    flags = {
-        flag
+    flags = [
+        action.option_strings
         for command in commands.values()
         for action in command._actions
-        for flag in action.option_strings
-        if flag.startswith("--")
-        and flag != "--help"
-        and action.help != SUPPRESS
-        and f"--{flag.removeprefix('--no-')}" not in action.option_strings
-    }
+        if action.option_strings and action.dest != "help" and action.help != SUPPRESS
+    ]
     named = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`+([^`]+)`+", MANUAL))))
-    assert {*offered, *commands, *flags, *RULES} - named == set()
+    assert {*offered, *commands, *RULES} - named == set()
+    assert [spellings for spellings in flags if named.isdisjoint(spellings)] == []
 
 
 def test_the_page_of_rules_is_the_registrys(tmp_path, monkeypatch):
