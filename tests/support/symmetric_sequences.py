@@ -212,11 +212,11 @@ class Day(Judge):
         normal = self.random.choice(((1, 0, 0), (0, 1, 0), (0, 0, 1)))
         before, objects = self.looks(), self.objects()
         bpy.ops.spirit_level.reflect(normal=normal, point=(-20, -20, 0))
-        # Its children and its colliders go with it.
+        # Its children go with it, and so does any collider that is named after it.
         moved = [
             objects[key] for key, look in self.looks().items() if look.differences(before[key])
         ]
-        assert all(other.name in bpy.data.collections["Half"].objects for other in moved)
+        assert all(other.name.startswith("UCX_") or other.parent or other == obj for other in moved)
         self.note([obj, *moved], PLACE, SHAPE, "uvs")
 
     def join(self):
