@@ -154,7 +154,7 @@ def test_a_partial_form_changes_only_its_part(text, options, channel, expected):
 
 def test_shear_is_held_or_its_loss_is_told(tmp_path, capfd):
     apply(cube("Alone"), SHEARED)
-    assert "lost its shear, which only a child can hold (36.87°)" in notes()["Alone"]
+    assert "without its shear, which Blender keeps only under a parent (36.87°)" in notes()["Alone"]
     child = cube("Child", parent=add("Parent"))
     apply(child, SHEARED)
     assert "parent inverse" in notes()["Child"]
