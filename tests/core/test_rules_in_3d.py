@@ -1,0 +1,99 @@
+"""Check Level on Godot's 3D scenes."""
+
+import numpy as np
+import pytest
+from godot_samples import Text, call, transform
+
+from spirit_level.core import read_level
+from spirit_level.core.check.run import check_scene
+
+
+def prop(text, path, size, at, kind="StaticBody3D", shift=(0, 0, 0), collides=True):
+    text.node(path, kind, transform=transform(None, at))
+    text.node(
+        f"{path}/Mesh", "MeshInstance3D", mesh=text.resource("BoxMesh", size=call("Vector3", size))
+    )
+    if collides:
+        shape = text.resource("BoxShape3D", size=call("Vector3", size))
+        text.node(
+            f"{path}/Shape", "CollisionShape3D", shape=shape, transform=transform(None, shift)
+        )
+
+
+@pytest.fixture
+def yard():
+    text = Text()
+    text.node("Level", "Node3D")
+    prop(text, "Floor", (20, 1, 20), (0, -0.5, 0))
+    prop(text, "Wall", (1, 4, 8), (6, 1.9, 0))
+    text.node("Spawn", "Marker3D", transform=transform(None, (-3, 0, 0)))
+    return text
+
+
+def found(text, folder):
+    """But for scenery in scenery."""
+    findings = check_scene(read_level(text.save(folder / "level.tscn"))).findings
+    rows = [(f.severity.value, f.code, f.objects[0]) for f in findings]
+    return [row for row in rows if row[:2] != ("note", "overlap")]
+
+
+def test_a_sound_yard_has_no_error(yard, tmp_path):
+    prop(yard, "Crate", (1, 1, 1), (2, 0.48, 2), "RigidBody3D")
+    assert found(yard, tmp_path) == []
+
+
+def test_a_shape_that_has_left_its_bodys_mesh(yard, tmp_path):
+    prop(yard, "Crate", (1, 1, 1), (2, 0.5, 2), shift=(0.6, 0, 0))
+    assert found(yard, tmp_path) == [("error", "collider_off", "Crate/Shape")]
+
+
+def test_a_spawn_over_a_floor_whose_shape_has_left_is_one_finding(yard, tmp_path):
+    prop(yard, "Deck", (4, 0.4, 4), (30, 0, 0), shift=(0, 0, 6))
+    yard.node("Spawn2", "Marker3D", transform=transform(None, (30, 0.2, 0)))
+    assert found(yard, tmp_path) == [("error", "collider_off", "Deck/Shape")]
+
+
+def test_a_crate_in_the_wall_and_a_spawn_over_the_void(yard, tmp_path):
+    prop(yard, "Crate", (1, 1, 1), (5.7, 0.5, 0), "RigidBody3D")
+    yard.node("Spawn2", "Marker3D", transform=transform(None, (30, 0, 0)))
+    assert found(yard, tmp_path) == [("error", "stuck", "Crate"), ("error", "no_ground", "Spawn2")]
+
+
+def test_a_platform_with_no_shape_is_a_note(yard, tmp_path):
+    prop(yard, "Deck", (3, 0.3, 3), (0, 3, 0), "Node3D", collides=False)
+    assert found(yard, tmp_path) == [("note", "no_collider", "Deck/Mesh")]
+
+
+def test_a_doubled_prop_is_one_finding_though_it_would_flicker_and_overlap(yard, tmp_path):
+    for name in ("Crate", "Crate2"):
+        prop(yard, name, (1, 1, 1), (2, 0.5, 2), "RigidBody3D")
+    assert found(yard, tmp_path) == [("error", "duplicate", "Crate")]
+
+
+def test_no_ground_is_not_concluded_over_what_was_not_read(yard, tmp_path):
+    (tmp_path / "terrain.scn").write_bytes(b"RSRC")
+    yard.node("Terrain", scene="terrain.scn")
+    yard.node("Spawn2", "Marker3D", transform=transform(None, (30, 0, 0)))
+    report = check_scene(read_level(yard.save(tmp_path / "level.tscn")))
+    assert (report.errors, "was not read" in report.not_checked["no_ground"]) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("shape", "kind", "scale", "severity"),
+    [
+        ("Box", "StaticBody3D", (3, 1, 1), "note"),
+        ("Box", "StaticBody3D", (-1, 1, 1), "note"),
+        ("Sphere", "StaticBody3D", (3, 1, 1), "error"),
+        ("Capsule", "StaticBody3D", (3, 1, 1), "error"),
+        ("Cylinder", "StaticBody3D", (3, 1, 1), "error"),
+        ("Cylinder", "StaticBody3D", (1, 3, 1), "note"),
+        ("Box", "RigidBody3D", (2, 2, 2), "error"),
+        ("Sphere", "StaticBody3D", (2, 2, 2), None),
+    ],
+)
+def test_scale_is_an_error_where_either_engine_gets_it_wrong(
+    yard, tmp_path, shape, kind, scale, severity
+):
+    yard.node("Thing", kind, transform=transform(np.diag(scale), (0, 6, 5)))
+    yard.node("Thing/Shape", "CollisionShape3D", shape=yard.resource(f"{shape}Shape3D"))
+    assert found(yard, tmp_path) == ([(severity, "scaled", "Thing")] if severity else [])
