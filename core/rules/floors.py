@@ -12,6 +12,7 @@ from .pairs import near_pairs
 # In metres. Anything wider or higher is seen at a glance, and is likely meant.
 _MARGIN, _PIXEL_MARGIN = 0.05, 0.1
 _LEAST_WIDTH = 0.5
+_MOST_TRIANGLES = 5000
 
 
 def floor_margin(level: Level) -> float:
@@ -41,6 +42,7 @@ def floor_pairs(level: Level) -> list[tuple[int, int]]:
         heights = {boxes[i][top] // margin + step for i in floors for step in (-1, 0, 1)}
         level_with = (i for i, box in enumerate(boxes) if box[top] // margin in heights)
         floors += [i for i in level_with if is_cell[i] and _is_floor(level, colliders[i])]
+    floors = [index for index in floors if not _is_terrain(colliders[index])]
     tops = [_top_face(level, colliders[index]) for index in floors]
     pairs = ((floors[i], floors[j]) for i, j in near_pairs(tops, margin))
     return [(i, j) for i, j in pairs if not (is_cell[i] and is_cell[j])]
@@ -51,6 +53,11 @@ def _is_floor(level: Level, collider: Collider) -> bool:
     del widths[abs(level.scene.upward)]
     is_wide = min(widths) >= _LEAST_WIDTH * level.scene.metre
     return is_wide and collider.physics.kind is BodyKind.STATIC
+
+
+def _is_terrain(collider: Collider) -> bool:
+    """Its top says nothing of where it meets its neighbours, and its rims take seconds to find."""
+    return bool(collider.solid and collider.solid.triangle_count > _MOST_TRIANGLES)
 
 
 def _top_face(level: Level, collider: Collider) -> Box:

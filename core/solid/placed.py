@@ -31,6 +31,10 @@ class PlacedSolid(NamedTuple):
     def is_closed(self) -> bool:
         return self.form.encloses
 
+    @property
+    def triangle_count(self) -> int:
+        return len(self.form.mesh.triangles.corners)
+
     def moved(self, offset: Vec3) -> "PlacedSolid":
         return place(self.form, plus(self.origin, offset), self.is_boundless)
 

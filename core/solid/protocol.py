@@ -36,6 +36,9 @@ class Solid(Protocol):
         """Whether it is a world boundary, of which the bounds hold only a part."""
         ...
 
+    @property
+    def triangle_count(self) -> int: ...
+
     def moved(self, offset: Vec3) -> "Solid": ...
 
     def measure(self, other: Any, floor: float) -> SolidContact | None:
