@@ -7,28 +7,56 @@ from ..scene.node import Node
 from ..scene.stacks import Stack
 from .geometry import middle_of
 from .level import Level
+from .props import find_props, is_drawn
 from .rule import NODES, Rule
 
 
 def _find(level: Level) -> Steps[list[Finding]]:
     yield 0.0
-    return [_finding(level, stack) for stack in level.stacks]
+    pieces = _pieces_of_props(level)
+    told = {stack.original for stacks in pieces.values() for stack in stacks}
+    return [
+        _finding(level, stack, pieces.get(stack.original, []))
+        for stack in level.stacks
+        if stack.original not in told
+    ]
 
 
-def _finding(level: Level, stack: Stack) -> Finding:
+def _pieces_of_props(level: Level) -> dict[Node, list[Stack]]:
+    """By doubled mesh: the stacks of colliders such as `UCX_Crate` that were doubled with it."""
+    stacks = {
+        stack.original: stack
+        for stack in level.stacks
+        if stack.original.drawing
+        and all(stack.is_spare(copy) and not copy.is_inherited for copy in stack.copies)
+        and not any(level.ignores(node, "duplicate") for node in (stack.original, *stack.copies))
+    }
+    if len(stacks) < 2:
+        return {}
+    return {
+        prop.meshes[0]: [stacks[it] for it in prop.holders if it in stacks and not is_drawn(it)]
+        for prop in level.shared(find_props)
+        if prop.is_named and prop.meshes[0] in stacks
+    }
+
+
+def _finding(level: Level, stack: Stack, pieces: list[Stack]) -> Finding:
     original = stack.original
     copies = [copy for copy in stack.copies if not level.ignores(copy, "duplicate")] or stack.copies
     if len(copies) == 1:
         subject = f'"{copies[0].label}" is a copy'
     else:
         subject = f'"{copies[0].label}" and {len(copies) - 1:,} more are copies'
+    spare = [copy for copy in copies if stack.is_spare(copy) and not copy.is_inherited]
+    colliders = [copy for piece in pieces for copy in piece.copies]
+    beside = ", colliders included" if colliders else ""
     return Finding(
         "duplicate",
         tuple(node.name for node in (original, *copies)),
-        f'{subject} of "{original.label}" in the same place',
+        f'{subject} of "{original.label}" in the same place{beside}',
         {"count": len(copies) + 1, "point": _point(level, original)},
         nodes=(*copies, original),
-        fixes=_fixes([copy for copy in copies if stack.is_spare(copy) and not copy.is_inherited]),
+        fixes=_fixes(level, original, spare, colliders),
     )
 
 
@@ -38,11 +66,21 @@ def _point(level: Level, node: Node) -> tuple[float, ...]:
     return level.in_shapes(node.position)
 
 
-def _fixes(spare: list[Node]) -> tuple[Fix, ...]:
+def _fixes(
+    level: Level, original: Node, spare: list[Node], colliders: list[Node]
+) -> tuple[Fix, ...]:
     if not spare:
         return ()
     label = f'Delete "{spare[0].label}"' if len(spare) == 1 else f"Delete {len(spare):,} Copies"
-    return (Fix(label, tuple(map(Delete, spare)), is_safe=True),)
+    # A copy on other collision layers may be the one that the player meets.
+    kept = _bits(level, original)
+    is_safe = all(_bits(level, copy) <= kept for copy in spare)
+    return (Fix(label, tuple(map(Delete, (*spare, *colliders))), is_safe),)
+
+
+def _bits(level: Level, node: Node) -> set[tuple[int, int]]:
+    colliders = (collider for member in level.tree.family(node) for collider in member.colliders)
+    return {(it.physics.layer_bits, it.physics.mask_bits) for it in colliders}
 
 
 DUPLICATE = Rule(

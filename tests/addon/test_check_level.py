@@ -94,6 +94,16 @@ def test_a_fix_is_one_named_button_and_one_undo_step(code):
     assert state() == before
 
 
+def test_a_prop_that_was_doubled_with_its_loose_collider_is_one_finding_and_one_fix():
+    sound_arena()
+    before = state()
+    for name in ("UCX_Barrel", "Barrel"):
+        doubled(name)
+    assert errors() == ["duplicate"]
+    ops.fix_finding()
+    assert state() == before
+
+
 def changed(before):
     return {name for name, matrix in state().items() if matrix != before[name]}
 

@@ -34,6 +34,14 @@ def record(number, x=0, **more):
     return {"id": number, "name": 'Crate "{[', "x": x, "y": 0, "width": 8, "height": 8, **more}
 
 
+@pytest.mark.parametrize("bits", [{"collision_layer": 0}, {"collision_mask": 6}])
+def test_a_copy_on_other_collision_layers_is_told_and_stays(bits, tmp_path, check):
+    path = tscn(tmp_path, SQUARE, LEVEL, body("A", **bits), body("B"))
+    before = path.read_bytes()
+    status, out, _ = check("--fix")
+    assert (status, "is a copy" in out, path.read_bytes()) == (1, True, before)
+
+
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
 def test_a_map_loses_its_copies_and_no_other_byte(encoding, newline, tmp_path, check):
     def saved(*children):

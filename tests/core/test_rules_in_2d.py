@@ -191,6 +191,15 @@ def test_scale_is_an_error_where_the_engine_gets_it_wrong(tmp_path, shape, kind,
     assert found(path) == ([(expected, "scaled", "Props")] if expected else [])
 
 
+@pytest.mark.parametrize(
+    "value", ['PackedStringArray("stuck", "duplicate")', 'Array[String](["duplicate"])']
+)
+def test_an_ignore_may_be_any_list_that_the_inspector_offers(tmp_path, value):
+    twin = node("B", instance=1, **{"metadata/spirit_level_ignore": value})
+    report = report_of(crates(tmp_path, node("A", instance=1), twin))
+    assert (report.findings, report.excused) == ([], 1)
+
+
 def test_an_ignore_covers_all_below_it_and_is_counted(tmp_path):
     def level(codes):
         group = node("Pile", "Node2D", **{"metadata/spirit_level_ignore": f'"{codes}"'})

@@ -26,6 +26,7 @@ from .classes import (
 from .reading import Reading
 from .resources import Fields, kept
 from .shapes_2d import KINDS_2D
+from .syntax import Call
 from .traits import traits_of
 from .walk import Placed
 
@@ -77,6 +78,8 @@ def _own(fields: Fields) -> _Own:
         with suppress(SpiritLevelError):  # Where it matters, the walk has refused it.
             scale = *fields.vector("scale"), 1.0
     ignored = metadata_of(fields, IGNORE_PROPERTY)
+    if isinstance(ignored, Call):  # A PackedStringArray.
+        ignored = ignored.arguments
     return _Own(
         physics and _ROLES[physics.kind],
         _shape_kind(fields),
