@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from godot_samples import Text, call, transform
 
-from spirit_level.core import read_level
+from spirit_level.core import SpiritLevelError, read_level
 from spirit_level.core.check.run import check_scene
 
 
@@ -40,6 +40,15 @@ def found(text, folder):
 def test_a_sound_yard_has_no_error(yard, tmp_path):
     prop(yard, "Crate", (1, 1, 1), (2, 0.48, 2), "RigidBody3D")
     assert found(yard, tmp_path) == []
+
+
+def test_a_bad_value_is_quoted_as_the_scene_has_it(yard, tmp_path):
+    value = "Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, nan, 0, 8)"
+    yard.node("Lost", "StaticBody3D", transform=value)
+    yard.node("Lost/Shape", "CollisionShape3D", shape=yard.resource("BoxShape3D"))
+    with pytest.raises(SpiritLevelError) as error:
+        found(yard, tmp_path)
+    assert f"not {value}" in str(error.value)
 
 
 def test_a_shape_that_has_left_its_bodys_mesh(yard, tmp_path):

@@ -56,6 +56,10 @@ class Call(NamedTuple):
     name: str
     arguments: list[Any]
 
+    def __repr__(self) -> str:
+        """As its author knows it from the file, since messages quote it."""
+        return f"{self.name}({', '.join(map(repr, self.arguments))})"
+
 
 class Properties(Mapping[str, Any]):
     """Values are numbers, text, booleans, None, lists, dicts or `Call`s."""
