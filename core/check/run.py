@@ -1,10 +1,14 @@
 """The one route from a scene to its findings, for the button, scripts and the command line."""
 
+from collections.abc import Iterator
+
 from ..progress import Steps, finish, portion
 from ..rules.level import Level
 from ..rules.registry import RULES
 from ..scene.findings import Finding, Severity
+from ..scene.marks import IGNORE_PROPERTY
 from ..scene.scene import Scene
+from .keys import misspelt
 from .pairs import checking_colliders
 from .repeats import one_for_each_cause
 from .report import FileReport
@@ -33,9 +37,19 @@ def checking(scene: Scene, path: str = "") -> Steps[FileReport]:
                 report.findings.append(_located(finding))
     if scene.settings.strict:
         report.findings = [f._replace(severity=Severity.ERROR) for f in report.findings]
+    report.warnings += _misspelt_ignores(level)
     report.error = level.cut_short
     report.not_checked |= level.undecided
     return report
+
+
+def _misspelt_ignores(level: Level) -> Iterator[str]:
+    first_users: dict[str, str] = {}
+    for node in level.tree.nodes:
+        for code in node.ignored:
+            first_users.setdefault(code, node.label)
+    for code in sorted(first_users.keys() - {*RULES, "all"}):
+        yield f'{IGNORE_PROPERTY} of "{first_users[code]}": {misspelt(code, "code", RULES)}'
 
 
 def flag_scene(scene: Scene, path: str = "") -> FileReport:

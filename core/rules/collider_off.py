@@ -1,7 +1,7 @@
 """A collider that has left the mesh that it belongs to.
 
-Colliders are often smaller or larger than their meshes on purpose, so only a shift counts: the
-collider sticks out on one side, and leaves the mesh bare on the other.
+Colliders are often smaller or larger than their meshes on purpose, so a shift counts only where
+the collider sticks out on one side, and leaves the mesh bare on the other.
 """
 
 from math import hypot
@@ -33,10 +33,12 @@ def _check(level: Level, prop: Prop) -> Finding | None:
     shapes = _collider_box(prop.holders)
     # Most props are cleared by their meshes' own bounds, with no vertex read.
     rough = _mesh_box(level, prop, exact=False)
-    if not (_shift(level, rough, shapes) or _strays(level, prop, rough)) and _is_upright(prop):
+    is_doubtful = _is_unlike(level, rough, shapes) or _shift(level, rough, shapes)
+    if not (is_doubtful or _strays(level, prop, rough)) and _is_upright(prop):
         return None
     mesh = _mesh_box(level, prop, exact=True)
-    culprits = _strays(level, prop, mesh) or (prop.holders if _shift(level, mesh, shapes) else [])
+    is_off = _shift(level, mesh, shapes) or _is_turned(level, prop, mesh, shapes)
+    culprits = _strays(level, prop, mesh) or (prop.holders if is_off else [])
     return _finding(level, prop, culprits, mesh) if culprits else None
 
 
@@ -95,6 +97,19 @@ def _shift(level: Level, mesh: Box, shapes: Box) -> bool:
     return False
 
 
+def _is_unlike(level: Level, mesh: Box, shapes: Box) -> bool:
+    """Whether the collider is much the longer along one axis, and the mesh along another."""
+    excess = [ours - theirs for ours, theirs in zip(sides_of(mesh), sides_of(shapes), strict=True)]
+    return min(max(excess), -min(excess)) > 2 * _OTHER_SHIFT[0] * level.scene.metre
+
+
+def _is_turned(level: Level, prop: Prop, mesh: Box, shapes: Box) -> bool:
+    """One of them was turned without the other, if the mesh's own turn makes the collider fit."""
+    return _is_unlike(level, mesh, shapes) and bool(
+        _back_at_the_origin(level, prop, prop.holders, mesh)
+    )
+
+
 def _strays(level: Level, prop: Prop, mesh: Box) -> list[Node]:
     """Of several pieces, those that no longer even touch the mesh."""
     half, margin = len(mesh) // 2, _OTHER_SHIFT[0] * level.scene.metre
@@ -116,10 +131,12 @@ def _finding(level: Level, prop: Prop, culprits: list[Node], mesh: Box) -> Findi
     if not changes and len(culprits) == len(prop.holders):
         changes = [Move(node, level.in_world(offset)) for node in culprits]
     can_fix = changes and not any(node.is_inherited for node in culprits)
+    is_shifted = distance > _SAME_SIZE_SHIFT[0] * level.scene.metre
+    fault = f"{level.length(distance)} off" if is_shifted else "turned away from"
     return Finding(
         "collider_off",
         (first.name, owner.name),
-        f'the collider "{first.label}" is {level.length(distance)} off its mesh "{owner.label}"',
+        f'the collider "{first.label}" is {fault} its mesh "{owner.label}"',
         {"distance": distance, "point": start},
         nodes=(first, owner, *culprits[1:]),
         fixes=(Fix(f'Put "{first.label}" Back', tuple(changes)),) if can_fix else (),

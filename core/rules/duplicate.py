@@ -1,5 +1,7 @@
 """The same thing twice in one place."""
 
+from difflib import get_close_matches
+
 from ..progress import Steps
 from ..scene.changes import Delete, Fix
 from ..scene.findings import Finding
@@ -75,6 +77,9 @@ def _fixes(
     # A copy on other collision layers may be the one that the player meets.
     kept = _bits(level, original)
     is_safe = all(_bits(level, copy) <= kept for copy in spare)
+    # So may one whose author tried to excuse it, and misspelt the code.
+    codes = {code for node in (original, *spare) for up in node.lineage() for code in up.ignored}
+    is_safe = is_safe and not get_close_matches("duplicate", codes)
     return (Fix(label, tuple(map(Delete, (*spare, *colliders))), is_safe),)
 
 

@@ -8,10 +8,11 @@ from ..progress import Steps, each
 from ..scene.findings import Figure, Finding, Severity
 from ..scene.node import Node, Role
 from ..scene.physics import BodyKind
-from .geometry import box_under, grown_box, sides_of
+from .geometry import box_under, do_boxes_meet, grown_box, sides_of
 from .level import Level
 from .props import find_props, is_drawn
 from .rule import COLLIDERS, MESHES, SOLIDS, Rule
+from .spawns import Player, column_under
 
 # In metres: the narrowest thing that is a place to stand, and how far under its drawn top a
 # collider may lie, as a ramp does under stairs.
@@ -44,6 +45,8 @@ def _is_wide(level: Level, node: Node) -> bool:
 def _check(level: Level, node: Node) -> Finding | None:
     if any(link.is_animated for link in node.lineage()):
         return None
+    if _lies_under_a_fall(level, node):
+        return None
     faces = _floors(level, node)
     if sum(area for area, _ in faces) < (_LEAST_WIDTH * level.scene.metre) ** 2:
         return None
@@ -59,6 +62,18 @@ def _check(level: Level, node: Node) -> Finding | None:
         severity=Severity.NOTE,
         figure=Figure([corners for _, corners in faces[:64]], seen_from=_up(level)),
     )
+
+
+def _lies_under_a_fall(level: Level, node: Node) -> bool:
+    """Then `no_ground` has said it."""
+    assert node.drawing
+    player, box = Player.of(level), box_under(node.world, node.drawing.mesh.bounds)
+    falls = (spawn.position for spawn in level.shared(_falling_spawns))
+    return any(player and do_boxes_meet(box, column_under(level, at, player)) for at in falls)
+
+
+def _falling_spawns(level: Level) -> set[Node]:
+    return level.told("no_ground")
 
 
 def _floors(level: Level, node: Node) -> list[_Face]:

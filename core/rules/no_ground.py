@@ -22,6 +22,8 @@ def _check(level: Level, spawn: Node, player: Player) -> Finding | None:
     point = spawn.position
     if ground_under(level, spawn, point, player):
         return None
+    if any(top <= point[level.scene.up] + player.radius for top in level.shared(_endless_floors)):
+        return None
     column = column_under(level, point, player)
     if part := level.unread_in(column):
         level.undecided["no_ground"] = f'"{part.name}" was not read, and may lie under a spawn'
@@ -41,6 +43,12 @@ def _check(level: Level, spawn: Node, player: Player) -> Finding | None:
         severity=severity_at(spawn),
         figure=player.figure_at(point),
     )
+
+
+def _endless_floors(level: Level) -> list[float]:
+    """The tops of world boundaries, whose bounds end though they do not."""
+    solids = filter(None, (collider.solid for collider in level.colliders))
+    return [solid.bounds[level.scene.up + 3] for solid in solids if solid.is_boundless]
 
 
 def _has_scenery(level: Level) -> bool:

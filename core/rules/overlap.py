@@ -74,6 +74,7 @@ def _weighed(level: Level, finding: Finding) -> Finding:
     loose = [collider for collider in finding.pair if not level.is_scenery(collider)]
     unseen = _UNSEEN_PUSH if len(loose) == 1 else _UNSEEN_JUMP
     is_felt = loose and round(finding.details["depth"] / scene.metre, 3) >= unseen
+    is_felt = is_felt and not any(collider.physics.one_way for collider in finding.pair)
     if is_felt and not level.shared(_alternatives).issuperset(map(level.body_of, finding.pair)):
         return finding
     return finding._replace(severity=Severity.NOTE)

@@ -7,6 +7,7 @@ counts as wrong.
 from math import hypot
 
 from ..maths.linalg import Matrix, determinant, is_finite
+from ..maths.tolerances import ZERO_SCALE
 from ..maths.trs import decompose_affine
 from ..progress import Steps
 from ..scene.changes import Fix, Unscale
@@ -81,6 +82,8 @@ def _harm(level: Level, node: Node) -> str:
     lengths, is_solid = _lengths(level, node.world), level.scene.is_solid
     error = 0.0 if is_square(node.world) else decompose_affine(node.world).skew
     kind = "shape"
+    if min(lengths) < ZERO_SCALE:
+        return f'the shape "{node.label}" is flat, and Godot logs errors about it'
     if node.shape_kind in _ROUND:
         kind = "circle" if node.shape_kind == "sphere" and not is_solid else node.shape_kind
         if kind == "cylinder":

@@ -139,11 +139,27 @@ def transform_faults(level: Level) -> list[Finding]:
                 message = finding.message.replace("its parent inverse", "its own matrix")
                 finding = finding._replace(message=message)
             # What an instancer does to all its content is said once, of the instancer.
+            # And a collider is one thing with the prop that passes its fault on.
+            is_passed_on = finding.details["culprit"] != _link(node).name
+            if (
+                is_passed_on
+                and _only_collides(node)
+                and finding.code in codes.get(_above(node), ())
+            ):
+                continue
             if finding.code not in codes.get(instancer, ()):
                 findings.append(finding._replace(nodes=(node,)))
             if not instancer:
                 codes.setdefault(node.name, set()).add(finding.code)
     return findings
+
+
+def _only_collides(node: Node) -> bool:
+    return bool(node.colliders) and not (node.drawing and node.drawing.is_shown)
+
+
+def _above(node: Node) -> str:
+    return node.parent.name if node.parent else ""
 
 
 def _link(node: Node) -> Link:

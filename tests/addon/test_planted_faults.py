@@ -6,7 +6,7 @@ import random
 import bpy
 import pytest
 from shared_data import data_path
-from sound_arena import Planter, build_arena, drawn_meshes
+from sound_arena import Planter, build_arena, drawn_meshes, slab
 
 from spirit_level.addon.exchange.reading import reading_scene
 from spirit_level.core.check.run import check_scene
@@ -78,3 +78,21 @@ def test_faults_in_a_real_level_are_found(level, codes):
     print({code: sum(plant[0] == code for plant in planted) for code in codes}, missed)
     assert planted
     assert len(missed) <= len(planted) // 20, missed
+
+
+def test_a_prop_that_is_turned_without_its_collider_is_found():
+    build_arena()
+    slab("Bench", (4, 0.6, 0.5), (4, 2, 0.24), rotation_euler=(0, 0, 1.5))
+    slab("UCX_Bench", (4, 0.6, 0.5), (4, 2, 0.24))
+    (error,) = [f for f in findings() if f.severity == "error"]
+    assert (error.code, "turned away" in error.message, len(error.fixes)) == (
+        "collider_off",
+        True,
+        1,
+    )
+
+
+def test_a_mirrored_prop_is_one_finding_with_its_collider():
+    build_arena()
+    bpy.data.objects["Crate1"].scale.x = -1
+    assert [f.objects for f in findings() if f.severity == "error"] == [("Crate1",)]

@@ -349,3 +349,26 @@ def test_an_enemy_may_lean_on_a_thin_rim(tmp_path, name, severity):
     thin = sub_resource(2, "RectangleShape2D", size="Vector2(4, 64)")
     path = tscn(tmp_path, SQUARE, thin, ROOT, node("Rim", "StaticBody2D"), rim, body(name, PLAYER))
     assert found(path) == [(severity, "stuck", name, "Rim/Shape")]
+
+
+def test_a_misspelt_ignore_is_named_and_keeps_its_node_from_a_safe_fix(tmp_path):
+    excused = node("B", instance=1, **{"metadata/spirit_level_ignore": '"duplicates"'})
+    report = report_of(crates(tmp_path, node("A", instance=1), excused))
+    (warning,), (finding,) = report.warnings, report.findings
+    assert '"B"' in warning and 'did you mean "duplicate"?' in warning
+    assert [fix.is_safe for fix in finding.fixes] == [False]
+
+
+def test_a_player_may_start_in_a_one_way_platform(tmp_path):
+    shape = node(
+        "Ledge/Shape", "CollisionShape2D", shape="SubResource(1)", one_way_collision="true"
+    )
+    path = tscn(
+        tmp_path,
+        SQUARE,
+        ROOT,
+        node("Ledge", "StaticBody2D"),
+        shape,
+        body("Player", PLAYER, **at(5)),
+    )
+    assert [row[:2] for row in found(path)] == [("note", "overlap")]

@@ -96,6 +96,7 @@ def test_no_ground_is_not_concluded_over_what_was_not_read(yard, tmp_path):
         ("Capsule", "StaticBody3D", (3, 1, 1), "error"),
         ("Cylinder", "StaticBody3D", (3, 1, 1), "error"),
         ("Cylinder", "StaticBody3D", (1, 3, 1), "note"),
+        ("Box", "StaticBody3D", (2, 0, 2), "error"),
         ("Box", "RigidBody3D", (2, 2, 2), "error"),
         ("Sphere", "StaticBody3D", (2, 2, 2), None),
     ],
@@ -106,3 +107,16 @@ def test_scale_is_an_error_where_either_engine_gets_it_wrong(
     yard.node("Thing", kind, transform=transform(np.diag(scale), (0, 6, 5)))
     yard.node("Thing/Shape", "CollisionShape3D", shape=yard.resource(f"{shape}Shape3D"))
     assert found(yard, tmp_path) == ([(severity, "scaled", "Thing")] if severity else [])
+
+
+def test_a_floor_with_no_shape_under_a_spawn_is_one_finding(yard, tmp_path):
+    prop(yard, "Deck", (4, 0.4, 4), (30, 0, 0), "Node3D", collides=False)
+    yard.node("Spawn2", "Marker3D", transform=transform(None, (30, 0.2, 0)))
+    assert found(yard, tmp_path) == [("error", "no_ground", "Spawn2")]
+
+
+def test_a_world_boundary_is_ground_however_far_out(yard, tmp_path):
+    yard.node("Sea", "StaticBody3D", transform=transform(None, (0, -5, 0)))
+    yard.node("Sea/Shape", "CollisionShape3D", shape=yard.resource("WorldBoundaryShape3D"))
+    yard.node("Spawn2", "Marker3D", transform=transform(None, (5000, 0, 0)))
+    assert found(yard, tmp_path) == []
