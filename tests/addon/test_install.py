@@ -43,7 +43,7 @@ def test_the_zip_holds_only_the_extension_and_runs_once_installed(tmp_path):
     with zipfile.ZipFile(archive) as contents:
         files = {name for name in contents.namelist() if not name.endswith("/")}
         manifest = tomllib.loads(contents.read("blender_manifest.toml").decode())
-    assert files == SOURCES | {"blender_manifest.toml", "LICENSE", "README.md"}
+    assert files == SOURCES | {"blender_manifest.toml", "CHANGELOG.md", "LICENSE", "README.md"}
     assert manifest["version"] == spirit_level.__version__
     script = f"""
 import bpy, runpy, sys
@@ -75,7 +75,7 @@ def test_pip_installs_need_no_dependency_until_a_scene_is_opened(tmp_path, route
             assert {
                 name.removeprefix("spirit_level/")
                 for name in wheel.namelist()
-                if name.endswith(".py")
+                if name.endswith(".py") and name != "spirit_level/setup.py"
             } == SOURCES
     else:
         for command in (

@@ -157,7 +157,7 @@ def test_shear_is_held_or_its_loss_is_told(tmp_path, capfd):
     assert "without its shear, which Blender keeps only under a parent (36.87°)" in notes()["Alone"]
     child = cube("Child", parent=add("Parent"))
     apply(child, SHEARED)
-    assert "parent inverse" in notes()["Child"]
+    assert "is now sheared under its parent" in notes()["Child"]
     assert world(child)[0, 2] == pytest.approx(0.75)
     extracted(tmp_path, child, convention="UNREAL")
     assert "cannot hold shear" in capfd.readouterr().out
