@@ -30,7 +30,15 @@ class Digested(NamedTuple):
     """A source has its data or prefab too."""
 
 
-class _AcrossBlender42(Fingerprints):
+class _BeforeBlender53(Fingerprints):
+    """Blender 5.3 lists one more property on every block."""
+
+    def values_of(self, struct: Any, keyed: Keyed) -> dict[str, Any]:
+        values = super().values_of(struct, keyed)
+        return {key: value for key, value in values.items() if key != "deep_hash"}
+
+
+class _AcrossBlender42(_BeforeBlender53):
     """Digests leave out defaults, and that of one setting of meshes changed after Blender 4.2."""
 
     def values_of(self, struct: Any, keyed: Keyed) -> dict[str, Any]:
@@ -98,7 +106,8 @@ class CopyDigests:
 
     @cached_property
     def _whole_fingerprints(self) -> list[Fingerprints]:
-        return [self._former_fingerprints, _AcrossBlender42(self._identify_as_before)]
+        earlier = (_BeforeBlender53, _AcrossBlender42)
+        return [self._former_fingerprints, *(kind(self._identify_as_before) for kind in earlier)]
 
     def forget(self, data: ID) -> None:
         """After it was changed in place."""
