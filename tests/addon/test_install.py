@@ -75,7 +75,7 @@ def test_pip_installs_need_no_dependency_until_a_scene_is_opened(tmp_path, route
             assert {
                 name.removeprefix("spirit_level/")
                 for name in wheel.namelist()
-                if name.endswith(".py") and name != "spirit_level/setup.py"
+                if name.endswith(".py")
             } == SOURCES
     else:
         for command in (
