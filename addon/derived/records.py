@@ -1,7 +1,7 @@
 """The record of origin that a copy and its source each carry.
 
 A record only says where to look. Users duplicate, rename, edit and append whatever we mark, so
-nothing is reused or deleted on its word alone.
+nothing is reused or deleted on its word alone. It is kept as bytes, which exporters skip.
 """
 
 import json

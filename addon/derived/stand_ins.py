@@ -2,6 +2,7 @@
 
 A reflected object needs its unselected cutter reflected too, and an unselected object needs its
 reflected cutter to stay. Either way the user is pointed at a copy, and the target is left in peace.
+Copies of empties and unrendered helpers may go into the scene; the rest are kept outside it.
 """
 
 from collections.abc import Callable, Container, Iterable, Set

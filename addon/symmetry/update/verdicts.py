@@ -3,6 +3,9 @@
 Three states are compared: the copy, the image, and the base, which is what the last image was.
 Where only the image has left the base, the copy follows it. Place and shape are compared as they
 are seen, which `following.py` does.
+
+An aspect that both have changed is a conflict. So is paint or an unwrap on a copy whose source has
+gained or lost faces, and the move of an animated copy whose source has a new origin.
 """
 
 from collections.abc import Set

@@ -1,4 +1,8 @@
-"""The tile numbers of a layer, from each of Tiled's encodings."""
+"""The tile numbers of a layer, from each of Tiled's encodings.
+
+Cells are counted before they are read, so that a layer past the limit is refused early, and data is
+never unpacked past its layer's size.
+"""
 
 import json
 import sys
