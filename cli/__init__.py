@@ -1,5 +1,6 @@
 """The command line: one program behind `spirit-level` and `blender --command spirit_level`."""
 
+import gc
 import os
 import sys
 import traceback
@@ -46,4 +47,5 @@ def run() -> None:
     status = main(sys.argv[1:])
     if "bpy" in sys.modules:
         os._exit(status)  # Blender 4.2 crashes while Python shuts down after a glTF export.
+    gc.freeze()  # Or Python would take every parsed document apart on its way out.
     sys.exit(status)

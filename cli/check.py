@@ -12,6 +12,7 @@ from ..core.check.baseline import Baseline, format_baseline, known_in, read_base
 from ..core.check.keys import KEYS
 from ..core.check.request import Request
 from ..core.check.settings_file import SettingsFiles
+from ..core.collector import collector_paused
 from ..core.errors import ParseError, SpiritLevelError
 from ..core.formats.output_files import FileKind, check_output, write_together
 from ..core.reports.github import github_report, job_summary
@@ -26,6 +27,7 @@ from .console import CLEAN, COULD_NOT, FINDINGS, Console
 from .file_check import Wants
 from .fixing import Rewrite, diff_of, rewrites, write_rewrites
 from .flags import flags_given
+from .folders import IN_ADD_ONS
 from .gathering import Gathering
 from .inputs import same_file
 from .jobs import check_files
@@ -33,6 +35,7 @@ from .selection import Job, Selection, expanded
 
 _OUTPUTS = {"output": FileKind.REPORT, "svg": FileKind.MAP, "write-baseline": FileKind.BASELINE}
 _NEED_A_SYMMETRY = {"point", "axis", "symmetry-tolerance", "forward", "team"}
+_ONLY_ADD_ONS = "all its scenes are in addons/; name that folder to have them checked"
 _NO_LEVELS = "it holds no Godot scene, Tiled map, glTF or Blender file, or collider list to check"
 
 
@@ -54,6 +57,7 @@ def check(arguments: Namespace, console: Console) -> int:
     wants = Wants(asked.get("format") == "html", "svg" in asked, "write-baseline" in asked)
     with TemporaryFile() as spool:
 
+        @collector_paused()  # The check of each file collects its own garbage.
         def gather(wants: Wants) -> Gathering:
             return Gathering(check_files(jobs, wants, console, asked.get("jobs")), spool)
 
@@ -120,6 +124,8 @@ def _run_of(
             )
             if reason := next(near, ""):
                 files.append(FileRecord(str(path), error=f"nothing was checked: {reason}"))
+            elif any(it.kind == IN_ADD_ONS for it in passed_over):
+                files.append(FileRecord(str(path), error=_ONLY_ADD_ONS))
             elif path.is_dir():
                 files.append(FileRecord(str(path), error=_NO_LEVELS))
     return Run(files, passed_over)

@@ -4,7 +4,7 @@ import gc
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from ..core.check.baseline import Known, known_of
@@ -24,7 +24,7 @@ from .fixing import fixable_findings, offers_fixes
 from .inputs import scenes_of
 from .selection import Job
 
-_FULL_SWEEP_FILES = 100
+_FULL_SWEEP_BYTES = 2_000_000
 
 
 class Wants(NamedTuple):
@@ -47,14 +47,12 @@ class Outcome(NamedTuple):
 class FileChecker:
     def __init__(self, wants: Wants, console: Console) -> None:
         self._wants, self._console, self._project = wants, console, Project()
-        self._numbers = count(1)
 
     def check(self, job: Job) -> Outcome:
         try:
             with collector_paused():
                 outcome = self._check(job)
-                # The scene is young, and only the documents that the project has dropped are old.
-                gc.collect(0 if next(self._numbers) % _FULL_SWEEP_FILES else 2)
+                self._free(job.path)
             return outcome
         except SpiritLevelError as error:
             return Outcome(
@@ -64,6 +62,15 @@ class FileChecker:
             return Outcome(
                 FileRecord(str(job.path), error=f"the check failed ({error!r}); please report it")
             )
+
+    def _free(self, level: Path) -> None:
+        """The scene is young, and only the documents that the project has dropped are old."""
+        self._project.forget_if_large(normalised(level))
+        if self._project.dropped_bytes < _FULL_SWEEP_BYTES:
+            gc.collect(0)
+        else:
+            self._project.dropped_bytes = 0
+            gc.collect()
 
     def _check(self, job: Job) -> Outcome:
         path, request, show = str(job.path), job.request, self._console.share_done

@@ -13,6 +13,7 @@ from ..core.formats.table import LEVEL_SUFFIXES
 from ..core.formats.worlds import WORLD_SUFFIX
 from ..core.reports.records import PassedOver
 
+IN_ADD_ONS = "in addons/"
 _SUFFIXES = {".blend", WORLD_SUFFIX, *LEVEL_SUFFIXES}
 _PROJECT_MARKS = ("project.godot", SETTINGS_NAME, ".git", "*.tiled-project")
 # A repository's own settings may name a program as its monitor, which git would run.
@@ -50,7 +51,7 @@ def search(top: Path, is_excluded: Callable[[Path], bool]) -> Iterator[Path | Pa
             if path in ignored:
                 yield PassedOver(str(path), "ignored by git")
             elif any(map(path.is_relative_to, add_ons)):
-                yield PassedOver(str(path), "in addons/")
+                yield PassedOver(str(path), IN_ADD_ONS)
             else:
                 yield PassedOver(str(path), "excluded") if is_excluded(path) else path
     for error in unopened:

@@ -256,14 +256,14 @@ class Rect(Shape):
 class Polygon(Shape):
     """Convex or concave, in either winding. Rings may touch at points, but never cross."""
 
-    __slots__ = ("_holes", "_points", "_shift", "_winding")
+    __slots__ = ("_holes", "_pending", "_points", "_winding")
     _fields = ("points", "holes")
 
     def __init__(
         self, points: Iterable[VectorLike], holes: Iterable[Iterable[VectorLike]] = ()
     ) -> None:
         self._points, self._bounds = ring, (x0, y0, x1, y1) = _ring(points, "the polygon")
-        self._shift: Vec2 | None = None
+        self._pending: tuple[float, float, float, float] | None = None
         try:
             self._holes = tuple([_ring(hole, "a hole")[0] for hole in holes])
         except TypeError:
@@ -274,10 +274,14 @@ class Polygon(Shape):
 
     @property
     def points(self) -> Ring:
-        if self._shift:  # Of most tiles, only the bounds are ever asked for.
-            (dx, dy), self._shift = self._shift, None
-            self._points = tuple([(x + dx, y + dy) for x, y in self._points])
+        if self._pending:  # Of most tiles and ellipses, only the bounds are ever asked for.
+            (wide, high, dx, dy), self._pending = self._pending, None
+            self._points = tuple([(wide * x + dx, high * y + dy) for x, y in self._points])
         return self._points
+
+    @property
+    def corner_count(self) -> int:
+        return len(self._points)
 
     @property
     def holes(self) -> tuple[Ring, ...]:

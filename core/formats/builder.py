@@ -1,9 +1,8 @@
 """Gathering the colliders of a map or a scene into a level, within the limits."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
-from typing import NamedTuple
 
 from ..errors import ParseError
 from ..flat.outline.placing import shifted
@@ -12,6 +11,7 @@ from ..flat.shapes import Shape
 from ..maths.tolerances import FLOAT32_ALLOWANCE
 from ..scene.collider import Collider, Place
 from ..scene.findings import Figure, Finding
+from ..scene.grid import Cell, CellLayer, Colliders, Content, Grid, Piece
 from ..scene.physics import STATIC, Physics
 from ..scene.scene import Scene
 from ..scene.settings import ENGINE_EXCUSES, Settings
@@ -25,27 +25,7 @@ MAX_CORNERS = 20_000_000
 _MAX_WARNINGS, _MAX_NAMES = 20, 3
 NO_AREA = "lines, rays and empty shapes have no area, and are left out"
 
-
-class Piece(NamedTuple):
-    """One shape of a tile, about the origin of the cell or object that holds the tile."""
-
-    shape: Shape
-    physics: Physics
-    tile: str
-    corners: int
-
-
-Cell = tuple[int, int, int, Sequence[Piece]]
-"""Its column, its row, the line that holds it, and its tile's shapes."""
-
-
-class CellLayer(NamedTuple):
-    name: str
-    origin: Callable[[int, int], Vec2]
-    """Of the cell in a column and a row."""
-    node: str = ""
-    body: str = ""
-    """Where all its cells belong to one body. Otherwise each is a body of its own."""
+_Tile = Sequence[Piece]
 
 
 class LevelBuilder:
@@ -54,7 +34,7 @@ class LevelBuilder:
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
         self._colliders: list[Iterable[Collider]] = []
-        self._cells: list[Iterator[Collider]] = []
+        self._grids: list[tuple[CellLayer, Iterable[tuple[Cell, Content]], list[_Tile]]] = []
         self._problems: dict[str, Finding] = {}
         self._warnings: dict[str, None] = {}
         self._left_out: dict[str, dict[str, None]] = {}
@@ -87,12 +67,15 @@ class LevelBuilder:
         self._colliders.append(_placed_object(name, pieces, place))
 
     def add_cells(
-        self, layer: CellLayer, uses: Iterable[tuple[Sequence[Piece], int]], cells: Iterable[Cell]
+        self,
+        layer: CellLayer,
+        uses: Sequence[tuple[_Tile, int]],
+        cells: Iterable[tuple[Cell, Content]],
     ) -> None:
         """`uses` tells how many of the cells hold each tile."""
         for pieces, count in uses:
             self._reserve(count * len(pieces), count * sum(piece.corners for piece in pieces))
-        self._cells.append(_placed_cells(layer, cells))
+        self._grids.append((layer, cells, [pieces for pieces, _ in uses]))
 
     def refuse(self, name: str, cause: object, place: Place, ring: Sequence[Vec2] = ()) -> None:
         """For what the engine may well collide with, but which cannot be read.
@@ -122,7 +105,8 @@ class LevelBuilder:
             listed = ", ".join(f'"{name}"' for name in islice(names, _MAX_NAMES))
             more = f" and {len(names) - _MAX_NAMES:,} more" * (len(names) > _MAX_NAMES)
             warnings.append(f"{reason}: {listed}{more}")
-        colliders = list(chain(*self._cells, *self._colliders))
+        grids = [Grid(layer, dict(cells), tiles) for layer, cells, tiles in self._grids]
+        colliders = Colliders(grids, list(chain(*self._colliders)))
         rules = Settings(PIXEL_TOLERANCE, FLOAT32_ALLOWANCE)
         level = Scene(colliders, rules, True, list(self._problems.values()), warnings)
         return level.with_settings(dict.fromkeys(ENGINE_EXCUSES, True))
@@ -140,19 +124,3 @@ def _placed_object(name: str, pieces: Sequence[Piece], place: Place) -> Iterator
         own, body = (f"{name} #{number}", name) if len(pieces) > 1 else (name, "")
         shape = shifted(shape, (place.position[0], place.position[1]))
         yield Collider(own, shape, "", place.layer, body, physics=physics, tile=tile, place=place)
-
-
-def _placed_cells(layer: CellLayer, cells: Iterable[Cell]) -> Iterator[Collider]:
-    # Nearly every collider of a level comes this way, so the records skip their constructors.
-    layer_name, origin, node, shared_body = layer
-    record = tuple.__new__
-    for column, row, line, pieces in cells:
-        position = origin(column, row)
-        place = record(Place, (line, position, node, layer_name, (column, row), None))
-        cell = name = f"{layer_name} ({column}, {row})"
-        body = shared_body
-        for number, (shape, physics, tile, _) in enumerate(pieces, 1):
-            if len(pieces) > 1:
-                name, body = f"{cell} #{number}", shared_body or cell
-            shape = shifted(shape, position)
-            yield record(Collider, (name, shape, "", layer_name, body, None, physics, tile, place))

@@ -1,6 +1,6 @@
 """Shapes as editors hold them: a plain shape about an origin, under a 2D transform."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 from math import atan2, cos, hypot, isfinite, sin
 
 from ..errors import GeometryError
@@ -90,10 +90,15 @@ def transformed(shape: Shape, affine: Affine) -> Shape | None:
     if isinstance(shape, Capsule):
         if lean <= _ROUND and abs(width - height) <= _ROUND * width:
             return Capsule(mapped(shape.a, affine), mapped(shape.b, affine), shape.radius * width)
-        shape = Polygon(
-            convex_hull(capsule_ring(shape.a, shape.b, shape.radius, _HALF_CIRCLE_STEPS))
-        )
+        shape = _polygon_of(shape)
     return placed(shape, affine)
+
+
+@lru_cache(256)  # A prefab's instances are each stretched in their own way.
+def _polygon_of(capsule: Capsule) -> Polygon:
+    return Polygon(
+        convex_hull(capsule_ring(capsule.a, capsule.b, capsule.radius, _HALF_CIRCLE_STEPS))
+    )
 
 
 def heading(direction: Vec2, affine: Affine) -> Vec2:
@@ -104,4 +109,4 @@ def heading(direction: Vec2, affine: Affine) -> Vec2:
 
 
 def corner_count(shape: Shape) -> int:
-    return sum(len(part.points) if isinstance(part, Polygon) else 4 for part in parts_of(shape))
+    return sum(part.corner_count if isinstance(part, Polygon) else 4 for part in parts_of(shape))

@@ -13,7 +13,7 @@ NO_SUCH_FILE = "there is no such file; restore it, or correct the path"
 
 def normalised(path: Path) -> Path:
     """Absolute, with its links unresolved, as the editors leave them."""
-    return Path(os.path.normpath(path.absolute()))
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def located(folder: Path, reference: str) -> Path | None:

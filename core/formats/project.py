@@ -13,7 +13,7 @@ from .linked_files import located, normalised, project_files
 _Parsed = TypeVar("_Parsed")
 
 # Of files on disk. What is made from them takes about ten times as much.
-_KEPT_BYTES = 2_000_000
+_KEPT_BYTES, _LARGEST_PREFAB = 2_000_000, 16_000
 _DECLARES_UID = (".tscn", ".tres", ".escn")
 _OWN_UID = re.compile(rb'(?:\[gd_[^\]]*\b|\n)uid\s*=\s*"(uid://\w+)"')
 
@@ -31,8 +31,11 @@ class Project:
     def __init__(self, unsaved: Mapping[Path, str] | None = None) -> None:
         """`unsaved` holds texts that stand in for files on disk, by normalised path."""
         self._unsaved = unsaved or {}
-        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._entries: OrderedDict[tuple[Hashable, Path], _Entry] = OrderedDict()
+        self._parsers: set[Hashable] = set()
         self._size = self._level = 0
+        self.dropped_bytes = 0
+        """Of the old documents that it has let go of."""
         self._files: dict[tuple[Path, str], Path | None] = {}
         self._godot_files: dict[tuple[str, str, str], Path | None] = {}
         self._roots: dict[Path, Path | None] = {}
@@ -51,13 +54,21 @@ class Project:
         else:
             value, size = parse(path, self), _size_of(path)
             self._size += size
+            self._parsers.add(parse)
         self._entries[key] = _Entry(value, size, self._level)
         return cast(_Parsed, value)
+
+    def forget_if_large(self, path: Path) -> None:
+        """A large level is seldom a prefab too, and is cheaper to free now than when it is old."""
+        for key in ((parse, path) for parse in self._parsers):
+            if key in self._entries and self._entries[key].size > _LARGEST_PREFAB:
+                self._size -= self._entries.pop(key).size
 
     def start_level(self) -> None:
         """Drops the documents that were used longest ago, but none that the last level used."""
         while self._size > _KEPT_BYTES and next(iter(self._entries.values())).level < self._level:
-            self._size -= self._entries.popitem(last=False)[1].size
+            size = self._entries.popitem(last=False)[1].size
+            self._size, self.dropped_bytes = self._size - size, self.dropped_bytes + size
         self._level += 1
 
     def located(self, folder: Path, reference: str) -> Path | None:
@@ -75,7 +86,7 @@ class Project:
         return self._roots[folder]
 
     def godot_file(self, folder: Path, reference: str, uid: str = "") -> Path | None:
-        """What a file in `folder` refers to. A known uid wins, as a path is stale after a move."""
+        """What a file in `folder` refers to, normalised. A uid wins, as a path may be stale."""
         root = self.godot_root(folder)
         key = str(root if root and reference.startswith("res://") else folder), reference, uid
         if key not in self._godot_files:

@@ -103,7 +103,8 @@ def read_level(
     options = ReadOptions(patterns, plain_tiles, space.upper(), plane.upper(), colliders.upper())
     project = project or Project()
     project.start_level()
-    return _format_of(Path(path)).read(Path(path), options, project)
+    level = _format_of(Path(path)).read(Path(path), options, project)
+    return level._replace(colliders=list(level.colliders))
 
 
 @collector_paused()

@@ -140,7 +140,8 @@ def chain(first: Matrix, *others: Matrix) -> Matrix:
 
 
 def is_finite(matrix: Matrix) -> bool:
-    return all(isfinite(value) for row in matrix for value in row)
+    # A finite sum settles it at once.
+    return isfinite(sum(map(sum, matrix))) or all(isfinite(v) for row in matrix for v in row)
 
 
 def matrices_close(a: Matrix, b: Matrix, tolerance: float) -> bool:

@@ -9,14 +9,9 @@ from .geometry import Box, sides_of
 from .level import Level
 from .pairs import near_pairs
 
-# In metres. Anything wider or higher is seen at a glance, and is likely meant.
-_MARGIN, _PIXEL_MARGIN = 0.05, 0.1
+# In metres.
 _LEAST_WIDTH = 0.5
 _MOST_TRIANGLES = 5000
-
-
-def floor_margin(level: Level) -> float:
-    return level.scene.metre * (_PIXEL_MARGIN if level.scene.y_down else _MARGIN)
 
 
 def sign(level: Level) -> int:
@@ -33,11 +28,11 @@ def floor_pairs(level: Level) -> list[tuple[int, int]]:
     scene, up = level.scene, abs(level.scene.upward)
     if not (scene.is_solid or scene.y_down or scene.up in scene.plane):
         return []  # It is seen from above.
-    margin, colliders, is_cell = floor_margin(level), level.colliders, level.is_cell
+    margin, colliders, is_cell = level.floor_margin, level.colliders, level.is_cell
     # Nobody nudges a cell, so what lies between two is their tile set's design.
     floors = [i for i, cell in enumerate(is_cell) if not cell and _is_floor(level, colliders[i])]
     if floors and any(is_cell):
-        boxes = level.boxes
+        boxes = [collider.shape.bounds for collider in colliders]
         top = 1 if scene.upward < 0 else len(boxes[0]) // 2 + up
         heights = {boxes[i][top] // margin + step for i in floors for step in (-1, 0, 1)}
         level_with = (i for i, box in enumerate(boxes) if box[top] // margin in heights)
@@ -52,7 +47,10 @@ def _is_floor(level: Level, collider: Collider) -> bool:
     widths = sides_of(collider.shape.bounds)
     del widths[abs(level.scene.upward)]
     is_wide = min(widths) >= _LEAST_WIDTH * level.scene.metre
-    return is_wide and collider.physics.kind is BodyKind.STATIC
+    if not (is_wide and collider.physics.kind is BodyKind.STATIC):
+        return False
+    holder = level.tree.holder(collider)  # However it is stretched, a round shape has no ledge.
+    return not (holder and holder.shape_kind in ("sphere", "capsule"))
 
 
 def _is_terrain(collider: Collider) -> bool:

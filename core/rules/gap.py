@@ -9,7 +9,7 @@ from ..scene.collider import Collider
 from ..scene.findings import Finding
 from ..scene.settings import Settings
 from ..solid.overlap import shared_extent
-from .floors import floor_margin, floor_notes, floor_pairs, sign, top_of
+from .floors import floor_notes, floor_pairs, sign, top_of
 from .geometry import grown_box, reaches
 from .level import Level
 from .pairs import Pairs, Search, near_pairs, unexcused
@@ -20,7 +20,7 @@ def _find(level: Level) -> Steps[list[Finding]]:
     settings, colliders = level.settings, level.colliders
     if settings.gap_width:
         return (yield from level.search(_search(colliders, settings, level.scene.upward)))
-    settings = settings._replace(gap_width=floor_margin(level), ignore_same_body=False)
+    settings = settings._replace(gap_width=level.floor_margin, ignore_same_body=False)
     pairs = (p for p in level.shared(floor_pairs) if not _are_flush(level, *p))
     search = Search(partial(gaps, colliders, settings=settings), pairs)
     found = yield from level.search(search)

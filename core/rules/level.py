@@ -1,19 +1,19 @@
 """A scene as the rules see it during one check: without its helpers, and with what they share."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import accumulate
+from itertools import chain
 from math import inf
 from typing import Any, TypeVar
 
 from ..flat.overlaps import pair_limit
-from ..flat.predicates import Bounds
+from ..flat.predicates import Bounds, grown
 from ..maths.linalg import Vec3
 from ..progress import Steps, in_batches
-from ..scene.collider import Collider
+from ..scene.collider import Collider, footprint
 from ..scene.findings import Finding, Unread
+from ..scene.grid import grids_and_loose
 from ..scene.node import Node, Role
 from ..scene.physics import BodyKind
 from ..scene.scene import Scene
@@ -22,12 +22,13 @@ from ..scene.tree import Tree
 from ..solid.box_index import BoxIndex
 from .geometry import Box, do_boxes_meet
 from .pairs import Search, collider_order
+from .tiles import Tiles, stays_in_bulk
 
 _Shared = TypeVar("_Shared")
 # In pixels. Larger tiles are backdrops, and say nothing of the size of a player.
 _LONGEST_METRE = 64
-# A map of tiles is asked so little that looking along a strip of it is quicker than an index.
-_MOST_SCANS = 300
+# In metres. A crack or a ledge that is any larger is seen at a glance, and is likely meant.
+_MARGIN, _PIXEL_MARGIN = 0.05, 0.1
 
 
 class Level:
@@ -44,7 +45,6 @@ class Level:
         """Why a search stopped before its end, if one did."""
         self.undecided: dict[str, str] = {}
         """By code: where a rule drew no conclusion, because of what was not read."""
-        self._scans = 0
         self._shared: dict[object, Any] = {}
 
     def shared(self, work: Callable[["Level"], _Shared]) -> _Shared:
@@ -75,11 +75,37 @@ class Level:
 
     @cached_property
     def colliders(self) -> Sequence[Collider]:
-        extras = {id(collider) for node in self.extra_copies for collider in node.colliders}
-        colliders = self.scene.colliders
-        if extras and not self.settings.all_pairs:
-            colliders = [collider for collider in colliders if id(collider) not in extras]
-        return sorted(colliders, key=collider_order)
+        """Of the grids that stay in bulk, only the cells that touch something or overlap."""
+        loose, tiles = self._loose_and_tiles
+        if not tiles:
+            return loose
+        ignored = BodyKind.AREA if self.settings.ignore_areas else None
+        boxes = (it.shape.bounds for it in loose if it.physics.kind is not ignored)
+        cells = [tiles.near(grown(footprint(box), self.floor_margin)) for box in boxes]
+        return _in_order(chain(loose, tiles.overlapping(self._excuses_by_name), *cells))
+
+    @cached_property
+    def _loose_and_tiles(self) -> tuple[list[Collider], Tiles | None]:
+        extras: set[int] = set()
+        for node in () if self.settings.all_pairs else self.extra_copies:
+            extras.update(map(id, chain(*grids_and_loose(node.colliders))))
+        grids, loose = grids_and_loose(self.scene.colliders)
+        grids = [grid for grid in grids if id(grid) not in extras]
+        bulk = [grid for grid in grids if stays_in_bulk(grid, self.settings)]
+        loose = chain(loose, *(grid for grid in grids if not stays_in_bulk(grid, self.settings)))
+        kept = sorted((it for it in loose if id(it) not in extras), key=collider_order)
+        return kept, Tiles(bulk, self.settings) if bulk else None
+
+    def _excuses_by_name(self, a: Collider, b: Collider) -> bool:
+        """Two cells, but not the rest of their layers."""
+        finding = Finding("overlap", (a.name, b.name), "", pair=(a, b))
+        is_whole = any(self.ignores(node, "overlap") for node in self.nodes_of(finding))
+        return not is_whole and self.excuses(finding)
+
+    @property
+    def floor_margin(self) -> float:
+        """The widest crack and the highest ledge that are looked for unasked."""
+        return self.scene.metre * (_PIXEL_MARGIN if self.scene.y_down else _MARGIN)
 
     @cached_property
     def is_cell(self) -> list[bool]:
@@ -87,8 +113,13 @@ class Level:
         return [bool(c.place and c.place.cell) for c in self.colliders]
 
     def near(self, box: Box) -> list[Collider]:
-        """The colliders whose bounds meet these."""
-        return [self.colliders[index] for index in self.indices_near(box)]
+        """The colliders whose bounds meet these, in bulk or not."""
+        loose, tiles = self._loose_and_tiles
+        found = [loose[index] for index in self._index.meeting(_with_depth(box))]
+        if not tiles:
+            return found
+        cells = (it for it in tiles.near(footprint(box)) if do_boxes_meet(it.shape.bounds, box))
+        return _in_order(chain(found, cells))
 
     def over(self, area: Bounds) -> list[Collider]:
         """The colliders whose footprints meet this one."""
@@ -99,33 +130,9 @@ class Level:
         high.insert(self.scene.up, inf)
         return self.near((*low, *high))
 
-    def indices_near(self, box: Box) -> list[int]:
-        if self.scene.is_solid:
-            return self._index.meeting(box)
-        x0, y0, x1, y1 = box
-        self._scans += 1
-        if self._scans > _MOST_SCANS:
-            return self._index.meeting((x0, y0, 0, x1, y1, 0))
-        boxes, (order, lefts, reaches) = self.boxes, self._from_the_left
-        strip = order[bisect_left(reaches, x0) : bisect_right(lefts, x1)]
-        return sorted(i for i in strip if (b := boxes[i])[1] <= y1 and b[3] >= y0 and b[2] >= x0)
-
-    @cached_property
-    def _from_the_left(self) -> tuple[list[int], list[float], list[float]]:
-        """The boxes by their left sides, those sides, and how far right any so far goes."""
-        lefts, _, rights, _ = zip(*self.boxes, strict=True) if self.boxes else ((),) * 4
-        order = sorted(range(len(lefts)), key=lefts.__getitem__)
-        return order, sorted(lefts), list(accumulate(map(rights.__getitem__, order), max))
-
-    @cached_property
-    def boxes(self) -> list[Box]:
-        return [collider.shape.bounds for collider in self.colliders]
-
     @cached_property
     def _index(self) -> BoxIndex:
-        if self.scene.is_solid:
-            return BoxIndex(self.boxes)
-        return BoxIndex([(a, b, 0, c, d, 0) for a, b, c, d in self.boxes])
+        return BoxIndex([_with_depth(it.shape.bounds) for it in self._loose_and_tiles[0]])
 
     def unread_in(self, box: Box) -> Unread | None:
         """Something that may collide there, unknown to the check."""
@@ -178,7 +185,7 @@ class Level:
     def search(self, search: Search | None) -> Steps[list[Finding]]:
         if search is None:
             return []
-        limit = pair_limit(len(self.colliders))
+        limit = pair_limit(len(self.scene.colliders))
         findings = yield from in_batches(search.find, search.pairs, limit + 1)
         if len(findings) > limit:
             self.cut_short = f"stopped at the limit of {limit:,} pairs; fix these and check again"
@@ -202,3 +209,12 @@ class Level:
     @property
     def axes(self) -> tuple[int, ...]:
         return (0, 1, 2) if self.scene.is_solid else self.scene.plane
+
+
+def _in_order(colliders: Iterable[Collider]) -> list[Collider]:
+    """Each once."""
+    return sorted({id(collider): collider for collider in colliders}.values(), key=collider_order)
+
+
+def _with_depth(box: Box) -> Box:
+    return box if len(box) == 6 else (box[0], box[1], 0, box[2], box[3], 0)

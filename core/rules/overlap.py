@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Hashable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from ..flat.broad_phase import candidate_pairs
 from ..flat.overlaps import OverlapKind, overlap_boxes, overlaps_among
@@ -13,6 +14,7 @@ from ..scene.node import Node, Role
 from ..scene.scene import Source
 from ..scene.settings import Settings
 from ..solid.overlap import solid_overlap
+from .characters import is_scripted_figure
 from .level import Level
 from .pairs import Pairs, Search, near_pairs, unexcused
 from .rule import COLLIDERS, Option, Rule
@@ -75,6 +77,7 @@ def _weighed(level: Level, finding: Finding) -> Finding:
     unseen = _UNSEEN_PUSH if len(loose) == 1 else _UNSEEN_JUMP
     is_felt = loose and round(finding.details["depth"] / scene.metre, 3) >= unseen
     is_felt = is_felt and not any(collider.physics.one_way for collider in finding.pair)
+    is_felt = is_felt and not any(is_scripted_figure(level, collider) for collider in loose)
     if is_felt and not level.shared(_alternatives).issuperset(map(level.body_of, finding.pair)):
         return finding
     return finding._replace(severity=Severity.NOTE)
@@ -97,7 +100,7 @@ def _search(colliders: Sequence[Collider], settings: Settings, _upward: int) -> 
         pairs = near_pairs([shape.bounds for shape in shapes], settings.tolerance + 1e-12)
     else:
         pairs = candidate_pairs(overlap_boxes(shapes, settings.tolerance, settings.allowance))
-    return Search(partial(overlaps, colliders, settings=settings), pairs)
+    return Search(partial(_overlaps, colliders, shapes, settings), pairs)
 
 
 def are_overlapping(a: Collider, b: Collider, settings: Settings) -> bool:
@@ -106,6 +109,12 @@ def are_overlapping(a: Collider, b: Collider, settings: Settings) -> bool:
 
 
 def overlaps(colliders: Sequence[Collider], pairs: Pairs, settings: Settings) -> Iterator[Finding]:
+    return _overlaps(colliders, [collider.shape for collider in colliders], settings, pairs)
+
+
+def _overlaps(
+    colliders: Sequence[Collider], shapes: Sequence[Any], settings: Settings, pairs: Pairs
+) -> Iterator[Finding]:
     pairs = unexcused(colliders, pairs, settings)
     if colliders and colliders[0].solid:
         for pair in pairs:
@@ -117,7 +126,6 @@ def overlaps(colliders: Sequence[Collider], pairs: Pairs, settings: Settings) ->
             ):
                 yield _overlap_finding(a, b, hit[1], *hit[0])
         return
-    shapes = [collider.shape for collider in colliders]
     found = overlaps_among(shapes, pairs, settings.tolerance, settings.allowance)
     for first, second, depth, normal, point, kind in found:
         a, b = colliders[first], colliders[second]
@@ -159,7 +167,7 @@ OVERLAP = Rule(
     example="A crate that is pushed into another.",
     remedy="Move one of them, or accept the pair.",
     severity_note="in 3D, Godot and Tiled, a note between two pieces of scenery, "
-    "and where a body is less than about 10 cm in",
+    "for scripted characters but the player, and where a body is under about 10 cm in",
     needs=(COLLIDERS,),
     options=(Option("tolerance", "tolerance", "Tolerance", "depth that still counts as touching"),),
     search=_search,

@@ -20,7 +20,7 @@ from ..scene.physics import BodyKind
 from ..scene.settings import Settings
 from ..solid.ledges import SolidFloors
 from ..solid.overlap import shared_extent
-from .floors import floor_margin, floor_notes, floor_pairs, top_of
+from .floors import floor_notes, floor_pairs, top_of
 from .geometry import reaches
 from .level import Level
 from .overlap import are_overlapping
@@ -38,7 +38,7 @@ def _find(level: Level) -> Steps[list[Finding]]:
     settings, colliders, upward = level.settings, level.colliders, level.scene.upward
     if settings.step_height:
         return (yield from level.search(step_search(colliders, settings, upward)))
-    settings = settings._replace(step_height=floor_margin(level))
+    settings = settings._replace(step_height=level.floor_margin)
     pairs = [
         (i, j)
         for i, j in level.shared(floor_pairs)

@@ -1,5 +1,6 @@
 """A spawn with no room for the player, or a moving body that starts well inside scenery."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import cos, hypot, sin, tau
@@ -12,7 +13,8 @@ from ..scene.findings import Figure, Finding, Severity
 from ..scene.node import Node
 from ..scene.physics import BodyKind
 from ..solid.protocol import Solid
-from .geometry import Box, around, depth_between, middle_of, moved, reaches, sides_of
+from .characters import is_character, is_player, is_scripted_figure
+from .geometry import around, depth_between, middle_of, moved, reaches, sides_of
 from .level import Level
 from .rule import COLLIDERS, Rule
 from .spawns import PLAYER_OPTIONS, Player, ground_under, severity_at, spawns_of
@@ -21,6 +23,8 @@ from .spawns import PLAYER_OPTIONS, Player, ground_under, severity_at, spawns_of
 _BODY_SHARE, _BODY_METRES = 0.25, 0.1
 # In metres. A flat spawn is stuck where scenery fills a disc of this radius round it.
 _FLAT_ROOM = 0.125
+_CHANGES_CELLS = re.compile("(set|erase)_cell")
+_STRAIGHT_UP = 0.9
 _RINGS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 
 _Hit = tuple[float, Sequence[float], Collider]
@@ -81,30 +85,27 @@ def _at_body(level: Level, body: Node, colliders: list[Collider]) -> Finding | N
     depth, _, wall = hit
     message = f'"{body.label}" starts {level.length(depth)} inside "{wall.label}"'
     fixes = _move_clear(level, body, hit, max(floor, min(sides_of(box)) / 2), is_free)
-    is_meant = _leans_on_a_rim(level, body, colliders[0], box, hit)
+    if doubt := _doubt(level, body, colliders[0], hit, middle_of(box)):
+        message += f", but {doubt}"
     return _finding(level, body, wall, message, depth, middle_of(box))._replace(
-        fixes=fixes, severity=Severity.NOTE if is_meant else Severity.ERROR
+        fixes=fixes, severity=Severity.NOTE if doubt else Severity.ERROR
     )
 
 
-def _leans_on_a_rim(level: Level, body: Node, own: Collider, box: Box, hit: _Hit) -> bool:
-    """Authors of 2D games perch enemies on ledges whose thin outline runs through their feet."""
-    if level.scene.is_solid or own.physics.node_type.startswith("Rigid") or _is_player(own):
-        return False
-    (depth, way, _), middle, sides = hit, middle_of(box), sides_of(box)
-    reach = sum(abs(part) * side for part, side in zip(way, sides, strict=True)) / 2
-    behind = [
-        at - part * (reach - depth + min(sides)) for at, part in zip(middle, way, strict=True)
-    ]
-    return not any(
-        reaches(wall, point, level.settings.tolerance)
-        for point in (middle, behind)
-        for wall in _walls(level, (*point, *point), body, own.physics.mask_bits)
-    )
-
-
-def _is_player(collider: Collider) -> bool:
-    return collider.physics.kind is BodyKind.MOVING and "player" in collider.body.lower()
+def _doubt(level: Level, body: Node, own: Collider, hit: _Hit, middle: Sequence[float]) -> str:
+    """Why the game may never show it. Scripts are not run, and most such bodies are right."""
+    if is_scripted_figure(level, own):
+        return "its script may place it"
+    (_, way, wall), upward = hit, level.scene.upward
+    holder = level.tree.holder(wall)
+    if holder and wall.place and wall.place.cell:
+        scripts = (node.script() for node in {*body.lineage(), *holder.lineage()} if node.script)
+        if any("get_used_cells" in text and _CHANGES_CELLS.search(text) for text in scripts):
+            return "a script may replace that tile"
+    is_lifted = way[abs(upward)] * upward > _STRAIGHT_UP * abs(upward)
+    if is_lifted and is_character(level, own) and not reaches(wall, middle, 0.0):
+        return "its first step lifts it out"
+    return ""
 
 
 def _at_spawn(level: Level, spawn: Node, player: Player | None) -> Finding | None:
@@ -144,7 +145,7 @@ def _at_spawn(level: Level, spawn: Node, player: Player | None) -> Finding | Non
 def _player_mask(level: Level) -> int:
     """That of the level's own player, where it holds one."""
     for collider in level.colliders:
-        if _is_player(collider):
+        if is_player(collider):
             return collider.physics.mask_bits
     return ~0
 
@@ -201,7 +202,7 @@ STUCK = Rule(
     why="The player cannot move, or is thrown through the wall.",
     example="A spawn that a wall was later moved over.",
     remedy="Move it into the open.",
-    severity_note="a note for a spawn of shots or effects, and for an enemy on a thin rim in 2D",
+    severity_note="a note for a spawn of shots or effects, and where a script may free the body",
     needs=(COLLIDERS,),
     options=PLAYER_OPTIONS,
     fix="Moves it to the nearest free place.",

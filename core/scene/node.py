@@ -1,9 +1,9 @@
 """The nodes of a level's tree, as every reader makes them."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..maths.linalg import IDENTITY, Matrix, Vec3, column
 from ..solid.mesh import Mesh
@@ -27,6 +27,12 @@ class Material(NamedTuple):
     """Whether it looks the same all over: it has no texture, vertex colors or shader."""
     is_two_sided: bool = False
     is_see_through: bool = False
+    follows_uvs: bool = False
+    """Whether its look at a point depends on nothing but the mesh's UVs there."""
+
+
+UVs = Callable[[int], Sequence[Sequence[float]]]
+"""Gives those of a triangle's corners, or none."""
 
 
 class Drawing(NamedTuple):
@@ -35,6 +41,7 @@ class Drawing(NamedTuple):
     """By slot."""
     is_shown: bool = True
     """False where the player never sees it: it or an ancestor is hidden, or it only collides."""
+    uvs: UVs | None = None
 
 
 class Light(NamedTuple):
@@ -48,7 +55,8 @@ class Light(NamedTuple):
     reach: float = 0.0
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+# Pyright holds it read-only. Freezing it at run time too would make each one four times as dear.
+@dataclass(frozen=TYPE_CHECKING, slots=True, eq=False, repr=False)
 class Node:
     """In 2D the matrices hold z as it is. A layer of tiles or cells is one node."""
 
@@ -89,6 +97,10 @@ class Node:
     light: Light | None = None
     is_sprite: bool = False
     """Whether it is seen though it has no mesh: a sprite, tiles or particles."""
+    is_layer: bool = False
+    """Whether it shows all below it in a way of its own: in an order, a tint or a parallax."""
+    script: Callable[[], str] | None = None
+    """Of a node that has one: it gives the text, or none if that cannot be read."""
 
     def __repr__(self) -> str:
         return f"Node({self.label!r})"

@@ -1,10 +1,12 @@
 """Stacks: the same thing several times in one place.
 
-Nodes are sorted by what they are, then by where they stand, and only neighbours in that order are
-compared in full. Parents come first, so a doubled prefab is one stack and not one for each part.
+Nodes are sorted by their kind, where they stand and their traits, and only neighbours in that order
+are compared in full. Parents come first, so a doubled prefab is one stack, not one for each part.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise
 from operator import add, mul
 from typing import NamedTuple
 
@@ -23,6 +25,8 @@ Slack = Callable[[float], float]
 
 # No grid lines up with this direction, so few nodes share a position along it.
 _SWEEP = 0.5403, 0.3183, 0.1414
+# What Blender, Godot and our Tiled reader put after the name of a copy.
+_NUMBER = re.compile(r"(?<![\d._ ])[\d._ ]*+( ?\(id \d+\)| ?\[\d+\])?$")
 
 
 class Stack(NamedTuple):
@@ -42,6 +46,8 @@ def find_stacks(tree: Tree, slack: Slack) -> list[Stack]:
 class _Search:
     def __init__(self, tree: Tree, slack: Slack) -> None:
         self._tree, self._slack = tree, slack
+        self._first_holders: dict[Node | None, Node] = {}
+        """Of colliders, in each node's family."""
 
     def stacks(self) -> list[Stack]:
         order = {node: index for index, node in enumerate(self._tree.nodes)}
@@ -60,30 +66,48 @@ class _Search:
         return stacks
 
     def _things(self) -> Iterator[Node]:
-        """Those that have, or hold, something to see or to touch."""
+        """Those that have, or hold, something to see or to touch; and spawns."""
         solid: set[Node | None] = set()
         for node in reversed(self._tree.nodes):
+            if holder := node if node.colliders else self._first_holders.get(node):
+                self._first_holders[node] = self._first_holders[node.parent] = holder
             if node.role is Role.HELPER:
                 continue
             if node in solid or node.colliders or _is_drawn(node) or node.is_sprite or node.light:
                 solid.add(node.parent)
-                if is_finite(node.world):
-                    yield node
+            elif node.role is not Role.SPAWN:
+                continue
+            if is_finite(node.world):
+                yield node
 
     def _kind(self, node: Node) -> Hashable:
+        if node.role is Role.SPAWN:  # A game tells `FromCave` from `FromTown` by name alone.
+            return node.kind, node.prefab, _NUMBER.sub("", node.label)
         if node.prefab:
-            return node.prefab, node.traits
+            return node.prefab
         if node.drawing and _is_drawn(node):
-            return node.drawing.materials, node.traits
+            return node.drawing.materials
         # Two areas may well have one shape, and do two jobs with it.
         body = node.parent if node.shape_kind and not node.is_body else None
-        return node.kind, node.role, node.traits, node.light, len(node.colliders), body
+        return node.kind, node.role, node.light, len(node.colliders), body
 
     def _piles(self, nodes: list[Node]) -> Iterator[list[Node]]:
         along = {node: self._position_along(node) for node in nodes}
+        farthest = max([abs(row[3]) for node in nodes for row in node.world[:3]])
+        slack = 4 * self._slack(max(farthest, *map(abs, along.values())))
+        crowded: dict[Node, None] = {}
+        for a, b in pairwise(sorted(nodes, key=along.__getitem__)):
+            if along[b] - along[a] <= slack:
+                crowded[a] = crowded[b] = None
+        alike: dict[Hashable, list[Node]] = {}
+        for node in crowded:
+            alike.setdefault(node.traits, []).append(node)
+        return (pile for row in alike.values() for pile in self._piles_in_row(row, along))
+
+    def _piles_in_row(self, row: list[Node], along: dict[Node, float]) -> Iterator[list[Node]]:
         piles: list[list[Node]] = []
         start = 0
-        for node in sorted(nodes, key=along.__getitem__):
+        for node in row:
             slack = 4 * self._slack(max(abs(along[node]), *map(abs, node.position)))
             while start < len(piles) and along[piles[start][0]] < along[node] - slack:
                 start += 1
@@ -99,11 +123,9 @@ class _Search:
         point: Sequence[float] = node.position
         if node.drawing and _is_drawn(node) and not node.prefab:
             point = transform_point(node.world, node.drawing.mesh.bounds[:3])
-        elif not node.prefab:
-            holders = (member for member in self._tree.family(node) if member.colliders)
-            if holder := next(holders, None):
-                box = holder.colliders[0].shape.bounds
-                point = box[: len(box) // 2]
+        elif not node.prefab and (holder := self._first_holders.get(node)):
+            box = holder.colliders[0].shape.bounds
+            point = box[: len(box) // 2]
         return sum(map(mul, _SWEEP, point))
 
     def _are_twins(self, a: Node, b: Node) -> bool:
@@ -115,9 +137,9 @@ class _Search:
         return self._is_alike_below(a, b, with_shapes=not a.prefab)
 
     def _move_apart(self, a: Node, b: Node) -> bool:
-        """Whether keys, a path or a body take one of them away from the other."""
+        """Whether keys, a path, a body, a script or a layer take one of them from the other."""
         above = ({*a.lineage()} ^ {*b.lineage()}) - {a, b}
-        if any(node.is_animated or (node.is_body and node.role is Role.MOVING) for node in above):
+        if any(map(_has_a_life_of_its_own, above)):
             return True
         # Twin instances play the same animation.
         return not a.prefab and (a.is_animated or b.is_animated)
@@ -194,6 +216,11 @@ class _Search:
         )
 
 
+def _has_a_life_of_its_own(node: Node) -> bool:
+    is_loose = node.is_body and node.role is Role.MOVING
+    return is_loose or node.is_animated or node.is_layer or node.script is not None
+
+
 def _is_drawn(node: Node) -> bool:
     return bool(node.drawing and node.drawing.is_shown)
 
@@ -201,7 +228,9 @@ def _is_drawn(node: Node) -> bool:
 def _look_alike(a: Node, b: Node) -> bool:
     if not (a.drawing and b.drawing):
         return a.drawing is b.drawing
-    return a.drawing[1:] == b.drawing[1:] and _is_same_mesh(a.drawing.mesh, b.drawing.mesh)
+    ours, theirs = a.drawing, b.drawing
+    is_alike = (ours.materials, ours.is_shown) == (theirs.materials, theirs.is_shown)
+    return is_alike and _is_same_mesh(ours.mesh, theirs.mesh)
 
 
 def _is_same_mesh(a: Mesh, b: Mesh) -> bool:

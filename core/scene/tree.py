@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from .collider import Collider
+from .grid import grids_and_loose
 from .node import Node, Role
 from .physics import BodyKind
 
@@ -37,7 +39,10 @@ class Tree:
             waiting += reversed(self.children(member))
 
     def holder(self, collider: Collider) -> Node | None:
-        return self._holders.get(id(collider))
+        is_cell = collider.place and collider.place.cell
+        return self._holders.get(id(collider)) or self._holders.get(
+            collider.layer if is_cell else 0
+        )
 
     @cached_property
     def _children(self) -> dict[Node | None, list[Node]]:
@@ -47,8 +52,14 @@ class Tree:
         return children
 
     @cached_property
-    def _holders(self) -> dict[int, Node]:
-        return {id(collider): node for node in self.nodes for collider in node.colliders}
+    def _holders(self) -> dict[int | str, Node]:
+        """By the ids of loose colliders, and by the names of grids."""
+        holders: dict[int | str, Node] = {}
+        for node in filter(attrgetter("colliders"), self.nodes):
+            grids, loose = grids_and_loose(node.colliders)
+            for key in (*map(id, loose), *(grid.layer.name for grid in grids)):
+                holders[key] = node
+        return holders
 
 
 def _node_of(collider: Collider) -> Node:

@@ -80,6 +80,7 @@ def test_an_animation_keeps_a_node(change, tmp_path):
         'get_node("Crate%d" % n)',
         "%Lid",
         'GetNode("Crate" + n)',
+        'get_node(str("Crate", n))',
     ],
 )
 def test_a_script_keeps_a_node(code, tmp_path):

@@ -14,13 +14,16 @@ from editor_files import (
     node,
     objects,
     sub_resource,
+    tile_map_data,
+    tile_set,
     tileset,
     tmx,
     tscn,
+    write,
 )
 from shared_data import data_path
 
-from spirit_level.core import Rect
+from spirit_level.core import ParseError, Rect
 from spirit_level.core.check.repeats import without_repeats_across_files
 from spirit_level.core.check.run import check_scene
 from spirit_level.core.formats.options import ReadOptions
@@ -118,6 +121,27 @@ def test_a_doubled_group_is_one_finding(tmp_path):
         )
     ]
     assert found(crates(tmp_path, *groups)) == [("error", "duplicate", "A", "B")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "own", "is_double"),
+    [
+        ("Node2D", {"y_sort_enabled": "true"}, True),
+        ("Node2D", {"z_index": 3}, False),
+        ("Node2D", {"script": "ExtResource(1)"}, False),
+        ("ParallaxLayer", {"motion_scale": "Vector2(2, 2)"}, False),
+    ],
+)
+def test_twins_are_two_things_under_a_layer_or_a_script(tmp_path, kind, own, is_double):
+    parts = node("A", instance=1), node("Group", kind, **own), node("Group/B", instance=1)
+    assert (("error", "duplicate", "A", "Group/B") in found(crates(tmp_path, *parts))) == is_double
+
+
+@pytest.mark.parametrize("is_shown", [True, False])
+def test_a_hidden_canvas_layer_hides_its_sprites(tmp_path, is_shown):
+    screen = node("Screen", "CanvasLayer", visible=str(is_shown).lower())
+    sprites = (node(f"Screen/{name}", "Sprite2D", texture="ExtResource(1)") for name in "AB")
+    assert len(found(crates(tmp_path, screen, *sprites))) == is_shown
 
 
 def test_two_areas_may_share_a_shape(tmp_path):
@@ -343,12 +367,70 @@ def test_bodies_of_two_kinds_on_one_spot_are_for_a_script_to_choose_from(tmp_pat
     assert [row[:2] for row in found(path)] == [("note", "overlap")]
 
 
-@pytest.mark.parametrize(("name", "severity"), [("Archer", "note"), ("Player", "error")])
-def test_an_enemy_may_lean_on_a_thin_rim(tmp_path, name, severity):
-    rim = node("Rim/Shape", "CollisionShape2D", shape="SubResource(2)", **at(6))
-    thin = sub_resource(2, "RectangleShape2D", size="Vector2(4, 64)")
-    path = tscn(tmp_path, SQUARE, thin, ROOT, node("Rim", "StaticBody2D"), rim, body(name, PLAYER))
-    assert found(path) == [(severity, "stuck", name, "Rim/Shape")]
+def scripted(folder, text, *nodes):
+    write(folder / "script.gd", text)
+    return tscn(folder, link(9, "res://script.gd", "Script"), SQUARE, *nodes)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "place", "severity", "doubt"),
+    [
+        ("Guard", PLAYER, (8, 0), "note", "its script may place it"),
+        ("Crate", "RigidBody2D", (8, 0), "error", ""),
+        ("Crate", "RigidBody2D", (0, -12), "error", ""),
+        ("Player", PLAYER, (12, 0), "error", ""),
+        ("Player", PLAYER, (0, -6), "error", ""),
+        ("Player", PLAYER, (0, -12), "note", "its first step lifts it out"),
+    ],
+)
+def test_a_body_that_its_script_frees_is_a_note(tmp_path, name, kind, place, severity, doubt):
+    figure = body(name, kind, script="ExtResource(9)", **at(*place))
+    (finding,) = report_of(scripted(tmp_path, "", ROOT, body("Wall"), figure)).findings
+    assert (finding.severity, finding.code, finding.objects[0]) == (severity, "stuck", name)
+    assert finding.message.partition(", but ")[2].partition(", at")[0] == doubt
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [
+        ("for cell in $Tiles.get_used_cells():\n\t$Tiles.erase_cell(cell)", "note"),
+        ("func dig(cell):\n\t$Tiles.erase_cell(cell)", "error"),
+    ],
+)
+def test_a_tile_that_a_script_replaces_holds_nobody(tmp_path, text, severity):
+    cells = tile_map_data((0, 0, 0, 0, 0, 0))
+    path = scripted(
+        tmp_path,
+        text,
+        *tile_set([[(-8, -8), (8, -8), (8, 8), (-8, 8)]]),
+        node("/Level", "Node2D", script="ExtResource(9)"),
+        node("Tiles", "TileMapLayer", tile_set='SubResource("set")', tile_map_data=cells),
+        body("Player", PLAYER, **at(8, 8)),
+    )
+    assert found(path) == [(severity, "stuck", "Player", "Tiles (0, 0)")]
+
+
+def test_a_scripted_enemy_in_a_crate_is_a_note_and_the_player_in_one_an_error(tmp_path):
+    for name, severity in ("Guard", "note"), ("Player", "error"):
+        figure = body(name, PLAYER, script="ExtResource(9)", **at(9))
+        path = scripted(tmp_path, "", ROOT, body("Crate", "RigidBody2D"), figure)
+        assert [row[:2] for row in found(path)] == [(severity, "overlap")]
+
+
+@pytest.mark.parametrize(("second", "is_double"), [("Spawn2", True), ("SpawnFromCave", False)])
+def test_a_doubled_spawn_is_told_by_its_name(tmp_path, second, is_double):
+    markers = (node(name, "Marker2D", **at(40)) for name in ("Spawn", second))
+    expected = [("error", "duplicate", "Spawn", second)] * is_double
+    assert found(tscn(tmp_path, ROOT, *markers)) == expected
+    names = enumerate(("Spawn", second), 1)
+    points = (thing(number, 8, 8, 0, 0, element("point"), name=name) for number, name in names)
+    assert [row[1] for row in found(tmx(tmp_path, objects(*points)))] == ["duplicate"] * is_double
+
+
+def test_a_spawn_with_no_place_is_named(tmp_path):
+    path = tscn(tmp_path, ROOT, node("Spawn", "Marker2D", **at("nan")))
+    with pytest.raises(ParseError, match=r'"Spawn".*position'):
+        report_of(path)
 
 
 def test_a_misspelt_ignore_is_named_and_keeps_its_node_from_a_safe_fix(tmp_path):

@@ -127,3 +127,17 @@ def tile_map_data(*cells):
 
 def tile_data(data, kind="PackedInt32Array"):
     return f"{kind}({', '.join(str(n) for (n,) in struct.iter_unpack('<i', data))})"
+
+
+def tile_set(outlines, **properties):
+    """The sections of `SubResource("set")`, whose tile (n, 0) of source 0 has the nth outline."""
+    tiles = {}
+    for number, outline in enumerate(outlines):
+        corners = ", ".join(str(value) for corner in outline for value in corner)
+        tiles[f"{number}:0/0"] = 0
+        tiles[f"{number}:0/0/physics_layer_0/polygon_0/points"] = f"PackedVector2Array({corners})"
+    properties |= {"physics_layer_0/collision_layer": 1, "sources/0": 'SubResource("atlas")'}
+    return (
+        sub_resource('"atlas"', "TileSetAtlasSource", **tiles),
+        sub_resource('"set"', "TileSet", **properties),
+    )

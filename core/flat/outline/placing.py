@@ -42,7 +42,7 @@ def shifted(shape: Shape, offset: Vec2) -> Shape:
         result._frame = x + dx, y + dy, width, height, c, s, angle
     elif type(shape) is Polygon and shape._winding:
         result = Polygon.__new__(Polygon)
-        result._points, result._shift = shape.points, offset
+        result._points, result._pending = shape.points, (1.0, 1.0, dx, dy)
         result._holes, result._winding = (), shape._winding
     else:
         return placed(shape, (1.0, 0.0, dx, 0.0, 1.0, dy))
@@ -80,10 +80,15 @@ def _mapped(ring: Ring, affine: Affine) -> Ring:
 
 def _placed_polygon(polygon: Polygon, affine: Affine) -> Polygon:
     """Skips the checks, since an affine map cannot make a sound polygon cross itself."""
-    a, b, _, c, d, _ = affine
+    a, b, x, c, d, y = affine
     step = 1 if a * d > b * c else -1
     result = Polygon.__new__(Polygon)
-    result._points, result._shift = _mapped(polygon.points, affine), None
+    if polygon._winding and not (b or c):  # Only stretched, so its corners can wait.
+        result._points, result._pending = polygon.points, (a, d, x, y)
+        result._holes, result._winding = (), polygon._winding * step
+        result._bounds = bounds_of(_mapped((polygon._bounds[:2], polygon._bounds[2:]), affine))
+        return result
+    result._points, result._pending = _mapped(polygon.points, affine), None
     result._holes = polygon._holes and tuple(_mapped(hole, affine) for hole in polygon._holes)
     result._bounds = bounds_of(result._points)
     result._winding = polygon._winding * step

@@ -31,7 +31,7 @@ def _sound_polygon(island: Island) -> Polygon:
         return Polygon(outer)
     polygon = Polygon.__new__(Polygon)
     polygon._points, polygon._holes, polygon._bounds = outer, tuple(holes), bounds_of(outer)
-    polygon._shift = None
+    polygon._pending = None
     polygon._winding = 0
     polygon._body = Body((), edges=[edge for ring in island for edge in ring_edges(ring)])
     return polygon

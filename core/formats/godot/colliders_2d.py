@@ -12,8 +12,9 @@ from ...flat.predicates import Vec2
 from ...flat.shapes import Shape
 from ...maths.linalg import IDENTITY
 from ...scene.collider import Collider, Place
+from ...scene.grid import CellLayer, Piece
 from ...scene.physics import Physics
-from ..builder import NO_AREA, CellLayer, Piece
+from ..builder import NO_AREA
 from ..figures import (
     DOWN,
     chained,
@@ -139,7 +140,8 @@ class FlatColliders:
         solid = {
             key: pieces
             for key, tile in tiles.items()
-            if (pieces := list(self._pieces(tile, transform, parent and parent.physics, place)))
+            if tile.shapes
+            and (pieces := list(self._pieces(tile, transform, parent and parent.physics, place)))
         }
 
         def moved_origin(column: int, row: int) -> Vec2:
@@ -155,10 +157,11 @@ class FlatColliders:
             self._builder.refuse(place.layer, cause, at)
         if solid:
             self._doubt_ancestors(placed)
+            held = {key: (placed.line, pieces) for key, pieces in solid.items()}
             self._builder.add_cells(
                 CellLayer(place.layer, origin, placed.path, parent.placed.path if parent else ""),
                 [(pieces, uses[key]) for key, pieces in solid.items()],
-                ((*at, placed.line, solid[key]) for at, key in layer.cells.items() if key in solid),
+                ((at, held[key]) for at, key in layer.cells.items() if key in held),
             )
         if scenes := {key: tile.scene for key, tile in tiles.items() if tile.scene}:
             for cell, key in layer.cells.items():

@@ -1,7 +1,9 @@
 """Godot's nodes as those of a `Scene`: what each is to the level."""
 
-from collections.abc import Hashable, Sequence
+import re
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from math import radians
 from operator import attrgetter
@@ -10,6 +12,7 @@ from typing import NamedTuple
 from ...collector import collector_paused
 from ...errors import SpiritLevelError
 from ...scene.collider import Collider
+from ...scene.grid import Colliders, grids_and_loose
 from ...scene.marks import IGNORE_PROPERTY, ignored_codes, says_spawn
 from ...scene.node import Light, Node, Role
 from ...scene.physics import BodyKind
@@ -25,9 +28,10 @@ from .classes import (
 )
 from .reading import Reading
 from .resources import Fields, kept
+from .scripts import has_script, script_of
 from .shapes_2d import KINDS_2D
 from .syntax import Call
-from .traits import traits_of
+from .traits import Traits
 from .walk import Placed
 
 _ROLES = {BodyKind.STATIC: Role.SCENERY, BodyKind.MOVING: Role.MOVING, BodyKind.AREA: Role.AREA}
@@ -43,6 +47,9 @@ _SHAPE_KINDS = KINDS_2D | {
     }.items()
     for suffix in ("3D", "")
 }
+_SIGNS = frozenset((*MARKERS, *EMPTIES))
+_LAYER_KINDS = re.compile("Parallax|Canvas|(Sub)?Viewport")
+_LAYER_KEYS = frozenset(("z_index", "modulate", "material", "visibility_layer"))
 _LIGHTS = {"OmniLight3D": "point", "SpotLight3D": "spot", "DirectionalLight3D": "sun"}
 # By class: how the names of the properties end that give it something to show.
 _SHOWN_BY = {
@@ -69,6 +76,8 @@ class _Own(NamedTuple):
     light: Light | None
     is_sprite: bool
     is_control: bool
+    is_layer: bool
+    script: Callable[[], str] | None
 
 
 @kept
@@ -83,12 +92,14 @@ def _own(fields: Fields) -> _Own:
     return _Own(
         physics and _ROLES[physics.kind],
         _shape_kind(fields),
-        traits_of(fields),
+        Traits(fields),
         frozenset() if ignored is None else ignored_codes(ignored),
         scale,
         _light(fields),
         _is_sprite(fields),
         is_control(fields),
+        _LAYER_KINDS.match(fields.type) is not None or not _LAYER_KEYS.isdisjoint(fields.names()),
+        partial(script_of, fields) if has_script(fields) else None,
     )
 
 
@@ -109,24 +120,24 @@ def _is_sprite(fields: Fields) -> bool:
 @collector_paused()
 def scene_nodes(reading: Reading, colliders: Sequence[Collider], space: Space) -> list[Node]:
     """Nodes of the other space are there to hold the tree together, but are no spawns or bodies."""
-    held: dict[str, list[Collider]] = {}
-    for path, run in groupby(colliders, attrgetter("place.node")):
-        held.setdefault(path, []).extend(run)
+    held = _by_node(colliders)
     nodes: dict[Placed | None, Node] = {}
     in_controls: set[Placed] = set()
     for placed in reading.nodes:
-        own = _own(placed.fields)
-        body_role, shape_kind, traits, ignored, scale, light, is_sprite, is_control = own
+        own, kind = _own(placed.fields), placed.fields.type
+        body_role, shape_kind, traits = own[:3]
         if placed.space is not space:
             body_role, shape_kind = None, ""
         parent, groups = nodes.get(placed.parent), placed.node.groups
         role = _role(body_role, parent.role if parent else Role.SCENERY)
         if placed in reading.helpers:
             role = Role.HELPER
-        elif role is Role.SCENERY and placed.space is space and _is_spawn(placed):
+        elif (
+            kind in _SIGNS and role is Role.SCENERY and placed.space is space and _is_spawn(placed)
+        ):
             role = Role.SPAWN
         is_carried = parent is not None and parent.is_animated and not placed.is_top_level
-        if is_control or placed.parent in in_controls:
+        if own.is_control or placed.parent in in_controls:
             in_controls.add(placed)
         is_seen = placed.is_visible and placed not in in_controls
         drawing = reading.drawings.get(placed)
@@ -136,7 +147,7 @@ def scene_nodes(reading: Reading, colliders: Sequence[Collider], space: Space) -
             placed.local,
             placed.world,
             role,
-            kind=placed.fields.type,
+            kind=kind,
             place=placed.place,
             prefab=placed.node.prefab,
             is_inherited=placed.is_inherited,
@@ -146,12 +157,23 @@ def scene_nodes(reading: Reading, colliders: Sequence[Collider], space: Space) -
             is_body=body_role is not None,
             is_animated=placed.is_keyed or is_carried,
             traits=(traits, groups) if groups else traits,
-            scale=scale,
-            ignored=ignored,
-            light=light,
-            is_sprite=is_seen and not drawing and (is_sprite or placed.node.unread is not None),
+            scale=own.scale,
+            ignored=own.ignored,
+            light=own.light,
+            is_sprite=is_seen and not drawing and (own.is_sprite or placed.node.unread is not None),
+            is_layer=own.is_layer,
+            script=own.script,
         )
     return list(nodes.values())
+
+
+def _by_node(colliders: Sequence[Collider]) -> dict[str, Sequence[Collider]]:
+    grids, loose = grids_and_loose(colliders)
+    held: dict[str, list[Collider]] = {}
+    for path, run in groupby(loose, attrgetter("place.node")):
+        held.setdefault(path, []).extend(run)
+    layers = groupby(grids, attrgetter("layer.node"))
+    return {**held, **{path: Colliders([*run]) for path, run in layers}}
 
 
 def _role(own: Role | None, above: Role) -> Role:
@@ -162,9 +184,8 @@ def _role(own: Role | None, above: Role) -> Role:
 
 def _is_spawn(placed: Placed) -> bool:
     """A marker or a bare node that is called so, or a marker in a node such as `SpawnPoints`."""
-    kind, parent = placed.fields.type, placed.parent
-    is_marker = kind in MARKERS
-    if parent is None or not (is_marker or kind in EMPTIES):
+    is_marker, parent = placed.fields.type in MARKERS, placed.parent
+    if parent is None:
         return False
     node = placed.node
     names = node.name, node.prefab.rpartition("/")[2].partition(".")[0], *node.groups
@@ -178,7 +199,7 @@ def _is_spawn(placed: Placed) -> bool:
 
 
 def _is_more_than_a_sign(child: Placed) -> bool:
-    return child.fields.type in (*MARKERS, *EMPTIES) or physics_of(child.fields) is not None
+    return child.fields.type in _SIGNS or physics_of(child.fields) is not None
 
 
 def _is_folder(placed: Placed) -> bool:

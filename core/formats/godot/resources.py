@@ -40,9 +40,9 @@ def kept(make: Callable[[_Holder], _Made]) -> Callable[[_Holder], _Made]:
 
     @wraps(make)
     def keeping(holder: _Holder) -> _Made:
-        if make not in holder.made:
-            holder.made[make] = make(holder)
-        return holder.made[make]
+        if make not in (made := holder.made):
+            made[make] = make(holder)
+        return made[make]
 
     return keeping
 

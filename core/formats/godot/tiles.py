@@ -1,7 +1,7 @@
 """What the tile maps of Godot 3 and 4 have in common."""
 
 import struct
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...errors import ParseError
@@ -27,7 +27,7 @@ class TileShape(NamedTuple):
 
 class Tile(NamedTuple):
     name: str
-    shapes: Iterable[TileShape] = ()
+    shapes: Sequence[TileShape] = ()
     scene: tuple[Link, Affine] | None = None
     exists: bool = True
 

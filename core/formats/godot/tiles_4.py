@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+from ...flat.outline.placing import Affine
 from ...flat.predicates import Vec2
 from ...flat.shapes import Shape
 from ...scene.physics import BodyKind, Physics
@@ -91,15 +92,14 @@ class _Tiles:
         self._tile_set, self._collides = tile_set, collides
         self._kind = BodyKind.MOVING if moving else BodyKind.STATIC
         self._node_type = "AnimatableBody2D" if moving else ""
+        self._source = cache(lambda number: tile_set.resource(f"sources/{number}"))
 
     def tile(self, cell: tuple[int, int, int, int]) -> Tile:
         source_id, x, y, flagged = cell
         alternative = flagged & ~(_HORIZONTAL | _VERTICAL | _TRANSPOSED)
         key = f"{x}:{y}/{alternative}"
         name = f"source {source_id} tile {key}"
-        flips = flipping(flagged & _HORIZONTAL, flagged & _VERTICAL)
-        transform = chained(flips, TRANSPOSE) if flagged & _TRANSPOSED else flips
-        source = self._tile_set.resource(f"sources/{source_id}")
+        transform, source = _turn(flagged - alternative), self._source(source_id)
         if source is None:
             return Tile(name, exists=source_id == _EMPTY_SOURCE)
         if source.type == "TileSetScenesCollectionSource":
@@ -116,7 +116,13 @@ class _Tiles:
             for layer, polygon in polygons
             if self._collides
         ]
-        return Tile(name, shapes, exists=bool(polygons) or source.value(key) is not None)
+        return Tile(name, shapes, exists=bool(polygons) or key in source.names())
+
+
+@cache
+def _turn(flags: int) -> Affine:
+    flips = flipping(flags & _HORIZONTAL, flags & _VERTICAL)
+    return chained(flips, TRANSPOSE) if flags & _TRANSPOSED else flips
 
 
 def _polygon(source: Fields, key: str) -> Shape | None:

@@ -19,6 +19,21 @@ _REFERENCE = re.compile(r'(Ext|Sub)Resource\(\s*"?([^")\s]*)"?\s*\)')
 _MAX_DEPTH = 50
 
 
+class Traits:
+    """Worked out when compared, as only nodes that share a place are."""
+
+    __slots__ = ("_fields",)
+
+    def __init__(self, fields: Fields) -> None:
+        self._fields = fields
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Traits) and traits_of(self._fields) == traits_of(other._fields)
+
+    def __hash__(self) -> int:
+        return hash(traits_of(self._fields))
+
+
 @kept
 def traits_of(fields: Fields) -> Hashable:
     merged: dict[str, Hashable] = {}

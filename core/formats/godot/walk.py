@@ -7,8 +7,9 @@ from typing import NamedTuple
 from ...errors import ParseError
 from ...maths.linalg import IDENTITY, Matrix, chain
 from ...scene.collider import Place
+from ...scene.marks import says_spawn
 from .animation import moved_paths
-from .classes import SHAPES_2D, TILE_MAPS, Space, has_solids, space_of
+from .classes import MARKERS, SHAPES_2D, TILE_MAPS, Space, has_solids, space_of
 from .resources import Document, Fields, kept
 from .syntax import Section
 from .transforms import local_matrix
@@ -44,7 +45,7 @@ class Placed:
     def place(self) -> Place:
         x, y, z, _ = self.world
         position = (x[3], y[3], z[3]) if self.space is Space.SOLID else (x[3], y[3])
-        return Place(self.line, position, self.path)
+        return tuple.__new__(Place, (self.line, position, self.path, "", None, None))
 
     def family(self) -> Iterator["Placed"]:
         """Itself, and all below it."""
@@ -90,6 +91,8 @@ def _holds_geometry(top: TreeNode) -> bool:
     nodes = [top]
     for node in nodes:
         if node.fields.type in (*SHAPES_2D, *TILE_MAPS) or has_solids(node.fields):
+            return True
+        if node.fields.type in MARKERS and says_spawn(node.name):
             return True
         nodes += node.children.values()
     return False
@@ -143,10 +146,9 @@ def _place(
     if parent:
         if not node.fields.type and space is Space.NONE:  # An unread scene is of its parent's kind.
             space = parent.space
-        if parent.space is space:
+        if parent.space is space or (space is Space.FLAT and parent.fields.type == "CanvasLayer"):
             is_visible = is_visible and parent.is_visible
-        else:
-            is_top_level = True
+        is_top_level = is_top_level or parent.space is not space
         if not is_top_level:
             above = parent.world
         if process_mode == _INHERIT:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...flat.predicates import Vec2
 from ...maths.linalg import Matrix
 from ...scene.collider import Collider, Place
+from ...scene.grid import Colliders, grids_and_loose
 from ...scene.marks import IGNORE_PROPERTY, ignored_codes
 from ...scene.node import Node, Role
 from .objects import SHAPE_KEYS, turn_of
@@ -37,14 +38,16 @@ def ignored_by(record: Record) -> frozenset[str]:
 
 
 def nodes_of(entries: Sequence[Entry], colliders: Sequence[Collider]) -> list[Node]:
-    held: dict[Hashable, list[Collider]] = {}
-    for collider in colliders:
-        place = collider.place
-        held.setdefault(collider.layer if place and place.cell else id(place), []).append(collider)
+    grids, loose = grids_and_loose(colliders)
+    of_layers = {grid.layer.name: Colliders([grid]) for grid in grids}
+    of_objects: dict[int, list[Collider]] = {}
+    for collider in loose:
+        of_objects.setdefault(id(collider.place), []).append(collider)
     nodes, layer = [], None
     for entry in entries:
         is_layer = entry.name == entry.place.layer
         matrix = _matrix(entry)
+        held = of_layers.get(entry.name) if is_layer else of_objects.get(id(entry.place))
         node = Node(
             entry.name,
             None if is_layer else layer,
@@ -54,7 +57,7 @@ def nodes_of(entries: Sequence[Entry], colliders: Sequence[Collider]) -> list[No
             kind=entry.kind,
             place=entry.place,
             is_sprite=entry.content is not None,
-            colliders=held.get(entry.name if is_layer else id(entry.place), ()),
+            colliders=held or (),
             traits=_layer_traits(entry) if is_layer else _object_traits(entry),
             ignored=entry.ignored | ignored_by(entry.record),
         )

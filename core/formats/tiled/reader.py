@@ -11,11 +11,12 @@ from ...flat.outline.placing import Affine
 from ...flat.predicates import Vec2, bounds_around
 from ...flat.shapes import Rect, Shape
 from ...scene.collider import Collider, Place
+from ...scene.grid import Cell, CellLayer, Colliders, Content, Piece, grids_and_loose
 from ...scene.node import Role
 from ...scene.physics import BodyKind
 from ...scene.scene import Scene, Source
 from ...scene.tree import ROLES, Tree
-from ..builder import NO_AREA, Cell, CellLayer, LevelBuilder, Piece
+from ..builder import NO_AREA, LevelBuilder
 from ..figures import chained, mapped, transformed, translation, untranslated
 from ..linked_files import inside
 from ..options import NotALevelError, ReadOptions
@@ -92,15 +93,20 @@ class _MapReader:
 
     def _without_trodden_ground(self, colliders: Sequence[Collider]) -> Sequence[Collider]:
         """Where most spawns lie on the ground and not above it, the map is seen from above."""
-        ground = [c.shape.bounds for c in colliders if c.layer in self._guessed_ground]
+        grids, loose = grids_and_loose(colliders)
+        guessed = [grid for grid in grids if grid.layer.name in self._guessed_ground]
+        ground = [grid.box_at(cell) for grid in guessed for cell in grid.cells]
         spawns = [e.middle for e in self._entries if e.middle][:_MOST_SPAWNS]
         trodden = sum(any(a <= x < c and b < y <= d for a, b, c, d in ground) for x, y in spawns)
         if 2 * trodden <= len(spawns):
             return colliders
-        return [collider for collider in colliders if collider.layer not in self._guessed_ground]
+        return Colliders([grid for grid in grids if grid not in guessed], loose)
 
     def _choice(self, scene: Scene) -> str:
-        names = [*{c.layer: None for c in scene.colliders if c.physics.kind is not BodyKind.AREA}]
+        grids, loose = grids_and_loose(scene.colliders)
+        parts = [(grid.layer.name, it.physics) for grid in grids for it in chain(*grid.tiles)]
+        parts += [(collider.layer, collider.physics) for collider in loose]
+        names = [*{name: None for name, physics in parts if physics.kind is not BodyKind.AREA}]
         if not names:
             return "no layer seems to be solid; name those that are with --layers"
         listed = ", ".join(f'"{name}"' for name in names[:_MOST_NAMED])
@@ -134,7 +140,7 @@ class _MapReader:
             return x + dx, y + dy
 
         if missing := {gid: () for gid, tile in tiles.items() if not tile.exists}:
-            column, row, line, _ = next(_cells_with(blocks, missing))
+            (column, row), (line, _) = next(_cells_with(blocks, missing))
             first = place._replace(line=line, position=origin(column, row), cell=(column, row))
             count = sum(uses[gid] for gid in missing)
             self._refuse_missing(place.layer, tiles[next(iter(missing))], first, count)
@@ -296,9 +302,11 @@ class _MapReader:
             return None
 
 
-def _cells_with(blocks: list[Block], solid: Mapping[int, Sequence[Piece]]) -> Iterator[Cell]:
+def _cells_with(
+    blocks: list[Block], solid: Mapping[int, Sequence[Piece]]
+) -> Iterator[tuple[Cell, Content]]:
     for left, top, width, gids, line, lines_per_row in blocks:
         for index in compress(range(len(gids)), gids):
             if (pieces := solid.get(gids[index])) is not None:
                 row, column = divmod(index, width)
-                yield left + column, top + row, line + row * lines_per_row, pieces
+                yield (left + column, top + row), (line + row * lines_per_row, pieces)

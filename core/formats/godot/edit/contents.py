@@ -9,9 +9,9 @@ from ....maths.axes import diagonal_of
 from ....maths.linalg import FLIP_X, Matrix, determinant, diagonal
 from ..classes import EMPTIES, MARKERS, SHAPES_2D, SHAPES_3D, TILE_MAPS, Space, physics_of
 from ..resources import Fields, UnsupportedError, kept
+from ..scripts import script_of
 from ..walk import Placed
 from .properties import Setting, Settings, wish_for
-from .scripts import script_of
 from .shapes import (
     SWAP_XZ,
     UnfitError,

@@ -9,12 +9,12 @@ from ....maths.symmetry import symmetry_of
 from ....symmetry.copy_names import other_side
 from ....symmetry.teams import DEFAULT_TEAMS, Teams
 from ..classes import Space
+from ..scripts import names_node, script_of
 from ..syntax import Section
 from ..walk import Placed
 from .draft import Draft, is_in_place, unverified
 from .patch import Part, Patch, Splice, lineage, spliced
 from .references import NODE_PATH, ends_of, path_in
-from .scripts import names_node, script_of
 from .sharing import Resources, Wishes
 from .tracks import PLAYERS, Track, root_of, wishes_for
 from .values import numbers_of, quoted

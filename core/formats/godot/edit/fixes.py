@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from ....scene.changes import Change, Delete, Fix, Unscale
 from ...project import Project
+from ..scripts import names_node, script_of
 from ..walk import Placed
 from .draft import Draft
 from .outsiders import Outsiders, Uses, outsiders_of
 from .patch import Patch, lineage
 from .references import NODE_PATH, named_nodes, path_in
 from .repair import RepairPlan, families
-from .scripts import names_node, script_of
 from .tracks import has_unread_tracks
 
 # A script with one of these words may count on the axes or the sizes that a repair changes.

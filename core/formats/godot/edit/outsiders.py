@@ -8,16 +8,16 @@ from pathlib import Path
 
 from ....edit.notes import Note
 from ....errors import SpiritLevelError
-from ...linked_files import normalised, project_files
+from ...linked_files import project_files
 from ...project import Project
 from ..resources import Document, read_document
+from ..scripts import SCRIPT_SUFFIXES
 from ..transforms import PLACING_KEYS
 from ..walk import Placed
 from .draft import Draft
 from .references import named_nodes
-from .scripts import SCRIPT_SUFFIXES
 
-_SCENE_LINK = re.compile(r'^\[ext_resource [^\n]*?type="PackedScene"[^\n]*', re.MULTILINE)
+_SCENE_LINK = re.compile(r'\[ext_resource [^\n]*?type="PackedScene"[^\n]*')
 _ADDRESS = re.compile(r'\b(uid|path)="([^"]*)"')
 _BUILT_IN_SCRIPT = re.compile(r'^script/source = ("(?:[^"\\]++|\\.)*+")', re.MULTILINE | re.DOTALL)
 _SHAPING_KEYS = PLACING_KEYS | {"shape", "polygon", "mesh", "size", "radius", "height", "depth"}
@@ -51,7 +51,7 @@ class Outsiders:
                 file = self._project.godot_file(
                     path.parent, link.get("path", ""), link.get("uid", "")
                 )
-                users.setdefault(file and normalised(file), []).append(path)
+                users.setdefault(file, []).append(path)
             scripts += _BUILT_IN_SCRIPT.findall(text) if "script/source" in text else []
         return users, scripts
 

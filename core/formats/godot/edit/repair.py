@@ -12,13 +12,13 @@ from ....maths.linalg import IDENTITY, Matrix, chain, column, determinant, diago
 from ....maths.trs import decompose_affine
 from ....rules.transforms import is_flat
 from ..classes import RIGID_BODIES, Space
+from ..scripts import script_of
 from ..walk import Placed
 from .contents import Content, Kind, baked_content, flip_of, is_height_map, kind_of
 from .draft import OUT_OF_REACH, Draft, Edit, Result
 from .outsiders import reshaped_elsewhere
 from .patch import lineage
 from .properties import is_control, placing
-from .scripts import script_of
 from .shapes import UnfitError
 from .values import shortest
 

@@ -4,12 +4,18 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ....errors import SpiritLevelError
-from ...project import Project
-from ..resources import Fields, kept
-from ..syntax import Call
+from ...errors import SpiritLevelError
+from ..project import Project
+from .resources import Fields, kept
+from .syntax import Call
 
 SCRIPT_SUFFIXES = (".gd", ".cs")
+
+
+def has_script(node: Fields) -> bool:
+    with suppress(SpiritLevelError):
+        return node.value("script") is not None
+    return False
 
 
 @kept
@@ -29,8 +35,10 @@ def _text_of(path: Path, project: Project) -> str:
 
 
 def names_node(script: str, name: str) -> bool:
-    """As `$Crate2`, `%Crate2` or in a string; or by its stem, as `"Crate%d"` or `"Crate" + n`."""
+    """As `$Crate2`, `%Crate2` or in a string; or by its stem, as in `str("Crate", n)`."""
     stem = re.escape(name.rstrip("0123456789"))
-    by_stem = rf"""|{stem}(?:%\d*[ds]|[*?{{]|\\?["']\s*[+,])""" if stem else ""
-    pattern = rf"""[$%/"'*](?:{re.escape(name)}(?!\w){by_stem})"""
+    pattern = rf"""[$%/"'*]{re.escape(name)}(?!\w)"""
+    if stem:
+        pattern += rf"""|[$%/"'*]{stem}(?:%\d*[ds]|[*?{{]|\\?["']\s*\+)"""
+        pattern += rf"""|\bstr\([^\n]{{0,200}}?[/"']{stem}\\?["']\s*,"""
     return name.rstrip("0123456789") in script and re.search(pattern, script) is not None
