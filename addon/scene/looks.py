@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import NodeTree, Object, ShaderNodeTree
 
 from ...core.scene.marks import name_stem
-from ...core.scene.node import Drawing, Material
+from ...core.scene.node import Drawing, Material, UVs
 from ...core.solid.mesh import Mesh
 from .colliders.array_mesh import ArrayMesh
 from .colliders.models import Model, Models
@@ -16,6 +16,7 @@ from .geometry import array_of
 
 # Nodes that give one value all over a surface, if their inputs do.
 _EVEN = ("BSDF", "EMISSION", "MIX", "ADD_SHADER", "RGB", "VALUE", "MATH", "REROUTE", "OUTPUT")
+_BY_UVS = ("TEX_IMAGE", "MAPPING", "NORMAL_MAP", "SEPARATE", "INVERT", "HUE_SAT", "VALTORGB")
 _CLEAR = ("BSDF_TRANSPARENT", "BSDF_GLASS", "BSDF_REFRACTION")
 
 
@@ -46,13 +47,15 @@ class Looks:
         if len(materials) > 1:
             slots = array_of(mesh.loop_triangles, "material_index", 1, np.int32)
             slots = slots.clip(0, len(materials) - 1)
+        is_mapped = any(it.follows_uvs and not it.is_plain for it in materials)
+        uvs = _uvs_of(mesh) if is_mapped else None
         if not slots.any():  # It then shares with its collider all that is worked out from it.
-            return Drawing(model.mesh, materials)
+            return Drawing(model.mesh, materials, uvs=uvs)
         key = model.key, slots.tobytes()
         if key not in self._meshes:
             arrays = model.points, model.triangles, model.loose_edges
             self._meshes[key] = ArrayMesh(model.key, *arrays, slots)
-        return Drawing(self._meshes[key], materials)
+        return Drawing(self._meshes[key], materials, uvs=uvs)
 
     def _dressed(self, drawing: Drawing | None, obj: Object) -> Drawing | None:
         """With the materials that are linked to the object, in place of its mesh's."""
@@ -80,7 +83,22 @@ def _read_material(material: bpy.types.Material) -> Material:
         is_plain=all(node.type.startswith(_EVEN) for node in nodes),
         is_two_sided=not material.use_backface_culling,
         is_see_through=any(map(_is_clear, nodes)) if nodes else color[3] < 1,
+        follows_uvs=all(map(_follows_uvs, nodes)),
     )
+
+
+def _follows_uvs(node: Any) -> bool:
+    if node.type == "TEX_COORD":
+        return not any(output.is_linked for output in node.outputs if output.name != "UV")
+    return node.type.startswith((*_EVEN, *_BY_UVS)) and getattr(node, "projection", "") != "BOX"
+
+
+def _uvs_of(mesh: bpy.types.Mesh) -> UVs | None:
+    if not (layer := next((it for it in mesh.uv_layers if it.active_render), None)):
+        return None
+    uvs = array_of(layer.uv, "vector", 2)
+    corners = array_of(mesh.loop_triangles, "loops", 3, np.int32)
+    return lambda triangle: uvs[corners[triangle]].tolist()
 
 
 def _nodes_in_use(tree: NodeTree) -> Iterator[Any]:

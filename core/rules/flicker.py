@@ -19,6 +19,7 @@ from ..solid.placed import PlacedSolid
 from ..solid.rings import Ring, area_of, fan, middle_of
 from ..solid.vectors import ZERO, along, minus, plus, times
 from .level import Level
+from .looks import look_alike
 from .pairs import Pairs, near_pairs
 from .rule import MESHES, SOLIDS, Rule
 from .sight import Sight, Surface, surface_of
@@ -77,10 +78,6 @@ def _object_of(node: Node, shared: set[Node]) -> Node:
     return found
 
 
-def _look_alike(a: Material, b: Material) -> bool:
-    return a.key == b.key and a.is_plain and b.is_plain
-
-
 class _Search:
     def __init__(self, level: Level, surfaces: Sequence[Surface]) -> None:
         self._level, self._surfaces, self._metre = level, surfaces, level.scene.metre
@@ -107,11 +104,7 @@ class _Search:
         """About the first one's origin: those that would look different, and are no seam."""
         if len(looks := {*a.drawing.materials, *b.drawing.materials}) == 1 and looks.pop().is_plain:
             return []
-        return [
-            patch
-            for patch in self._shared(a.solid, b.solid)
-            if not _look_alike(a.material(patch.numbers[0]), b.material(patch.numbers[1]))
-        ]
+        return [patch for patch in self._shared(a.solid, b.solid) if not look_alike(a, b, patch)]
 
     def _shared(self, a: PlacedSolid, b: PlacedSolid) -> list[Patch]:
         p, q, sliver = a.bounds, b.bounds, _SLIVER * self._metre

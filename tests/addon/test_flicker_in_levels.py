@@ -13,6 +13,7 @@ from scenes import add, mesh_of, world
 from shared_data import data_path
 
 from spirit_level.addon.exchange.reading import reading_scene
+from spirit_level.core import read_level
 from spirit_level.core.progress import finish
 from spirit_level.core.rules.flicker import FLICKER
 from spirit_level.core.rules.level import Level
@@ -73,3 +74,25 @@ def test_signs_that_lie_in_a_face_are_each_found_once(level):
         add(name, mesh_of(corners.tolist(), [(0, 1, 2)])).data.materials.append(paint)
     told = Counter(name for pair in flickers() for name in pair)
     assert sum(told[name] == 1 for name in names) >= 48
+
+
+@pytest.mark.parametrize(("swatch", "is_seen"), [((0.2, 0.3), False), ((0.7, 0.3), True)])
+def test_a_kit_with_one_palette_flickers_only_between_two_colors(tmp_path, swatch, is_seen):
+    palette = bpy.data.materials.new("Palette")
+    if bpy.app.version < (5,):
+        palette.use_nodes = True
+    tree = palette.node_tree
+    texture = tree.nodes.new("ShaderNodeTexImage")
+    texture.image = bpy.data.images.new("Palette", 8, 8)
+    tree.links.new(texture.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    for name, size, uv in (("Floor", 9, (0.2, 0.3)), ("Patch", 2, swatch)):
+        bpy.ops.mesh.primitive_plane_add(size=size)
+        obj = bpy.context.object
+        obj.name = name
+        obj.data.materials.append(palette)
+        obj.data.uv_layers[0].uv.foreach_set("vector", uv * 4)
+    expected = [("Floor", "Patch")] * is_seen
+    assert flickers() == expected
+    bpy.ops.export_scene.gltf(filepath=str(path := tmp_path / "kit.glb"))
+    found = finish(FLICKER.find(Level(read_level(path, space="SOLID"))))
+    assert [finding.objects for finding in found] == expected

@@ -1,5 +1,6 @@
 """Flicker, beside shapely's areas and on scenes whose answer is plain."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -235,3 +236,26 @@ def test_a_face_of_a_dense_stretched_mesh_is_found_however_it_is_turned():
         area = np.linalg.norm(np.cross(face[1] - face[0], face[2] - face[0])) / 2
         found = areas(thing("Hill", hill, world), thing("Sign", sign, np.eye(4)))
         assert found == pytest.approx({("Hill", "Sign"): area}, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("shift", "stretch", "follows_uvs", "is_seen"),
+    [
+        (0, 1, True, False),
+        (3, 1, True, False),
+        (0.25, 1, True, True),
+        (0, 2, True, True),
+        (0, 1, False, True),
+    ],
+)
+def test_one_texture_flickers_only_where_the_uvs_differ(shift, stretch, follows_uvs, is_seen):
+    def mapped(name, world, shift=0.0, stretch=1.0):
+        node = thing(name, SHEET, world, BRICKS._replace(follows_uvs=follows_uvs))
+        points = np.array(SHEET.triangles.points) @ world[:3, :3].T + world[:3, 3]
+        uvs = points[:, :2] * stretch + shift
+        at = lambda triangle: uvs[[*SHEET.triangles.corners[triangle]]].tolist()  # noqa: E731
+        return replace(node, drawing=node.drawing._replace(uvs=at))
+
+    ground = mapped("Floor", matrix(size=(20, 20, 1)))
+    patch = mapped("Patch", matrix((1, 2, 0), (-2, 3, 1), (0, 0, 0.7)), shift, stretch)
+    assert areas(ground, patch) == ({("Floor", "Patch"): pytest.approx(6)} if is_seen else {})

@@ -1,6 +1,7 @@
 """What tells one glTF material from another to the eye."""
 
 import json
+from collections.abc import Iterator
 
 from ...scene.node import Material
 from .document import Document, Json, object_at
@@ -23,24 +24,24 @@ class Materials:
         if index not in self._known:
             self._known[index] = _material(self._records[primitive["material"]])
         if "COLOR_0" in primitive["attributes"]:
-            return self._known[index]._replace(is_plain=False)
+            return self._known[index]._replace(is_plain=False, follows_uvs=False)
         return self._known[index]
 
 
 def _material(record: Json) -> Material:
     transmission = object_at(record, "extensions", "KHR_materials_transmission")
+    textures = list(_textures(record))
     return Material(
         described(record | {"extras": None, "doubleSided": None}),
-        not _has_texture(record),
+        not textures,
         record.get("doubleSided") is True,
         record.get("alphaMode") in ("BLEND", "MASK")
         or bool(transmission.get("transmissionFactor")),
+        follows_uvs=not any(texture.get("texCoord") for texture in textures),
     )
 
 
-def _has_texture(record: Json) -> bool:
-    return any(
-        key.endswith("Texture") or _has_texture(value)
-        for key, value in record.items()
-        if isinstance(value, dict) and key != "extras"
-    )
+def _textures(record: Json) -> Iterator[Json]:
+    for key, value in record.items():
+        if isinstance(value, dict) and key != "extras":
+            yield from (value,) if key.endswith("Texture") else _textures(value)

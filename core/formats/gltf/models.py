@@ -2,13 +2,14 @@
 
 from array import array
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
 from itertools import pairwise
 from math import isfinite
 from typing import NamedTuple
 
-from ...errors import GeometryError
+from ...errors import GeometryError, SpiritLevelError
 from ...maths.linalg import IDENTITY, Matrix, Vec3, chain, determinant, inverse, transform_point
 from ...scene.node import Drawing
 from ...solid.mesh import Mesh, Triangles
@@ -39,6 +40,7 @@ class Models:
         self._document, self._materials = document, Materials(document)
         self._by_use: dict[Hashable, Mesh] = {}
         self._by_content: dict[Hashable, Mesh] = {}
+        self._uvs: dict[int, list[Sequence[Sequence[float]]]] = {}
 
     def mesh(
         self, index: int, weights: Sequence[float] | None = None, joints: tuple[Matrix, ...] = ()
@@ -59,7 +61,30 @@ class Models:
             return None
         mesh = self.mesh(node["mesh"], node.get("weights"), self._pose(tree, index))
         primitives = _primitives(self._document.all("meshes")[node["mesh"]])
-        return Drawing(mesh, tuple(map(self._materials.of, primitives)))
+        uvs = None if "skin" in node else partial(self._uvs_at, node["mesh"])
+        return Drawing(mesh, tuple(map(self._materials.of, primitives)), uvs=uvs)
+
+    def _uvs_at(self, index: int, triangle: int) -> Sequence[Sequence[float]]:
+        if index not in self._uvs:
+            self._uvs[index] = []
+            with suppress(SpiritLevelError):  # The faces then count as different.
+                self._uvs[index] = self._read_uvs(index)
+        return self._uvs[index][triangle] if triangle < len(self._uvs[index]) else ()
+
+    def _read_uvs(self, index: int) -> list[Sequence[Sequence[float]]]:
+        """Of a mesh whose triangles are plain lists, as nearly all are."""
+        found: list[Sequence[Sequence[float]]] = []
+        for primitive in _primitives(self._document.all("meshes")[index]):
+            positions, order, mode, _ = self._surface(primitive, (), ())
+            if mode != TRIANGLES:
+                return []
+            faces = _faces(list(order), mode)
+            if (accessor := primitive["attributes"].get("TEXCOORD_0")) is None:
+                found += [()] * len(faces)
+            else:
+                us, vs = self._per_vertex(accessor, "VEC2", len(positions[0]))
+                found += [[(us[corner], vs[corner]) for corner in face] for face in faces]
+        return found
 
     def compression(self, index: int) -> str:
         """Why the mesh cannot be read; or nothing."""

@@ -10,6 +10,7 @@ from .syntax import Call
 from .traits import traits_of
 
 _CULL_BACK = 0
+_BESIDE_UVS = ("uv1_triplanar", "vertex_color_use_as_albedo", "detail_enabled")
 
 
 class UnreadMaterial(NamedTuple):
@@ -46,6 +47,7 @@ def _material(material: Fields) -> Material:
         (is_in_world or not has_texture) and not material.flag("vertex_color_use_as_albedo"),
         material.integer("cull_mode") != _CULL_BACK,
         any(map(material.flag, ("transparency", "blend_mode", "no_depth_test"))),
+        follows_uvs=not any(map(material.flag, _BESIDE_UVS)),
     )
 
 
