@@ -37,7 +37,13 @@ def reflect(arguments: Namespace, console: Console) -> int:
         return finish(steps, console.share_done)
 
     editor = _editor_for(arguments, console)
-    outcome = editor.reflect(arguments) if editor else _in_blender(arguments, console, in_blender)
+    if editor:
+        asked = {
+            key: getattr(arguments, key) for key in ("normal", "point", "handedness", "duplicate")
+        }
+        outcome = editor.reflect(arguments, {**asked, "patterns": arguments.select})
+    else:
+        outcome = _in_blender(arguments, console, in_blender)
     return _tell(console, "Reflected", outcome, arguments.output)
 
 

@@ -1,10 +1,12 @@
 """Reflect and repair of a glTF file, in the file itself; and what Blender would lose of one."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
+from typing import Any
 
 from ..core.edit.notes import Note, Outcome
 from ..core.errors import SpiritLevelError
@@ -17,18 +19,8 @@ from .decoding import decompress
 from .inputs import check_scene_path
 
 
-def reflect(arguments: Namespace) -> Outcome:
-    def edit(document: Document) -> Outcome:
-        return reflect_document(
-            document,
-            arguments.normal,
-            arguments.point,
-            patterns=arguments.select,
-            handedness=arguments.handedness,
-            duplicate=arguments.duplicate,
-        )
-
-    return _edited(arguments, edit)
+def reflect(arguments: Namespace, request: Mapping[str, Any]) -> Outcome:
+    return _edited(arguments, partial(reflect_document, **request))
 
 
 def repair(arguments: Namespace) -> Outcome:

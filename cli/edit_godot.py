@@ -2,7 +2,9 @@
 
 from argparse import Namespace
 from codecs import BOM_UTF8
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from ..core.collector import collector_paused
 from ..core.edit.notes import Outcome
@@ -15,18 +17,8 @@ from ..core.formats.project import Project
 from .inputs import refuse_input_as_output
 
 
-def reflect(arguments: Namespace) -> Outcome:
-    def edit(draft: Draft) -> Result:
-        return reflect_scene(
-            draft,
-            arguments.normal,
-            arguments.point,
-            patterns=arguments.select,
-            handedness=arguments.handedness,
-            duplicate=arguments.duplicate,
-        )
-
-    return _edited(arguments, edit)
+def reflect(arguments: Namespace, request: Mapping[str, Any]) -> Outcome:
+    return _edited(arguments, partial(reflect_scene, **request))
 
 
 def repair(arguments: Namespace) -> Outcome:

@@ -11,7 +11,8 @@ from ..progress import Steps, each
 from ..scene.changes import Change, Fix, Move, Put
 from ..scene.findings import Figure, Finding
 from ..scene.node import Node
-from .geometry import Box, around, box_under, middle_of, sides_of
+from ..solid.boxes import box_around
+from .geometry import Box, box_under, middle_of, sides_of
 from .level import Level
 from .props import Prop, find_props, is_drawn
 from .rule import COLLIDERS, MESHES, Rule
@@ -63,11 +64,11 @@ def _is_upright(prop: Prop) -> bool:
 
 
 def _collider_box(holders: list[Node]) -> Box:
-    return around(collider.shape.bounds for node in holders for collider in node.colliders)
+    return box_around(collider.shape.bounds for node in holders for collider in node.colliders)
 
 
 def _mesh_box(level: Level, prop: Prop, exact: bool) -> Box:
-    box = around(_drawn_box(node, node.world, exact) for node in prop.meshes)
+    box = box_around(_drawn_box(node, node.world, exact) for node in prop.meshes)
     return (*(box[axis] for axis in level.axes), *(box[axis + 3] for axis in level.axes))
 
 
@@ -152,7 +153,7 @@ def _back_at_the_origin(level: Level, prop: Prop, culprits: list[Node], mesh: Bo
     boxes = [_drawn_box(node, world, exact=True) for node in culprits]
     boxes += [_collider_box([node]) for node in prop.holders if node not in culprits]
     margin = _SAME_SIZE * max(sides_of(mesh))
-    if max(abs(a - b) for a, b in zip(around(boxes), mesh, strict=True)) > margin:
+    if max(abs(a - b) for a, b in zip(box_around(boxes), mesh, strict=True)) > margin:
         return []
     return [Put(node, world) for node in culprits]
 

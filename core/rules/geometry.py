@@ -1,6 +1,6 @@
 """The few questions that rules ask of a collider alike, whether it is flat or solid."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 from ..flat.outline.placing import shifted
@@ -8,6 +8,7 @@ from ..flat.queries import measure
 from ..flat.shapes import Point, Shape
 from ..maths.linalg import Matrix, transform_point
 from ..scene.collider import Collider
+from ..solid.boxes import box_of
 from ..solid.protocol import Solid
 
 Box = tuple[float, ...]
@@ -44,16 +45,10 @@ def middle_of(box: Box) -> tuple[float, ...]:
     return tuple((high + low) / 2 for low, high in zip(box[:half], box[half:], strict=True))
 
 
-def around(boxes: Iterable[Box]) -> Box:
-    columns = list(zip(*boxes, strict=True))
-    half = len(columns) // 2
-    return (*map(min, columns[:half]), *map(max, columns[half:]))
-
-
 def box_under(matrix: Matrix, box: Box) -> Box:
     """It holds the moved box, and is larger than what lay in that if the matrix turns it."""
     corners = [transform_point(matrix, c) for c in product(*zip(box[:3], box[3:], strict=True))]
-    return around((*corner, *corner) for corner in corners)
+    return box_of(corners)
 
 
 def do_boxes_meet(a: Box, b: Box) -> bool:

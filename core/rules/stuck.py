@@ -12,9 +12,10 @@ from ..scene.collider import Collider
 from ..scene.findings import Figure, Finding, Severity
 from ..scene.node import Node
 from ..scene.physics import BodyKind
+from ..solid.boxes import box_around
 from ..solid.protocol import Solid
 from .characters import is_character, is_player, is_scripted_figure
-from .geometry import around, depth_between, middle_of, moved, reaches, sides_of
+from .geometry import depth_between, middle_of, moved, reaches, sides_of
 from .level import Level
 from .rule import COLLIDERS, Rule
 from .spawns import PLAYER_OPTIONS, Player, ground_under, severity_at, spawns_of
@@ -73,7 +74,7 @@ def _deepest(
 
 def _at_body(level: Level, body: Node, colliders: list[Collider]) -> Finding | None:
     shapes, mask = [collider.shape for collider in colliders], colliders[0].physics.mask_bits
-    box = around(shape.bounds for shape in shapes)
+    box = box_around(shape.bounds for shape in shapes)
     floor = max(_BODY_SHARE * min(sides_of(box)), _BODY_METRES * level.scene.metre)
     if not (hit := _deepest(level, shapes, body, mask, floor)):
         return None

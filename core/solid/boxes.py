@@ -1,4 +1,4 @@
-"""Bounding boxes in 3D."""
+"""Bounding boxes in 3D. `box_around` and `box_of` take flat ones too."""
 
 from collections.abc import Iterable, Sequence
 from math import dist
@@ -24,14 +24,15 @@ def box_distance(a: Box, b: Box) -> float:
     return max(map(abs, map(sub, a, b)))
 
 
-def box_around(boxes: Iterable[Box]) -> Box:
+def box_around(boxes: Iterable[Box]) -> tuple[float, ...]:
     columns = list(zip(*boxes, strict=True))
-    return (*map(min, columns[:3]), *map(max, columns[3:]))
+    half = len(columns) // 2
+    return (*map(min, columns[:half]), *map(max, columns[half:]))
 
 
-def box_of(points: Iterable[Vec3]) -> Box:
-    x, y, z = zip(*points, strict=True)
-    return min(x), min(y), min(z), max(x), max(y), max(z)
+def box_of(points: Iterable[Sequence[float]]) -> tuple[float, ...]:
+    columns = list(zip(*points, strict=True))
+    return (*map(min, columns), *map(max, columns))
 
 
 def moved_box(box: Box, offset: Vec3) -> tuple[float, ...]:

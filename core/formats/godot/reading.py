@@ -8,6 +8,7 @@ from ...errors import GeometryError, ParseError
 from ...scene.findings import Unread
 from ...scene.node import Drawing
 from ...scene.physics import BodyKind, Physics
+from ...solid.boxes import box_around
 from ..builder import LevelBuilder
 from ..gltf.fitting import placed_bounds
 from ..options import ReadOptions
@@ -73,7 +74,7 @@ class Reading:
         if earlier := self._unread.get((name, str(error))):
             place = earlier.place
             if earlier.may_collide == may_collide:
-                bounds = bounds and earlier.bounds and _around(bounds, earlier.bounds)
+                bounds = bounds and earlier.bounds and box_around((bounds, earlier.bounds))
             elif earlier.may_collide:
                 return
         self._unread[name, str(error)] = Unread(name, str(error), place, bounds, may_collide)
@@ -129,8 +130,3 @@ def _is_carried(placed: Placed | None) -> bool:
     return bool(
         physics and physics.kind is not BodyKind.STATIC and "Animatable" not in physics.node_type
     )
-
-
-def _around(a: Bounds, b: Bounds) -> Bounds:
-    half = len(a) // 2
-    return (*map(min, a[:half], b[:half]), *map(max, a[half:], b[half:]))

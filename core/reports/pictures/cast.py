@@ -1,6 +1,6 @@
 """Who plays which part in a finding's picture."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...scene.collider import Collider
@@ -68,12 +68,6 @@ def fault_size(finding: Finding) -> float:
     """How deep, wide or high it is, if it is measured so."""
     sizes = (finding.details.get(key) for key in ("depth", "width", "height"))
     return next((float(size) for size in sizes if isinstance(size, int | float)), 0.0)
-
-
-def box_around(points: Iterable[Sequence[float]]) -> tuple[float, ...]:
-    """The least of each coordinate, and then the greatest."""
-    columns = list(zip(*points, strict=True))
-    return (*map(min, columns), *map(max, columns))
 
 
 def corners(box: Sequence[float]) -> tuple[Sequence[float], Sequence[float]]:

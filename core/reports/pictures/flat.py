@@ -11,8 +11,9 @@ from ...scene.collider import Collider
 from ...scene.findings import Finding
 from ...scene.node import Role
 from ...scene.scene import Scene
+from ...solid.boxes import box_of
 from .canvas import HEIGHT, WIDTH, Look, Panel
-from .cast import Cast, box_around, cast_of, collider_look, corners, fault_size, write_names
+from .cast import Cast, cast_of, collider_look, corners, fault_size, write_names
 
 # In the level's metres.
 _LEAST_SPAN, _MOST_SPAN_AT_A_POINT = 3.5, 16
@@ -69,7 +70,7 @@ class FlatArtist:
         points += [spot] if spot else []
         if not (points := points or [self._on_plane(node.position) for node, _ in cast.marked]):
             return None
-        x0, y0, x1, y1 = box_around(points)
+        x0, y0, x1, y1 = box_of(points)
         span = 1.5 * max((x1 - x0) * HEIGHT / WIDTH, y1 - y0)
         return ((x0 + x1) / 2, (y0 + y1) / 2), max(span, least)
 

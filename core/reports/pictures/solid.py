@@ -12,10 +12,10 @@ from ...maths.linalg import Vec3, cross, dot, normalized
 from ...scene.findings import Figure, Finding
 from ...scene.node import Node
 from ...scene.scene import Scene
+from ...solid.boxes import box_of
 from .canvas import HEIGHT, WIDTH, Look, Panel
 from .cast import (
     Cast,
-    box_around,
     cast_of,
     collider_look,
     corners,
@@ -116,7 +116,7 @@ class SolidArtist:
         points = points or [self._upright(node.position) for node, _ in cast.marked]
         if not (points := points or ([spot] if spot else [])):
             return None
-        low, high = corners(box_around(points))
+        low, high = corners(box_of(points))
         x, y, z = ((a + b) / 2 for a, b in zip(low, high, strict=True))
         if figure.triangles and spot:  # A patch may be a ring, with nothing at its middle.
             return spot, max(
@@ -205,7 +205,7 @@ def _block(stage: _Stage, camera: _Camera, reach: float) -> Panel:
 
 
 def _extent(facet: Facet) -> float:
-    return dist(*corners(box_around(point for ring in facet.rings for point in ring)))
+    return dist(*corners(box_of(point for ring in facet.rings for point in ring)))
 
 
 def _order(look: Look, facet: Facet, camera: _Camera) -> tuple[int, float]:
@@ -222,7 +222,7 @@ def _opacity(look: Look, facet: Facet, rings: list[list[Vec2]], reach: float) ->
         return 0.9
     if look.is_culprit:
         return 0.45 if look is Look.FIRST else 0.3
-    x0, y0, x1, y1 = box_around(rings[0])
+    x0, y0, x1, y1 = box_of(rings[0])
     covers_middle = max(x0, -x1, y0, -y1) < reach / 4
     hides_fault = covers_middle and dot(facet.normal, facet.centre) > reach / 10
     return 0.12 if hides_fault or look is Look.AREA else 0.92

@@ -9,8 +9,8 @@ from ...scene.collider import Collider
 from ...scene.node import Drawing, Node, Role
 from ...scene.scene import Scene
 from ...solid.box_index import BoxIndex
-from ...solid.boxes import boxes_meet, grown
-from .cast import box_around, corners
+from ...solid.boxes import box_of, boxes_meet, grown
+from .cast import corners
 from .facets import Triangle
 
 _PATCH = 64
@@ -31,14 +31,14 @@ class Surface:
         up: int,
     ) -> None:
         self.owner, self._read, self._up = owner, read, up
-        self.box = box_around(upright(point, up) for point in extremes)
+        self.box = box_of(upright(point, up) for point in extremes)
 
     @cached_property
     def _patches(self) -> list[tuple[tuple[float, ...], list[Triangle]]]:
         """Triangles that follow each other in a mesh mostly lie together."""
         triangles = [[upright(point, self._up) for point in each] for each in self._read()]
         runs = (triangles[start : start + _PATCH] for start in range(0, len(triangles), _PATCH))
-        return [(box_around(point for each in run for point in each), [*run]) for run in runs]
+        return [(box_of(point for each in run for point in each), [*run]) for run in runs]
 
     def around(self, centre: Vec3, reach: float) -> list[Triangle]:
         """With the centre as their origin. A small surface comes whole, so its sections close."""
