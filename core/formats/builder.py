@@ -15,6 +15,7 @@ from ..scene.grid import Cell, CellLayer, Colliders, Content, Grid, Piece
 from ..scene.physics import STATIC, Physics
 from ..scene.scene import Scene
 from ..scene.settings import ENGINE_EXCUSES, Settings
+from ..wording import counted
 from .figures import corner_count
 from .options import ReadOptions
 
@@ -23,6 +24,8 @@ PIXEL_TOLERANCE = 0.01
 MAX_COLLIDERS = 2_000_000
 MAX_CORNERS = 20_000_000
 _MAX_WARNINGS, _MAX_NAMES = 20, 3
+# Of the first so many cells that lack their tile, those within so many of the very first are drawn.
+_MOST_MARKED, _MARKED_CELLS = 2000, 6
 NO_AREA = "lines, rays and empty shapes have no area, and are left out"
 
 _Tile = Sequence[Piece]
@@ -82,12 +85,28 @@ class LevelBuilder:
 
         `ring` is its outline in the level, where that shows what is wrong.
         """
-        message = f'"{name}" cannot be read: {cause}'
+        self._add_problem(f'"{name}" cannot be read: {cause}', name, place, [ring] if ring else [])
+
+    def refuse_cells(
+        self, tile: str, count: int, place: Place, middles: Iterable[Vec2], size: float
+    ) -> None:
+        """For those whose tiles are not in their set. `tile` and `place` are the first one's."""
+        more = f", and in {counted(count - 1, 'more cell')}" if count > 1 else ""
+        fault = f"holds a tile that its tile set lacks ({tile}) in cell {place.cell}{more}"
+        (x0, y0), *_ = some = list(islice(middles, _MOST_MARKED))
+        near = [(x, y) for x, y in some if max(abs(x - x0), abs(y - y0)) < _MARKED_CELLS * size]
+        half = size / 2
+        rings = [[(x - half, y), (x, y - half), (x + half, y), (x, y + half)] for x, y in near]
+        self._add_problem(f'"{place.layer}" {fault}', place.layer, place, rings)
+
+    def _add_problem(
+        self, message: str, name: str, place: Place, rings: Sequence[Sequence[Vec2]]
+    ) -> None:
+        lines = [((*a, 0.0), (*b, 0.0)) for ring in rings for a, b in pairwise((*ring, ring[0]))]
         finding = Finding("bad_collider", (name,), message, {"places": [place.record()]})
-        if ring:
-            lines = [((*a, 0.0), (*b, 0.0)) for a, b in pairwise((*ring, ring[0]))]
-            finding = finding._replace(figure=Figure(lines=lines))
-        self._problems.setdefault(message, finding)
+        self._problems.setdefault(
+            message, finding._replace(figure=Figure(lines=lines) if lines else None)
+        )
 
     def leave_out(self, name: str, reason: str) -> None:
         """For what a game may collide with, but which is no collider. Each reason is said once."""

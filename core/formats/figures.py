@@ -56,6 +56,10 @@ def mapped(point: Vec2, affine: Affine) -> Vec2:
     return a * point[0] + b * point[1] + x, c * point[0] + d * point[1] + y
 
 
+def halfway(a: Vec2, b: Vec2) -> Vec2:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+
+
 def untranslated(affine: Affine) -> Affine:
     a, b, _, c, d, _ = affine
     return a, b, 0.0, c, d, 0.0

@@ -338,7 +338,7 @@ def test_a_tile_may_be_a_scene_and_one_that_is_gone_is_a_finding(tmp_path):
     (crate,), (problem,) = level.colliders, level.problems
     assert (crate.name, crate.shape.bounds) == ("Ground (3, 0)/Crate/Shape", (47, -2, 67, 18))
     assert level.tree.holder(crate).parent.parent.name == "Ground"
-    assert "cell (0, 0) holds a tile that its tile set lacks (source 0 tile 7:7" in problem.message
+    assert "a tile that its tile set lacks (source 0 tile 7:7/0) in cell (0, 0)" in problem.message
 
 
 def test_layers_choose_nodes_with_all_below_them(tmp_path):

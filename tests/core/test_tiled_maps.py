@@ -271,5 +271,6 @@ def test_shapes_of_one_tile_may_overlap_and_layers_of_one_name_stay_apart(tmp_pa
 def test_a_tile_that_its_set_lacks_is_a_bad_collider(tmp_path):
     level = read_level(tmx(tmp_path, tileset(), layer([[1, 9]])))
     (problem,) = level.problems
-    assert problem.message == '"Ground" cannot be read: "set tile 8" is not in its tile set'
+    assert problem.message.startswith('"Ground" holds a tile that its tile set lacks (set tile 8)')
+    assert len(problem.figure.lines) == 4
     assert (problem.code, problem.details["places"][0]["cell"]) == ("bad_collider", (1, 0))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cache
-from math import atan2
+from math import atan2, dist
 
 from ...errors import GeometryError, ParseError
 from ...flat.outline.placing import Affine, shifted
@@ -18,6 +18,7 @@ from ..builder import NO_AREA
 from ..figures import (
     DOWN,
     chained,
+    halfway,
     heading,
     mapped,
     rotation,
@@ -151,10 +152,12 @@ class FlatColliders:
         if lacking := {key for key, tile in tiles.items() if not tile.exists}:
             cells = [cell for cell, key in layer.cells.items() if key in lacking]
             name = tiles[layer.cells[cells[0]]].name
-            more = f", and so do {len(cells) - 1:,} more cells" if len(cells) > 1 else ""
-            cause = f"cell {cells[0]} holds a tile that its tile set lacks ({name}){more}"
             at = place._replace(cell=cells[0], position=origin(*cells[0]))
-            self._builder.refuse(place.layer, cause, at)
+            step = int(placed.fields.is_godot_3)  # Its origins are corners.
+            middles = (halfway(origin(x, y), origin(x + step, y + step)) for x, y in cells)
+            self._builder.refuse_cells(
+                name, len(cells), at, middles, dist(origin(0, 0), origin(1, 0))
+            )
         if solid:
             self._doubt_ancestors(placed)
             held = {key: (placed.line, pieces) for key, pieces in solid.items()}

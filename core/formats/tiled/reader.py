@@ -17,7 +17,7 @@ from ...scene.physics import BodyKind
 from ...scene.scene import Scene, Source
 from ...scene.tree import ROLES, Tree
 from ..builder import NO_AREA, LevelBuilder
-from ..figures import chained, mapped, transformed, translation, untranslated
+from ..figures import chained, halfway, mapped, transformed, translation, untranslated
 from ..linked_files import inside
 from ..options import NotALevelError, ReadOptions
 from ..output_files import EXPORT_MARK
@@ -143,7 +143,10 @@ class _MapReader:
             (column, row), (line, _) = next(_cells_with(blocks, missing))
             first = place._replace(line=line, position=origin(column, row), cell=(column, row))
             count = sum(uses[gid] for gid in missing)
-            self._refuse_missing(place.layer, tiles[next(iter(missing))], first, count)
+            cells = (cell for cell, _ in _cells_with(blocks, missing))
+            middles = (halfway(origin(x, y), origin(x + 1, y + 1)) for x, y in cells)
+            name = tiles[next(iter(missing))].name
+            self._builder.refuse_cells(name, count, first, middles, self._grid.width)
         if self._is_solid_as_drawn(
             layer, tiles, sum(map(uses.__getitem__, tiles)) / (uses.total() or 1)
         ):
@@ -171,12 +174,6 @@ class _MapReader:
         if filled <= _MOST_GROUND:
             self._guessed_ground.add(layer.name)
         return filled <= _MOST_GROUND
-
-    def _refuse_missing(self, name: str, tile: Tile, place: Place, count: int = 1) -> None:
-        cause = f'"{tile.name}" is not in its tile set'
-        if count > 1:
-            cause += f", and {count:,} cells have such tiles"
-        self._builder.refuse(name, cause, place)
 
     def _cell_pieces(self, tile: Tile, place: Place) -> list[Piece]:
         """From the top left of the cell. The tile's image stands on its bottom left."""
@@ -212,7 +209,7 @@ class _MapReader:
         if not self._builder.collides(layer.name):
             return
         if tile and not tile.exists:
-            self._refuse_missing(name, tile, place)
+            self._builder.refuse(name, f'"{tile.name}" is not in its tile set', place)
         elif tile:
             pieces = self._object_pieces(record, tile, place)
             if physics.kind is BodyKind.AREA:
