@@ -5,6 +5,7 @@ the collider sticks out on one side, and leaves the mesh bare on the other.
 """
 
 from math import hypot
+from operator import sub
 
 from ..maths.linalg import Matrix, transform_point
 from ..progress import Steps, each
@@ -24,23 +25,31 @@ _SAME_SIZE = 0.1
 
 
 def _find(level: Level) -> Steps[list[Finding]]:
-    found = yield from each(lambda prop: _check(level, prop), level.shared(find_props))
+    props = [prop for prop in level.shared(find_props) if not any(map(is_drawn, prop.holders))]
+    found = yield from each(lambda prop: _check(level, prop), props)
     return [finding for finding in found if finding]
 
 
 def _check(level: Level, prop: Prop) -> Finding | None:
-    if any(map(is_drawn, prop.holders)) or _parts_move(prop) or _is_partly_unread(level, prop):
-        return None
     shapes = _collider_box(prop.holders)
     # Most props are cleared by their meshes' own bounds, with no vertex read.
     rough = _mesh_box(level, prop, exact=False)
+    if len(prop.holders) == 1 and _holds(level, shapes, rough):
+        return None
     is_doubtful = _is_unlike(level, rough, shapes) or _shift(level, rough, shapes)
     if not (is_doubtful or _strays(level, prop, rough)) and _is_upright(prop):
+        return None
+    if _parts_move(prop) or _is_partly_unread(level, prop):
         return None
     mesh = _mesh_box(level, prop, exact=True)
     is_off = _shift(level, mesh, shapes) or _is_turned(level, prop, mesh, shapes)
     culprits = _strays(level, prop, mesh) or (prop.holders if is_off else [])
     return _finding(level, prop, culprits, mesh) if culprits else None
+
+
+def _holds(level: Level, shapes: Box, mesh: Box) -> bool:
+    half, margin = len(mesh) // 2, _SAME_SIZE_SHIFT[0] * level.scene.metre / 2
+    return max(*map(sub, shapes[:half], mesh), *map(sub, mesh[half:], shapes[half:])) <= margin
 
 
 def _parts_move(prop: Prop) -> bool:

@@ -1,14 +1,12 @@
 """The few questions that rules ask of a collider alike, whether it is flat or solid."""
 
 from collections.abc import Sequence
-from itertools import product
 
 from ..flat.outline.placing import shifted
 from ..flat.queries import measure
 from ..flat.shapes import Point, Shape
-from ..maths.linalg import Matrix, transform_point
+from ..maths.linalg import Matrix
 from ..scene.collider import Collider
-from ..solid.boxes import box_of
 from ..solid.protocol import Solid
 
 Box = tuple[float, ...]
@@ -47,8 +45,12 @@ def middle_of(box: Box) -> tuple[float, ...]:
 
 def box_under(matrix: Matrix, box: Box) -> Box:
     """It holds the moved box, and is larger than what lay in that if the matrix turns it."""
-    corners = [transform_point(matrix, c) for c in product(*zip(box[:3], box[3:], strict=True))]
-    return box_of(corners)
+    (x0, y0, z0, x1, y1, z1), lows, highs = box, [], []
+    for a, b, c, shift in matrix[:3]:
+        ends = (a * x0, a * x1), (b * y0, b * y1), (c * z0, c * z1)
+        lows.append(sum(map(min, ends)) + shift)
+        highs.append(sum(map(max, ends)) + shift)
+    return (*lows, *highs)
 
 
 def do_boxes_meet(a: Box, b: Box) -> bool:

@@ -171,6 +171,8 @@ class Level:
 
     def excuses(self, finding: Finding) -> bool:
         """Whether the user has ignored or accepted it."""
+        if not self._has_excuses:
+            return False
         nodes = self.nodes_of(finding)
         if any(self.ignores(node, finding.code) for node in nodes):
             return True
@@ -178,6 +180,12 @@ class Level:
             return True
         two = finding.pair or nodes
         return len(two) == 2 and self.scene.settings.accepts(*two)
+
+    @cached_property
+    def _has_excuses(self) -> bool:
+        own = self.scene.settings
+        listed = own.ignore_objects or own.accepted or own.accepted_parts
+        return bool(listed) or any(node.ignored for node in self.tree.nodes)
 
     def _matches(self, name: str) -> bool:
         return any(name == p or fnmatchcase(name, p) for p in self.settings.ignore_objects)

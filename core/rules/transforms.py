@@ -128,7 +128,8 @@ def transform_faults(level: Level) -> list[Finding]:
     codes: dict[str, set[str]] = {}
     findings = []
     for node in level.nodes:
-        if is_square(node.world) and is_square(node.local) and min(node.scale or (1,)) > 0:
+        is_sound = is_square(node.world) and (node.local is node.world or is_square(node.local))
+        if is_sound and min(node.scale or (1,)) > 0:
             continue
         unknown = takewhile(lambda link: link not in culprits, node.lineage())
         for link in reversed([*unknown]):

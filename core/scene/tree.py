@@ -39,10 +39,9 @@ class Tree:
             waiting += reversed(self.children(member))
 
     def holder(self, collider: Collider) -> Node | None:
-        is_cell = collider.place and collider.place.cell
-        return self._holders.get(id(collider)) or self._holders.get(
-            collider.layer if is_cell else 0
-        )
+        if node := self._holders.get(id(collider)):
+            return node
+        return self._holders.get(collider.layer) if collider.place and collider.place.cell else None
 
     @cached_property
     def _children(self) -> dict[Node | None, list[Node]]:
