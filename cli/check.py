@@ -20,7 +20,7 @@ from ..core.reports.junit import junit_report
 from ..core.reports.plain import json_report, total
 from ..core.reports.records import FileRecord, Run
 from ..core.reports.svg import svg_pieces
-from ..core.reports.text import text_report
+from ..core.reports.text import failure_lines, text_report
 from ..core.scene.scene import Scene
 from ..core.wording import counted
 from .console import CLEAN, COULD_NOT, FINDINGS, Console
@@ -188,9 +188,8 @@ def _with_earlier(found: Gathering, path: Path) -> Baseline:
 
 def _tell_failures(run: Run, console: Console) -> None:
     console.flush()
-    for file in run.files:
-        if file.error:
-            console.complain(f"{file.path}: {file.error}")
+    for line in failure_lines(run):
+        console.complain(line)
     console.flush()
 
 

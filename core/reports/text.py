@@ -1,5 +1,6 @@
 """The report for people: every error, a few of all else, and one total."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from .plain import lacks, total, unread_text
 from .records import FIXABLE, FileRecord, Run, line_of
 
 _FEW = 3
+_WAY_TO_A_LINK = re.compile(r'^.*: (?=the (?:resource|scene) ")')
 _RED, _YELLOW, _CYAN, _GREEN, _BOLD = "1;31", "33", "36", "1;32", "1"
 
 
@@ -44,6 +46,19 @@ def error_lines(run: Run) -> Iterator[Line]:
         for finding in sorted(file.errors, key=lambda finding: line_of(finding) or 0):
             text = f"{finding.message} [fixable]" if FIXABLE in finding.details else finding.message
             yield Line(file.where(line_of(finding)), finding.code, text, _RED)
+
+
+def failure_lines(run: Run) -> Iterator[str]:
+    """Each names its files. One lost tile set may cost a hundred levels, and is told once."""
+    causes: dict[str, list[FileRecord]] = {}
+    for file in run.files:
+        if file.error:
+            causes.setdefault(_WAY_TO_A_LINK.sub("", file.error), []).append(file)
+    for cause, files in causes.items():
+        if len(files) > 2 * _FEW:
+            yield f"{len(files):,} files: {cause}. They are {', '.join(it.path for it in files)}"
+        else:
+            yield from (f"{file.path}: {file.error}" for file in files)
 
 
 def _advice(run: Run) -> Iterator[Line]:

@@ -13,6 +13,7 @@ from ..scene.changes import Change, Fix, Move, Put
 from ..scene.findings import Figure, Finding
 from ..scene.node import Node
 from ..solid.boxes import box_around
+from .characters import is_character
 from .geometry import Box, box_under, middle_of, sides_of
 from .level import Level
 from .props import Prop, find_props, is_drawn
@@ -36,13 +37,15 @@ def _check(level: Level, prop: Prop) -> Finding | None:
     rough = _mesh_box(level, prop, exact=False)
     if len(prop.holders) == 1 and _holds(level, shapes, rough):
         return None
-    is_doubtful = _is_unlike(level, rough, shapes) or _shift(level, rough, shapes)
+    # A character's capsule is fitted to its walk, and not to its pose at rest.
+    is_loose = is_character(level, prop.holders[0].colliders[0])
+    is_doubtful = _is_unlike(level, rough, shapes) or _shift(level, rough, shapes, is_loose)
     if not (is_doubtful or _strays(level, prop, rough)) and _is_upright(prop):
         return None
     if _parts_move(prop) or _is_partly_unread(level, prop):
         return None
     mesh = _mesh_box(level, prop, exact=True)
-    is_off = _shift(level, mesh, shapes) or _is_turned(level, prop, mesh, shapes)
+    is_off = _shift(level, mesh, shapes, is_loose) or _is_turned(level, prop, mesh, shapes)
     culprits = _strays(level, prop, mesh) or (prop.holders if is_off else [])
     return _finding(level, prop, culprits, mesh) if culprits else None
 
@@ -92,14 +95,14 @@ def _drawn_box(node: Node, world: Matrix, exact: bool) -> Box:
     return tuple(end(row) + at for end in (min, max) for row, at in zip(rows, origin, strict=True))
 
 
-def _shift(level: Level, mesh: Box, shapes: Box) -> bool:
+def _shift(level: Level, mesh: Box, shapes: Box, is_loose: bool) -> bool:
     half, metre = len(mesh) // 2, level.scene.metre
     sides = sides_of(mesh)
     is_same_size = all(
         abs(ours - theirs) <= _SAME_SIZE * max(ours, metre / 2)
         for ours, theirs in zip(sides, sides_of(shapes), strict=True)
     )
-    least, share = _SAME_SIZE_SHIFT if is_same_size else _OTHER_SHIFT
+    least, share = _SAME_SIZE_SHIFT if is_same_size and not is_loose else _OTHER_SHIFT
     for axis, side in enumerate(sides):
         low, high = shapes[axis] - mesh[axis], shapes[axis + half] - mesh[axis + half]
         if low * high > 0 and min(abs(low), abs(high)) > max(least * metre, share * side):

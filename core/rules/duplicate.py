@@ -4,8 +4,8 @@ from difflib import get_close_matches
 
 from ..progress import Steps
 from ..scene.changes import Delete, Fix
-from ..scene.findings import Finding
-from ..scene.node import Node
+from ..scene.findings import Finding, Severity
+from ..scene.node import Node, Role
 from ..scene.stacks import Stack
 from .geometry import middle_of
 from .level import Level
@@ -52,7 +52,7 @@ def _finding(level: Level, stack: Stack, pieces: list[Stack]) -> Finding:
     spare = [copy for copy in copies if stack.is_spare(copy) and not copy.is_inherited]
     colliders = [copy for piece in pieces for copy in piece.copies]
     beside = ", colliders included" if colliders else ""
-    return Finding(
+    finding = Finding(
         "duplicate",
         tuple(node.name for node in (original, *copies)),
         f'{subject} of "{original.label}" in the same place{beside}',
@@ -60,6 +60,20 @@ def _finding(level: Level, stack: Stack, pieces: list[Stack]) -> Finding:
         nodes=(*copies, original),
         fixes=_fixes(level, original, spare, colliders),
     )
+    if not _is_a_pool(original):
+        return finding
+    return finding._replace(
+        message=f"{finding.message}, but a script may part them",
+        severity=Severity.NOTE,
+        fixes=tuple(fix._replace(is_safe=False) for fix in finding.fixes),
+    )
+
+
+def _is_a_pool(node: Node) -> bool:
+    """Debris, shots and sensors are left unplaced, under the script that sends them out."""
+    is_lively = node.script or node.role in (Role.MOVING, Role.AREA)
+    is_unplaced = not any(row[3] for row in node.local[:3])
+    return bool(is_lively and is_unplaced and node.parent and node.parent.script)
 
 
 def _point(level: Level, node: Node) -> tuple[float, ...]:
@@ -97,6 +111,7 @@ DUPLICATE = Rule(
     why="A pickup counts twice, a guard has a twin, or a prop is drawn twice for nothing.",
     example="A crate that was duplicated, and whose move was cancelled.",
     remedy="Delete the copies, or move them to where they were meant to go.",
+    severity_note="a note for bodies that are left at the origin of a scripted node",
     needs=(NODES,),
     fix="Deletes the extra copies.",
 )

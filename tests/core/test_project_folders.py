@@ -208,3 +208,18 @@ def test_a_tiled_map_is_mirrored_about_its_middle(tmp_path, check):
     assert check("--mirror", 1, 0, 0)[0] == 0
     assert check("--mirror", 1, 0, 0, "--point", 0, 0, 0)[0] == 1
     assert check("--point", 0, 0, 0)[0] == 2
+
+
+def test_one_lost_file_is_told_once_with_all_the_levels_that_it_costs(tmp_path, check):
+    names = [f"level{number}.tscn" for number in range(8)]
+    for name in names:
+        tscn(tmp_path, link(1, "res://lost.tscn"), LEVEL, node("A", instance=1), file=name)
+    status, _, err = check()
+    assert (status, err.count("lost.tscn"), err.count("\n")) == (2, 1, 1)
+    assert all(name in err for name in names)
+
+
+def test_a_project_that_lies_in_its_add_ons_says_so(tmp_path, check):
+    tscn(tmp_path, *DOUBLED, file="addons/kit/level.tscn")
+    status, _, err = check()
+    assert (status, "all its scenes are in addons/" in err) == (2, True)

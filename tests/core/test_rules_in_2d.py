@@ -410,6 +410,15 @@ def test_a_tile_that_a_script_replaces_holds_nobody(tmp_path, text, severity):
     assert found(path) == [(severity, "stuck", "Player", "Tiles (0, 0)")]
 
 
+@pytest.mark.parametrize(("x", "severity"), [(0, "note"), (40, "error")])
+def test_unplaced_bodies_under_a_script_are_its_pool(tmp_path, x, severity):
+    root = node("/Debris", "Node2D", script="ExtResource(9)")
+    chunks = (body(name, "RigidBody2D", **at(x)) for name in ("Chunk", "Chunk2"))
+    (finding,) = report_of(scripted(tmp_path, "", root, *chunks)).findings
+    assert (finding.code, finding.severity) == ("duplicate", severity)
+    assert [fix.is_safe for fix in finding.fixes] == [severity == "error"]
+
+
 def test_a_scripted_enemy_in_a_crate_is_a_note_and_the_player_in_one_an_error(tmp_path):
     for name, severity in ("Guard", "note"), ("Player", "error"):
         figure = body(name, PLAYER, script="ExtResource(9)", **at(9))

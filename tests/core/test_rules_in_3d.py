@@ -120,3 +120,11 @@ def test_a_world_boundary_is_ground_however_far_out(yard, tmp_path):
     yard.node("Sea/Shape", "CollisionShape3D", shape=yard.resource("WorldBoundaryShape3D"))
     yard.node("Spawn2", "Marker3D", transform=transform(None, (5000, 0, 0)))
     assert found(yard, tmp_path) == []
+
+
+@pytest.mark.parametrize(("shift", "is_off"), [(0.3, False), (0.8, True)])
+def test_a_characters_shape_is_fitted_loosely(yard, tmp_path, shift, is_off):
+    prop(yard, "Bird", (1, 1, 1), (2, 3, 2), "CharacterBody3D", shift=(shift, 0, 0))
+    script = yard.resource("GDScript")
+    yard.nodes[-3] += f"\nscript = {script}"
+    assert found(yard, tmp_path) == [("error", "collider_off", "Bird/Shape")] * is_off
