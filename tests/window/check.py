@@ -13,6 +13,7 @@ sys.path.append(str(Path(__file__).parent))
 from screen import (
     DATA,
     MODULE,
+    OUT,
     button,
     drive,
     find,
@@ -36,6 +37,20 @@ from screen import (
 
 # isort: split
 from arena import FAULTS, add, slab, sound_arena
+
+_STRETCHED_BARREL = """[gd_scene format=3]
+[sub_resource type="CylinderShape3D" id="1"]
+[sub_resource type="BoxShape3D" id="2"]
+size = Vector3(12, 1, 12)
+[node name="Level" type="StaticBody3D"]
+[node name="Floor" type="CollisionShape3D" parent="."]
+position = Vector3(0, -1.5, 0)
+shape = SubResource("2")
+[node name="Barrel" type="StaticBody3D" parent="."]
+scale = Vector3(3, 1, 1)
+[node name="Shape" type="CollisionShape3D" parent="Barrel"]
+shape = SubResource("1")
+"""
 
 
 def look_at_each(name, most=20):
@@ -111,6 +126,25 @@ def imported_scene():
     yield from look_at_each("imported", 2)
 
 
+def shear_and_scale():
+    yield from new_file()
+    with in_view():
+        sound_arena()
+        shelf = add("Shelf", location=(-4, -4, 0), scale=(2.5, 1, 1))
+        slab("Box", (0, 0, 0.5), (1, 1, 1), "Wood", parent=shelf, rotation_euler=(0, 0, 0.7))
+        bpy.ops.ed.undo_push()
+    yield from button("check_level(")
+    yield from look_at_each("shear", 1)
+    assert latest().active_findings[0].code == "sheared"
+    yield from new_file()
+    (path := OUT / "barrel.tscn").write_text(_STRETCHED_BARREL)
+    with in_view():
+        bpy.ops.spirit_level.import_colliders(filepath=str(path))
+    yield 0.5
+    yield from look_at_each("scale", 1)
+    assert latest().active_findings[0].code == "scaled"
+
+
 def live():
     yield from new_file()
     with in_view():
@@ -165,4 +199,13 @@ def disabling():
 
 
 if __name__ == "__main__":
-    drive(every_rule, every_panel, real_levels, imported_scene, live, long_check, disabling)
+    drive(
+        every_rule,
+        every_panel,
+        real_levels,
+        imported_scene,
+        shear_and_scale,
+        live,
+        long_check,
+        disabling,
+    )

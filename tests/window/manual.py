@@ -145,7 +145,7 @@ def clear_findings():
 
 
 def walkthrough():
-    """Steps 1 to 5 of docs/walkthrough.md. It leaves arena.glb among the pictures."""
+    """The steps of docs/walkthrough.md in Blender. It leaves both exports among the pictures."""
     yield from new_plain_file()
     with in_view():
         bpy.context.scene.collection.children.link(bpy.data.collections.new("Red"))
@@ -174,10 +174,20 @@ def walkthrough():
     yield from button("fix_finding")
     assert [finding.severity for finding in findings()] == ["note"]
     assert abs(named("Blue_Spawn").location.x + named("Red_Spawn").location.x) < 1e-5
+    export("arena.glb")
     with in_view():
-        bpy.ops.export_scene.gltf(
-            filepath=str(OUT / "arena.glb"), export_extras=True, export_apply=True
-        )
+        named("Red_Crate-convcol").location.y = -2
+        bpy.ops.mesh.primitive_cube_add(size=1, location=(-8, 4, 1), scale=(1, 1, 2))
+        layer.objects.active.name = "Red_Pillar-col"
+        bpy.ops.ed.undo_push()
+    yield from button("symmetrize(")
+    assert named("Blue_Crate-convcol").location.y == -2
+    export("arena_again.glb")
+
+
+def export(name):
+    with in_view():
+        bpy.ops.export_scene.gltf(filepath=str(OUT / name), export_extras=True, export_apply=True)
 
 
 def reflect():
