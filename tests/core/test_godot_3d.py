@@ -179,7 +179,8 @@ def test_materials_and_visibility_are_those_that_the_player_sees(tmp_path):
         text.node(path, "MeshInstance3D", mesh=mesh, **values)
     drawn = {name: it.drawing for name, it in by_name(read(text, tmp_path)).items() if it.drawing}
     assert drawn["Own"] == drawn["Same"]
-    assert drawn["Glass"].materials[0][2:] == (True, True)
+    (clear,) = drawn["Glass"].materials
+    assert clear.is_two_sided and clear.is_see_through
     assert {name for name, it in drawn.items() if not it.is_shown} == {"Hidden/Box", "Shadow"}
 
 
