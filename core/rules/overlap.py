@@ -159,7 +159,7 @@ def _overlap_finding(
 
 OVERLAP = Rule(
     "overlap",
-    "Overlapping Colliders",
+    "Overlaps",
     ("overlap", "overlaps"),
     _find,
     finds="Two bodies or tile layers whose colliders reach into each other.",
