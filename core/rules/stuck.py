@@ -42,7 +42,23 @@ def _find(level: Level) -> Steps[list[Finding]]:
     spawns = each(lambda spawn: _at_spawn(level, spawn, player), level.shared(spawns_of))
     found = yield from portion(spawns, 0, 0.5)
     found += yield from portion(each(lambda b: _at_body(level, b, bodies[b]), [*bodies]), 0.5, 1)
-    return [finding for finding in found if finding]
+    strays = _strays(level)
+    return [it for it in found if it and strays.isdisjoint(_involved(level, it))]
+
+
+def _strays(level: Level) -> set[Node]:
+    """Colliders that are still to be put back, which frees whatever they hold up."""
+    accepts = level.scene.settings.accepts_finding
+    return {
+        it.nodes[0]
+        for it in level.earlier
+        if it.code == "collider_off" and not (level.excuses(it) or accepts(it.code, it.labels))
+    }
+
+
+def _involved(level: Level, finding: Finding) -> list[Node]:
+    node, *wall = finding.nodes
+    return [*level.tree.family(node), *wall]
 
 
 def _walls(level: Level, box: tuple[float, ...], node: Node, mask: int) -> Iterator[Collider]:

@@ -62,6 +62,19 @@ def test_a_spawn_over_a_floor_whose_shape_has_left_is_one_finding(yard, tmp_path
     assert found(yard, tmp_path) == [("error", "collider_off", "Deck/Shape")]
 
 
+@pytest.mark.parametrize(
+    ("kind", "at", "shift"),
+    [("StaticBody3D", (-3, 1, 3), (0, 0, -3)), ("RigidBody3D", (3, 1, 0), (3, 0, 0))],
+)
+def test_what_a_stray_shape_traps_is_told_only_if_the_shape_is_to_stay(
+    kind, at, shift, yard, tmp_path
+):
+    prop(yard, "Crate", (2, 2, 2), at, kind, shift)
+    assert found(yard, tmp_path) == [("error", "collider_off", "Crate/Shape")]
+    yard.nodes[-1] += '\nmetadata/spirit_level_ignore = "collider_off"'
+    assert [row[:2] for row in found(yard, tmp_path)] == [("error", "stuck")]
+
+
 def test_a_crate_in_the_wall_and_a_spawn_over_the_void(yard, tmp_path):
     prop(yard, "Crate", (1, 1, 1), (5.7, 0.5, 0), "RigidBody3D")
     yard.node("Spawn2", "Marker3D", transform=transform(None, (30, 0, 0)))

@@ -120,7 +120,8 @@ class Planter:
             if len(face.vertices) <= 4
             and _is_wall([obj.matrix_world @ obj.data.vertices[i].co for i in face.vertices])
         ]
-        if walls:
+        taken = {obj.location[:] for obj in bpy.data.objects if obj.name.startswith("Spawn")}
+        if walls := [wall for wall in walls if wall[:] not in taken]:
             return add(self.name("Spawn"), location=self.rng.choice(walls)).name
         return None
 
