@@ -1,4 +1,4 @@
-"""Times Spirit Level beside its peers, and prints the table of docs/benchmarks.md.
+"""Times Spirit Level beside its peers, and prints the figures of docs/benchmarks.md.
 
 python scripts/dev.py bench [NAME...]
 
