@@ -1,5 +1,6 @@
 """One page that needs no network: the findings by level and rule, each with its picture."""
 
+import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -33,12 +34,13 @@ def _level(file: FileRecord, picture: _Picture) -> Iterator[str]:
         [*file.errors, *file.notes], lambda it: (it.severity, it.code)
     ):
         rule, findings = RULES[code], list(group)
+        remedy = re.sub("`(.*?)`", r"<code>\1</code>", _text(rule.remedy))
         is_open = " open" if severity is Severity.ERROR else ""
         yield (
             f'<details class="rule" data-code="{code}" data-severity="{severity}"{is_open}>'
             f'<summary><b class="{severity}">{counted(len(findings), severity)}</b> '
             f"{_text(rule.label)} <code>{code}</code></summary>"
-            f'<p>{_text(rule.why)} {_text(rule.remedy)}</p><div class="cards">\n'
+            f'<p>{_text(rule.why)} {remedy}</p><div class="cards">\n'
         )
         yield from (_card(file, finding, picture(finding)) for finding in findings)
         yield "</div></details>"

@@ -12,6 +12,7 @@ from ..progress import Steps, in_batches, portion
 from ..scene.changes import Fix, Move
 from ..scene.findings import Figure, Finding, Severity
 from ..scene.node import Material, Node
+from ..scene.scene import Source
 from ..solid.boxes import box_of, grown, size_of
 from ..solid.coplanar import Coplanar, Patch, sample_of, without_seams
 from ..solid.form import Form
@@ -171,8 +172,16 @@ class _Search:
         a, b = part.materials
         if a.is_see_through and b.is_see_through:
             return False
-        point = middle_of(part.ring)
-        return a.key != b.key or not self._sight.is_out_of_the_way(point, part.normal)
+        if a.key != b.key:
+            return True
+        if self._may_line_up(part) and not self._sight.is_underfoot(part.normal):
+            return False
+        return not self._sight.is_out_of_the_way(middle_of(part.ring), part.normal)
+
+    def _may_line_up(self, part: _Seen) -> bool:
+        """Godot lays a texture on its own meshes, and pieces on a grid often show the same."""
+        is_read = part.materials[0].follows_uvs and all(it.drawing.uvs for it in part.surfaces)
+        return self._level.scene.source is Source.GODOT and not is_read
 
     def _face_size(self, surface: Surface, part: _Seen) -> tuple[float, float]:
         form, point = surface.solid.form, minus(part.ring[0], surface.solid.origin)
@@ -238,7 +247,7 @@ FLICKER = Rule(
     example="A rug that lies exactly in the floor, or a door frame flush with its wall.",
     remedy="Lift the smaller face a little, or cut the other away behind it.",
     severity_note="a note if it is tiny, between see-through faces, or between faces of one "
-    "material on top of a tall wall or outside the level",
+    "material on top of a tall wall, outside the level, or on the sides of Godot's own meshes",
     needs=(SOLIDS, MESHES),
     fix="Lifts the object with the smaller face by 2 mm.",
 )

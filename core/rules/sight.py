@@ -96,6 +96,9 @@ class Sight:
 
         return normal if room(normal) == reach else max(_ways_from(normal), key=room)
 
+    def is_underfoot(self, normal: Vec3) -> bool:
+        return dot(normal, self._up) >= _STEEP
+
     def is_out_of_the_way(self, point: Vec3, normal: Vec3) -> bool:
         """On top of a wall that is taller than a player, or on the outer side of an outer wall."""
         metre, rise = self._metre, dot(normal, self._up)

@@ -75,6 +75,24 @@ def test_what_a_stray_shape_traps_is_told_only_if_the_shape_is_to_stay(
     assert [row[:2] for row in found(yard, tmp_path)] == [("error", "stuck")]
 
 
+@pytest.mark.parametrize(
+    ("size", "other_color", "severity"),
+    [((2, 0.6, 1), 1, "note"), ((2, 0.6, 1), 0, "error"), ((2, 1, 0.6), 1, "error")],
+)
+def test_one_texture_on_godots_boxes_is_an_error_only_underfoot(
+    size, other_color, severity, yard, tmp_path
+):
+    texture = yard.resource("NoiseTexture2D")
+    for name, x, sides, red in (("A", 0, (2, 1, 1), 1), ("B", 1.3, size, other_color)):
+        color = f"Color({red}, 1, 1, 1)"
+        material = yard.resource("StandardMaterial3D", albedo_texture=texture, albedo_color=color)
+        mesh = yard.resource("BoxMesh", size=call("Vector3", sides), material=material)
+        yard.node(name, "MeshInstance3D", mesh=mesh, transform=transform(None, (x, 0.45, 3)))
+    assert [row for row in found(yard, tmp_path) if row[1] == "flicker"] == [
+        (severity, "flicker", "A")
+    ]
+
+
 def test_a_crate_in_the_wall_and_a_spawn_over_the_void(yard, tmp_path):
     prop(yard, "Crate", (1, 1, 1), (5.7, 0.5, 0), "RigidBody3D")
     yard.node("Spawn2", "Marker3D", transform=transform(None, (30, 0, 0)))
