@@ -1,7 +1,6 @@
-"""Check Level on Godot's 2D scenes, Tiled maps and collider lists."""
+"""Check Level on Godot's 2D scenes and collider lists, and the names that it goes by."""
 
 import random
-import re
 from collections import Counter
 
 import pytest
@@ -9,57 +8,22 @@ from editor_files import (
     SQUARE,
     body,
     element,
-    layer,
     link,
     node,
     objects,
     sub_resource,
-    tile_map_data,
-    tile_set,
-    tileset,
     tmx,
     tscn,
-    write,
 )
-from shared_data import data_path
+from flat_checks import PLAYER, ROOT, at, found, report_of, thing
 
 from spirit_level.core import ParseError, Rect
 from spirit_level.core.check.repeats import without_repeats_across_files
 from spirit_level.core.check.run import check_scene
-from spirit_level.core.formats.options import ReadOptions
-from spirit_level.core.formats.project import Project
-from spirit_level.core.formats.table import read_levels
 from spirit_level.core.scene.changes import Delete, Move
 from spirit_level.core.scene.collider import Collider
 from spirit_level.core.scene.marks import ignored_codes, says_collider, says_spawn
 from spirit_level.core.scene.scene import Scene
-
-ROOT = node("/Level", "Node2D")
-PLAYER = "CharacterBody2D"
-
-
-def report_of(path, project=None, layers=(), **settings):
-    options = ReadOptions(layers, finds_solid_layers=True)
-    (scene,) = read_levels(path, options, project or Project())
-    return check_scene(scene.with_settings(settings), str(path))
-
-
-def found(path, **settings):
-    return [(f.severity.value, f.code, *f.objects) for f in report_of(path, **settings).findings]
-
-
-def at(x, y=0):
-    return {"position": f"Vector2({x}, {y})"}
-
-
-def thing(number, x, y, width=16, height=16, *children, **attributes):
-    return element(
-        "object", *children, id=number, x=x, y=y, width=width, height=height, **attributes
-    )
-
-
-def properties(**values):
-    return element("properties", *(element("property", name=k, value=v) for k, v in values.items()))
 
 
 def crates(folder, *instances):
@@ -235,60 +199,6 @@ def test_an_ignore_covers_all_below_it_and_is_counted(tmp_path):
     assert found(level("stuck"), ignore_objects=("Pi*",)) == []
 
 
-def test_events_are_areas_beside_a_layer_for_collision(tmp_path):
-    walls = objects(thing(1, 0, 0), thing(2, 8, 0), name="WallsCollisions")
-    events = objects(thing(3, 0, 0, type="event"), thing(4, 4, 4), name="Events")
-    report = report_of(tmx(tmp_path, walls, events))
-    assert [(f.severity, f.code) for f in report.findings] == [("note", "overlap")]
-    assert report.choices == ['solid layers: "WallsCollisions"; choose others with --layers']
-
-
-@pytest.mark.parametrize(
-    ("attributes", "children", "is_solid"),
-    [
-        ({"name": "Solid"}, (), True),
-        ({"name": "Walls"}, (), True),
-        ({"name": "L1", "class": "Collision"}, (), True),
-        ({"name": "L1"}, (properties(collides="true"),), True),
-        ({"name": "Walls"}, (properties(isSolid="false"),), False),
-        ({"name": "Background Walls"}, (), False),
-        ({"name": "Ground"}, (), False),
-    ],
-)
-def test_a_spawn_is_stuck_in_the_plain_tiles_of_a_solid_layer(
-    tmp_path, attributes, children, is_solid
-):
-    tiles = layer([[2, 2], [2, 2]], **attributes).replace("<data", "\n".join((*children, "<data")))
-    spawn = thing(1, 16, 16, 0, 0, element("point"), name="Player Start")
-    path = tmx(tmp_path, tileset(), tiles, objects(spawn))
-    assert [row[1] for row in found(path)] == ["stuck"] * is_solid
-
-
-def test_a_spawn_that_stands_on_the_ground_is_free_and_one_under_it_is_not(tmp_path):
-    ground = layer([[0, 0, 0], [0, 0, 0], [2, 2, 2]])
-    spawns = (thing(i, 8 + 16 * i, y, 0, 0, type="Spawn") for i, y in enumerate((32, 20, 40)))
-    path = tmx(tmp_path, tileset(), ground, objects(*spawns), width=3, height=3)
-    (finding,) = report_of(path).findings
-    assert (finding.code, finding.details["point"]) == ("stuck", (40, 40))
-
-
-def test_two_tile_layers_over_each_other_are_one_finding(tmp_path):
-    def level(second):
-        return tmx(tmp_path, tileset(), layer([[1, 1], [1, 1]], "A"), layer(second, "B"))
-
-    assert found(level([[1, 1], [1, 1]])) == [("error", "duplicate", "A", "B")]
-    assert [row[:2] for row in found(level([[1, 1], [1, 0]]))] == [("note", "overlap")]
-
-
-def test_tiled_objects_are_doubles_by_their_properties(tmp_path):
-    chests = (
-        thing(i, 0, 0, 16, 16, properties(loot=loot), type="Chest")
-        for i, loot in enumerate("aab", 1)
-    )
-    expected = ("error", "duplicate", "Things/Chest (id 1)", "Things/Chest (id 2)")
-    assert found(tmx(tmp_path, objects(*chests))) == [expected]
-
-
 def test_floors_have_their_cracks_and_ledges_noted_unasked():
     def level(x, y, **settings):
         floors = [Collider("A", Rect((0, 0), (2, 1))), Collider("B", Rect((x, y), (2, 1)))]
@@ -303,55 +213,6 @@ def test_floors_have_their_cracks_and_ledges_noted_unasked():
     assert level(2, 0.01, step_height=0.02) == [("error", "step")]
 
 
-def project_findings(name, pattern):
-    project, paths = Project(), sorted(data_path(f"projects/{name}").rglob(pattern))
-    reports = without_repeats_across_files([report_of(path, project) for path in paths])
-    return paths, [finding for report in reports for finding in report.errors]
-
-
-def test_threadbares_doubled_instances_are_all_found():
-    paths, errors = project_findings("threadbare", "*.tscn")
-    instance = re.compile(
-        r'^\[node name="[^"]*" (parent="[^"]*").*(instance=.*)\n((?:\w.*\n)+)', re.M
-    )
-    sections = [Counter(instance.findall(path.read_text(encoding="utf-8"))) for path in paths]
-    doubles = sum(n - 1 for found in sections for key, n in found.items() if "position" in key[2])
-    assert doubles >= 61
-    stacks = [f for f in errors if f.code == "duplicate" and f.nodes[0].prefab]
-    assert sum(stack.details["count"] - 1 for stack in stacks) == doubles
-    assert len([f for f in errors if f.code not in ("duplicate", "bad_collider")]) <= 40
-    assert any(f.code == "stuck" and '"Player" starts 11.6 px' in f.message for f in errors)
-
-
-def test_tuxemons_events_are_no_walls():
-    _, errors = project_findings("tuxemon", "*.tmx")
-    assert [finding.code for finding in errors] == ["duplicate"]
-
-
-def test_faults_that_are_planted_in_a_real_scene_are_each_one_finding():
-    path = next(data_path("projects/threadbare").rglob("music_puzzle.tscn")).resolve()
-    text = path.read_text(encoding="utf-8")
-    tree = re.compile(
-        r'\[node name="(Tree\d+)"( parent="[^"]*").*( instance=.*)\n(position.*\n)(.+\n)*'
-    )
-    doubled = {name for finding in report_of(path).errors for name in finding.objects}
-    trees = [it for it in tree.finditer(text) if f"OnTheGround/Trees/{it[1]}" not in doubled]
-    chosen, planted = random.Random(5).sample(trees, 100), {}
-    for it in chosen[:50]:
-        planted[it[1]] = ["scaled"]
-        text = text.replace(it[0], it[0].partition("\n")[0] + f"\n{it[4]}scale = Vector2(3, 1)\n")
-    for it in chosen[50:]:
-        planted[f"{it[1]}b"] = ["duplicate"]
-        copy = f'[node name="{it[1]}b"{it[2]}{it[3]}\n' + it[0].partition("\n")[2]
-        text = text.replace(it[0], f"{it[0]}\n{copy}")
-    errors = report_of(path, Project({path: text})).errors
-    blamed = {
-        name: [f.code for f in errors if any(own.endswith(f"/{name}") for own in f.objects)]
-        for name in planted
-    }
-    assert blamed == planted
-
-
 def test_a_broken_shape_in_a_prefab_is_one_finding(tmp_path):
     crossed = node(
         "Shape", "CollisionPolygon2D", polygon="PackedVector2Array(0, 0, 9, 9, 9, 0, 0, 8)"
@@ -360,70 +221,6 @@ def test_a_broken_shape_in_a_prefab_is_one_finding(tmp_path):
     rocks = (node(f"Rock{i}", instance=1, **at(40 * i)) for i in range(3))
     path = tscn(tmp_path, link(1, "res://rock.tscn"), ROOT, *rocks)
     assert found(path) == [("error", "bad_collider", "Rock0/Shape")]
-
-
-def test_bodies_of_two_kinds_on_one_spot_are_for_a_script_to_choose_from(tmp_path):
-    path = tscn(tmp_path, SQUARE, ROOT, body("Walker", PLAYER), body("Roller", "RigidBody2D"))
-    assert [row[:2] for row in found(path)] == [("note", "overlap")]
-
-
-def scripted(folder, text, *nodes):
-    write(folder / "script.gd", text)
-    return tscn(folder, link(9, "res://script.gd", "Script"), SQUARE, *nodes)
-
-
-@pytest.mark.parametrize(
-    ("name", "kind", "place", "severity", "doubt"),
-    [
-        ("Guard", PLAYER, (8, 0), "note", "its script may place it"),
-        ("Crate", "RigidBody2D", (8, 0), "error", ""),
-        ("Crate", "RigidBody2D", (0, -12), "error", ""),
-        ("Player", PLAYER, (12, 0), "error", ""),
-        ("Player", PLAYER, (0, -6), "error", ""),
-        ("Player", PLAYER, (0, -12), "note", "its first step lifts it out"),
-    ],
-)
-def test_a_body_that_its_script_frees_is_a_note(tmp_path, name, kind, place, severity, doubt):
-    figure = body(name, kind, script="ExtResource(9)", **at(*place))
-    (finding,) = report_of(scripted(tmp_path, "", ROOT, body("Wall"), figure)).findings
-    assert (finding.severity, finding.code, finding.objects[0]) == (severity, "stuck", name)
-    assert finding.message.partition(", but ")[2].partition(", at")[0] == doubt
-
-
-@pytest.mark.parametrize(
-    ("text", "severity"),
-    [
-        ("for cell in $Tiles.get_used_cells():\n\t$Tiles.erase_cell(cell)", "note"),
-        ("func dig(cell):\n\t$Tiles.erase_cell(cell)", "error"),
-    ],
-)
-def test_a_tile_that_a_script_replaces_holds_nobody(tmp_path, text, severity):
-    cells = tile_map_data((0, 0, 0, 0, 0, 0))
-    path = scripted(
-        tmp_path,
-        text,
-        *tile_set([[(-8, -8), (8, -8), (8, 8), (-8, 8)]]),
-        node("/Level", "Node2D", script="ExtResource(9)"),
-        node("Tiles", "TileMapLayer", tile_set='SubResource("set")', tile_map_data=cells),
-        body("Player", PLAYER, **at(8, 8)),
-    )
-    assert found(path) == [(severity, "stuck", "Player", "Tiles (0, 0)")]
-
-
-@pytest.mark.parametrize(("x", "severity"), [(0, "note"), (40, "error")])
-def test_unplaced_bodies_under_a_script_are_its_pool(tmp_path, x, severity):
-    root = node("/Debris", "Node2D", script="ExtResource(9)")
-    chunks = (body(name, "RigidBody2D", **at(x)) for name in ("Chunk", "Chunk2"))
-    (finding,) = report_of(scripted(tmp_path, "", root, *chunks)).findings
-    assert (finding.code, finding.severity) == ("duplicate", severity)
-    assert [fix.is_safe for fix in finding.fixes] == [severity == "error"]
-
-
-def test_a_scripted_enemy_in_a_crate_is_a_note_and_the_player_in_one_an_error(tmp_path):
-    for name, severity in ("Guard", "note"), ("Player", "error"):
-        figure = body(name, PLAYER, script="ExtResource(9)", **at(9))
-        path = scripted(tmp_path, "", ROOT, body("Crate", "RigidBody2D"), figure)
-        assert [row[:2] for row in found(path)] == [(severity, "overlap")]
 
 
 @pytest.mark.parametrize(("second", "is_double"), [("Spawn2", True), ("SpawnFromCave", False)])
