@@ -4,6 +4,7 @@ import json
 import shutil
 
 import shapely
+from engine_judges import godot_part
 from programs import godot4
 from shapely.affinity import affine_transform
 from shared_data import data_path
@@ -15,12 +16,11 @@ def outline(shape):
     if shape["type"] == "convex":
         own = shapely.Polygon(shape["points"])
     elif shape["type"] == "rect":
-        own = shapely.box(*(-half for half in shape["half"]), *shape["half"])
+        own = godot_part("RectangleShape2D", shape["half"])
     elif shape["type"] == "circle":
-        own = shapely.Point(0, 0).buffer(shape["radius"])
+        own = godot_part("CircleShape2D", [shape["radius"]])
     else:
-        end = shape["b"] / 2 - shape["a"]
-        own = shapely.LineString([(0, -end), (0, end)]).buffer(shape["a"])
+        own = godot_part("CapsuleShape2D", [shape["b"] - 2 * shape["a"], shape["a"]])
     return affine_transform(own, shape["transform"])
 
 

@@ -79,13 +79,13 @@ def in_godot(path):
     for record in records:
         a, c, b, d, x, y = map(float, record["matrix"])
         assert record["parts"], f"Godot made no shape of {record['path']}"
-        parts = [_godot_part(kind, list(map(float, data))) for kind, data in record["parts"]]
+        parts = [godot_part(kind, list(map(float, data))) for kind, data in record["parts"]]
         record["geometry"] = affinity.affine_transform(shapely.union_all(parts), (a, b, c, d, x, y))
         record["down"], record["bits"] = (b, d), tuple(int(n) % 2**32 for n in record["bits"])
     return records
 
 
-def _godot_part(kind, data):
+def godot_part(kind, data):
     points = list(zip(data[::2], data[1::2], strict=False))
     if kind == "RectangleShape2D":
         return shapely.box(-data[0], -data[1], *data)
