@@ -163,6 +163,11 @@ class Level:
         """The nodes that a rule before this one has blamed."""
         return {f.nodes[0] for f in self.earlier if f.code == code and f.nodes}
 
+    def standing(self, code: str) -> list[Finding]:
+        """What a rule before this one found, and the user has neither ignored nor accepted."""
+        found = (it for it in self.earlier if it.code == code and not self.excuses(it))
+        return [it for it in found if not self.scene.settings.accepts_finding(code, it.labels)]
+
     def ignores(self, node: Node, code: str) -> bool:
         return any(
             code in link.ignored or "all" in link.ignored or self._matches(link.label)

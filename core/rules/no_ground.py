@@ -28,7 +28,7 @@ def _check(level: Level, spawn: Node, player: Player) -> Finding | None:
     if part := level.unread_in(column):
         level.undecided["no_ground"] = f'"{part.name}" was not read, and may lie under a spawn'
         return None
-    floors = (f.nodes[1] for f in level.earlier if f.code == "collider_off")
+    floors = (f.nodes[1] for f in level.standing("collider_off"))
     if any(
         f.drawing and do_boxes_meet(box_under(f.world, f.drawing.mesh.bounds), column)
         for f in floors

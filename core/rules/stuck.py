@@ -42,18 +42,9 @@ def _find(level: Level) -> Steps[list[Finding]]:
     spawns = each(lambda spawn: _at_spawn(level, spawn, player), level.shared(spawns_of))
     found = yield from portion(spawns, 0, 0.5)
     found += yield from portion(each(lambda b: _at_body(level, b, bodies[b]), [*bodies]), 0.5, 1)
-    strays = _strays(level)
+    # Putting a collider back frees whatever it holds up.
+    strays = {it.nodes[0] for it in level.standing("collider_off")}
     return [it for it in found if it and strays.isdisjoint(_involved(level, it))]
-
-
-def _strays(level: Level) -> set[Node]:
-    """Colliders that are still to be put back, which frees whatever they hold up."""
-    accepts = level.scene.settings.accepts_finding
-    return {
-        it.nodes[0]
-        for it in level.earlier
-        if it.code == "collider_off" and not (level.excuses(it) or accepts(it.code, it.labels))
-    }
 
 
 def _involved(level: Level, finding: Finding) -> list[Node]:

@@ -60,6 +60,8 @@ def test_a_spawn_over_a_floor_whose_shape_has_left_is_one_finding(yard, tmp_path
     prop(yard, "Deck", (4, 0.4, 4), (30, 0, 0), shift=(0, 0, 6))
     yard.node("Spawn2", "Marker3D", transform=transform(None, (30, 0.2, 0)))
     assert found(yard, tmp_path) == [("error", "collider_off", "Deck/Shape")]
+    yard.nodes[-2] += '\nmetadata/spirit_level_ignore = "collider_off"'
+    assert found(yard, tmp_path) == [("error", "no_ground", "Spawn2")]
 
 
 @pytest.mark.parametrize(
